@@ -1,0 +1,1 @@
+export { SkerryError } from "../support/diagnostics.ts";

@@ -1,0 +1,228 @@
+/** A module: its functions and its global variables. */
+import { AddressSpace } from "../support/address-space.ts";
+import { inputError, NO_POSITION, type SkerryError, type SourceText } from "../support/diagnostics.ts";
+import { Block } from "./block.ts";
+import { Op } from "./ops.ts";
+import { I1, I32, type Type, type Types } from "./types.ts";
+import { Value } from "./value.ts";
+
+export class Module {
+  triple = "";
+  functions: Func[] = [];
+  globals: Global[] = [];
+  /** The module flags that are integers, such as `amdhsa_code_object_version`. */
+  readonly flags = new Map<string, number>();
+
+  constructor(readonly types: Types) {}
+}
+
+export const enum Linkage {
+  External,
+  /** Also private. */
+  Internal,
+  /** May be overridden, and must be kept. */
+  Weak,
+  /** May be overridden, and may be dropped when unused. */
+  LinkOnce,
+  AvailableExternally,
+}
+
+export abstract class GlobalValue {
+  linkage: Linkage = Linkage.External;
+  visibility: "default" | "hidden" | "protected" = "default";
+  source: SourceText | null = null;
+  position = NO_POSITION;
+
+  constructor(
+    public name: string,
+    public space: AddressSpace,
+  ) {}
+}
+
+/** An address within a global's initial bytes. */
+export interface AddressField {
+  readonly offset: number;
+  readonly bytes: number;
+  readonly symbol: GlobalValue;
+  readonly addend: number;
+}
+
+/** A variable. Its type is forgotten once its initial value is laid out. */
+export class Global extends GlobalValue {
+  defined = false;
+  constant = false;
+  size = 0;
+  align = 1;
+  /** Null when all are zero or undefined. */
+  bytes: Uint8Array | null = null;
+  /** Its initial value is not `undef`, which matters in local memory, where nothing can be initialised. */
+  initialised = false;
+  addresses: AddressField[] = [];
+}
+
+export const enum Convention {
+  C,
+  Kernel,
+  Vertex,
+  Pixel,
+  Compute,
+  Geometry,
+  Hull,
+  Export,
+  Local,
+  Gfx,
+}
+
+export const enum ParameterFlag {
+  InReg = 1 << 0,
+  ZeroExtend = 1 << 1,
+  SignExtend = 1 << 2,
+  NoAlias = 1 << 3,
+  ReadOnly = 1 << 4,
+  WriteOnly = 1 << 5,
+  ByValue = 1 << 6,
+  ByReference = 1 << 7,
+  StructReturn = 1 << 8,
+}
+
+export interface Parameter {
+  readonly type: Type;
+  readonly name: string;
+  /** A set of `ParameterFlag`. */
+  readonly flags: number;
+  /** Of what a pointer points to; 0 when not given. */
+  readonly align: number;
+  /** The type named by `byval`, `byref` or `sret`. */
+  readonly pointee: Type | null;
+}
+
+export interface Signature {
+  readonly convention: Convention;
+  readonly result: Type;
+  /** A set of `ParameterFlag`. */
+  readonly resultFlags: number;
+  readonly parameters: readonly Parameter[];
+  readonly variadic: boolean;
+}
+
+const NO_ARGS: Value[] = [];
+
+export class Func extends GlobalValue {
+  /** The entry, which has no predecessors, is first. Empty for a declaration. */
+  blocks: Block[] = [];
+  readonly arguments: Value[];
+  /** Both kinds: `noinline` maps to the empty string, `"target-cpu"="gfx900"` to its value. */
+  attributes: ReadonlyMap<string, string> = new Map();
+  /** Attachments that are plain lists, such as `reqd_work_group_size` and `kernel_arg_type`. */
+  readonly metadata = new Map<string, readonly (string | number)[]>();
+  /** One more than the greatest `Value.id`: the size of a side table. */
+  valueCount = 0;
+  /** It is in the form of machine words that `docs/ir.md` describes. */
+  lowered = false;
+  /** The private and local memory that its variables were given. */
+  frameBytes = 0;
+  frameAlign = 4;
+  ldsBytes = 0;
+  /** By type, then by bits: a number up to 32 bits, a bigint beyond, null for `Undef`. */
+  private readonly constants = new Map<Type, Map<number | bigint | null, Value>>();
+
+  constructor(
+    name: string,
+    readonly signature: Signature,
+    readonly types: Types,
+  ) {
+    super(name, AddressSpace.Flat);
+    this.arguments = signature.parameters.map((parameter, index) => {
+      const argument = this.newValue(Op.Argument, parameter.type, NO_ARGS);
+      argument.imm = index;
+      return argument;
+    });
+  }
+
+  get isKernel(): boolean {
+    return this.signature.convention === Convention.Kernel;
+  }
+
+  /** A value that is in no block yet. */
+  newValue(op: Op, type: Type, args: Value[], position: number = NO_POSITION): Value {
+    return new Value(this.valueCount++, op, type, args, position);
+  }
+
+  newBlock(): Block {
+    const block = new Block(this.blocks.length);
+    this.blocks.push(block);
+    return block;
+  }
+
+  setBlocks(blocks: Block[]): void {
+    for (let i = 0; i < blocks.length; i++) blocks[i].index = i;
+    this.blocks = blocks;
+  }
+
+  /**
+   * The one `Const` of a scalar type with these bits. Up to 64 bits, `imm` is the low word and `imm2` the high one,
+   * with zeros above the type's width; a wider one has its bits in `data` as well.
+   */
+  constant(type: Type, low: number, high: number = low >> 31): Value {
+    if (type.bits > 32) return this.bigConstant(type, (BigInt(high | 0) << 32n) | BigInt(low >>> 0));
+    const bits = type.bits === 32 ? low | 0 : low & ((1 << type.bits) - 1);
+    return this.constantsOf(type).get(bits) ?? this.newConstant(type, bits, bits, 0);
+  }
+
+  bigConstant(type: Type, value: bigint): Value {
+    const bits = BigInt.asUintN(type.bits, value);
+    if (type.bits <= 32) return this.constant(type, Number(bits));
+    const known = this.constantsOf(type).get(bits);
+    if (known !== undefined) return known;
+    const made = this.newConstant(type, bits, Number(BigInt.asIntN(32, bits)), Number(BigInt.asIntN(32, bits >> 32n)));
+    if (type.bits > 64) made.data = bits;
+    return made;
+  }
+
+  i32(value: number): Value {
+    return this.constant(I32, value);
+  }
+
+  bool(value: boolean): Value {
+    return this.constant(I1, value ? 1 : 0);
+  }
+
+  undef(type: Type): Value {
+    const table = this.constantsOf(type);
+    let value = table.get(null);
+    if (value === undefined) table.set(null, (value = this.newValue(Op.Undef, type, NO_ARGS)));
+    return value;
+  }
+
+  /** `type` is the pointer's, or in lowered code the integer's of that width. */
+  address(symbol: GlobalValue, offset = 0, type: Type = this.types.pointer(symbol.space)): Value {
+    const value = this.newValue(Op.Address, type, NO_ARGS);
+    value.data = symbol;
+    value.imm = offset;
+    return value;
+  }
+
+  /** The diagnostic for something in this function that is wrong or unsupported. */
+  error(message: string, at: Value | null = null): SkerryError {
+    const position = at === null || at.position === NO_POSITION ? this.position : at.position;
+    return inputError(position === NO_POSITION ? `in @${this.name}: ${message}` : message, this.source, position);
+  }
+
+  private constantsOf(type: Type): Map<number | bigint | null, Value> {
+    let table = this.constants.get(type);
+    if (table === undefined) this.constants.set(type, (table = new Map()));
+    return table;
+  }
+
+  private newConstant(type: Type, key: number | bigint, low: number, high: number): Value {
+    const value = this.newValue(Op.Const, type, NO_ARGS);
+    value.imm = low | 0;
+    value.imm2 = high | 0;
+    if (type.bits <= 32) {
+      value.knownZero = ~low;
+      value.signBits = Math.clz32(low ^ (low >> 31));
+    }
+    this.constantsOf(type).set(key, value);
+    return value;
+  }
+}

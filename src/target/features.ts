@@ -1,0 +1,109 @@
+/** What a chip can do. Code asks for a feature, never for a chip's name. */
+import { Generation } from "./chips.ts";
+
+export interface Features {
+  readonly waveSize: number;
+  readonly maxLdsBytes: number;
+  readonly ldsBanks: number;
+
+  // Arithmetic
+  readonly hasF64: boolean;
+  /** f64 floor, ceil, trunc and round-to-even are instructions. */
+  readonly hasF64Rounding: boolean;
+  readonly hasFma32: boolean;
+  /** A fused f32 multiply-add costs no more than a multiply. */
+  readonly fastFma32: boolean;
+  /** There is an unfused f32 multiply-add, which flushes denormals. */
+  readonly hasMad32: boolean;
+  readonly hasF32Denormals: boolean;
+  /** f16 and i16 arithmetic. */
+  readonly has16BitOps: boolean;
+  /** Arithmetic on two 16-bit halves at once. */
+  readonly hasPackedOps: boolean;
+  /** 64-bit integer add, subtract, shift and compare are cheaper whole than as two words. */
+  readonly hasInt64Ops: boolean;
+  /** A 32 by 32 bit multiply with a 64-bit addend and result. */
+  readonly hasWideMad: boolean;
+  readonly hasUnsignedSaturation: boolean;
+  readonly hasSignedSaturation: boolean;
+  /** Sine and cosine take any argument; without this, only 256 turns either way. */
+  readonly hasFullRangeTrig: boolean;
+  /** Minimum and maximum flush denormals as the mode says; without this they let them through. */
+  readonly minMaxFlush: boolean;
+  readonly hasMadMix: boolean;
+  readonly hasFmaMix: boolean;
+  /** `v_fmac_f32` and `v_xnor_b32`. */
+  readonly hasFmac: boolean;
+  readonly hasDot: boolean;
+  /** 1/(2 pi) is an inline constant. */
+  readonly hasInverseTwoPi: boolean;
+  readonly hasSdwa: boolean;
+  readonly hasDpp: boolean;
+
+  // Memory
+  readonly hasFlat: boolean;
+  /** The GLOBAL and SCRATCH formats, and offsets in FLAT. */
+  readonly hasGlobal: boolean;
+  /** Buffer instructions take a 64-bit address. */
+  readonly hasAddr64: boolean;
+  /** Loads and stores of three words. */
+  readonly hasThreeWordAccess: boolean;
+  readonly packedD16: boolean;
+  /** LDS instructions are bounded by M0. */
+  readonly ldsNeedsM0: boolean;
+  readonly supportsXnack: boolean;
+  readonly supportsSramEcc: boolean;
+
+  // Errata
+  /** The chip initialises SGPRs wrongly unless a program declares exactly 96. */
+  readonly sgprInitBug: boolean;
+  /** The condition that `v_div_scale_f64` writes cannot be used. */
+  readonly divScaleConditionBug: boolean;
+}
+
+/** What every chip of a generation has. */
+export function generationFeatures(generation: Generation): Features {
+  const gcn = generation >= Generation.Gfx6;
+  const gfx7 = generation >= Generation.Gfx7;
+  const gfx8 = generation >= Generation.Gfx8;
+  const gfx9 = generation >= Generation.Gfx9;
+  return {
+    waveSize: 64,
+    maxLdsBytes: gfx7 ? 65536 : generation >= Generation.Evergreen ? 32768 : 0,
+    ldsBanks: 32,
+
+    hasF64: gcn,
+    hasF64Rounding: gfx7,
+    hasFma32: gcn,
+    fastFma32: gfx9,
+    hasMad32: true,
+    hasF32Denormals: gcn,
+    has16BitOps: gfx8,
+    hasPackedOps: gfx9,
+    hasInt64Ops: gcn,
+    hasWideMad: gfx7,
+    hasUnsignedSaturation: gfx8,
+    hasSignedSaturation: gfx9,
+    hasFullRangeTrig: gfx9,
+    minMaxFlush: gfx9,
+    hasMadMix: false,
+    hasFmaMix: false,
+    hasFmac: false,
+    hasDot: false,
+    hasInverseTwoPi: gfx8,
+    hasSdwa: gfx8,
+    hasDpp: gfx8,
+
+    hasFlat: gfx7,
+    hasGlobal: gfx9,
+    hasAddr64: gcn && !gfx8,
+    hasThreeWordAccess: gfx7,
+    packedD16: gfx9,
+    ldsNeedsM0: gcn && !gfx9,
+    supportsXnack: gfx9,
+    supportsSramEcc: false,
+
+    sgprInitBug: false,
+    divScaleConditionBug: generation === Generation.Gfx6,
+  };
+}

@@ -123,6 +123,8 @@ export class Func extends GlobalValue {
   frameBytes = 0;
   frameAlign = 4;
   ldsBytes = 0;
+  /** A kernel that reads the arguments which the runtime places after the explicit ones, or calls what may. */
+  usesHiddenArguments = false;
   /** By type, then by bits: a number up to 32 bits, a bigint beyond, null for `Undef`. */
   private readonly constants = new Map<Type, Map<number | bigint | null, Value>>();
 

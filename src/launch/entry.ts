@@ -1,0 +1,89 @@
+/** A JSON value that knows its place in the file, so that every complaint about it can say where it is. */
+import { inputError, type SkerryError } from "../support/diagnostics.ts";
+import { didYouMean } from "../support/suggest.ts";
+import type { JsonObject } from "./json.ts";
+
+/** Makes the error for a message about an object or an array of the file. */
+export type Complain = (message: string, node: unknown) => SkerryError;
+
+export class Entry {
+  constructor(
+    readonly value: unknown,
+    /** `launches[0].args[2]`; empty for the whole file. */
+    readonly place = "",
+    private readonly complain: Complain = (message) => inputError(message),
+    private readonly parent: unknown = null,
+  ) {}
+
+  get isPresent(): boolean {
+    return this.value !== undefined;
+  }
+
+  get isObject(): boolean {
+    return typeof this.value === "object" && this.value !== null && !Array.isArray(this.value);
+  }
+
+  error(message: string): SkerryError {
+    const node = typeof this.value === "object" && this.value !== null ? this.value : this.parent;
+    return this.complain(this.place === "" ? message : `${this.place}: ${message}`, node);
+  }
+
+  expected(what: string): SkerryError {
+    if (!this.isPresent) return this.error(`is missing; expected ${what}`);
+    return this.error(`expected ${what}, not ${describe(this.value)}`);
+  }
+
+  keys(): string[] {
+    if (!this.isObject) throw this.expected("an object");
+    return Object.keys(this.value as JsonObject);
+  }
+
+  allowKeys(known: readonly string[]): void {
+    const unknown = this.keys().find((key) => !known.includes(key));
+    if (unknown !== undefined) throw this.error(`unknown key "${unknown}"${didYouMean(unknown, known)}`);
+  }
+
+  get(key: string): Entry {
+    if (!this.isObject) throw this.expected("an object");
+    const place = this.place === "" ? key : `${this.place}.${key}`;
+    return new Entry((this.value as JsonObject)[key], place, this.complain, this.value);
+  }
+
+  at(index: number): Entry {
+    return new Entry((this.value as unknown[])[index], `${this.place}[${index}]`, this.complain, this.value);
+  }
+
+  items(): Entry[] {
+    if (!Array.isArray(this.value)) throw this.expected("a list");
+    return this.value.map((_, index) => this.at(index));
+  }
+
+  string(): string {
+    if (typeof this.value !== "string") throw this.expected("a string");
+    return this.value;
+  }
+
+  boolean(): boolean {
+    if (typeof this.value !== "boolean") throw this.expected("true or false");
+    return this.value;
+  }
+
+  integer(least: number, most: number): number {
+    const value = this.value as number;
+    if (!Number.isInteger(value) || value < least || value > most) {
+      throw this.expected(`an integer from ${least} to ${most}`);
+    }
+    return value;
+  }
+
+  /** `read(this)`, or `otherwise` when the key is left out. */
+  or<Result>(otherwise: Result, read: (entry: Entry) => Result): Result {
+    return this.isPresent ? read(this) : otherwise;
+  }
+}
+
+function describe(value: unknown): string {
+  if (typeof value === "string") return JSON.stringify(value.length > 40 ? `${value.slice(0, 40)}…` : value);
+  if (Array.isArray(value)) return "a list";
+  return typeof value === "object" && value !== null ? "an object" : String(value);
+}

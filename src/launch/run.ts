@@ -1,0 +1,286 @@
+/**
+ * The host's side of running launches, which the interpreter and the emulators share: fresh memory for each launch,
+ * its buffers and arguments put in place, and its results collected.
+ *
+ * Shared buffers are allocated first and the program second, so both keep their addresses from launch to launch.
+ */
+import { didYouMean } from "../support/suggest.ts";
+import {
+  DISPATCH_PACKET_BYTES,
+  type DispatchFacts,
+  explicitOffset,
+  hiddenAlign,
+  hiddenBytes,
+  isHsa,
+  type LaunchAbi,
+  QUEUE_BYTES,
+  setAddress,
+  writeDispatchPacket,
+  writeGridSizes,
+  writeHiddenArguments,
+  writeQueue,
+} from "./abi.ts";
+import { elementSize, viewOf } from "./elements.ts";
+import { type Grid, type GroupLimits, makeGrid } from "./grid.ts";
+import {
+  type Contents,
+  type Launch,
+  type LaunchArgument,
+  type LaunchBuffer,
+  LaunchFault,
+  type LaunchResult,
+  type LaunchStats,
+  type LaunchSuccess,
+  type PointerTarget,
+  type SavedFile,
+} from "./launch.ts";
+import { Memory, type Region } from "./memory.ts";
+import { writeNpy } from "./npy.ts";
+
+/** The place of an explicit argument, counted from the start of the kernarg block. */
+export interface ArgumentSlot {
+  readonly offset: number;
+  readonly size: number;
+}
+
+/** What the runner knows of the kernel. */
+export interface KernelFacts extends GroupLimits {
+  readonly abi: LaunchAbi;
+  /** The local memory that its own variables take, from address 0. */
+  readonly staticLocalBytes: number;
+  /** For the dispatch packet. */
+  readonly privateBytes?: number;
+  /** When given, the launch's arguments must fit these. Otherwise they are laid out by their own sizes. */
+  readonly parameters?: readonly ArgumentSlot[];
+}
+
+export interface Dispatch {
+  readonly grid: Grid;
+  /** Read-only, and padded so that a widened load of the last argument stays inside. */
+  readonly kernarg: Region;
+  /** Where the hidden arguments start in `kernarg`. */
+  readonly hiddenOffset: number;
+  readonly packet: Region;
+  readonly queue: Region;
+  /** All the local memory of a work-group: the kernel's own, then `dynamicLocal`, then the `local` arguments. */
+  readonly localBytes: number;
+}
+
+/**
+ * Calls `execute` for each launch. It loads the program into `host.memory`, calls `host.dispatch` and runs the kernel.
+ * A `LaunchFault` that it throws becomes that launch's result, and leaves the shared buffers as they were before it.
+ */
+export function runLaunches(
+  launches: readonly Launch[],
+  addressBits: 32 | 64,
+  execute: (host: Host) => LaunchStats,
+): LaunchResult[] {
+  let previous: Host | null = null;
+  return launches.map((launch) => {
+    try {
+      const host = new Host(launch, new Memory(addressBits), previous);
+      const result = host.collect(execute(host));
+      previous = host;
+      return result;
+    } catch (error) {
+      if (error instanceof LaunchFault) return { name: launch.name, ok: false, error: error.message };
+      throw error;
+    }
+  });
+}
+
+interface Variable {
+  readonly address: number;
+  readonly bytes: Uint8Array;
+}
+
+/** The greatest alignment that OpenCL's types ask of a local argument. */
+const LOCAL_ALIGN = 128;
+
+export class Host {
+  private readonly regions = new Map<LaunchBuffer, Region>();
+  private readonly variables = new Map<string, Variable>();
+
+  constructor(
+    readonly launch: Launch,
+    readonly memory: Memory,
+    /** The last launch that succeeded. */
+    private previous: Host | null,
+  ) {
+    for (const buffer of launch.sharedBuffers) this.allocate(buffer);
+  }
+
+  /** Tells the host where a variable of the program was loaded, so that launches can name it. */
+  defineGlobal(name: string, address: number, size: number): void {
+    const region = this.memory.readable(address, size);
+    const start = address - region.base;
+    this.variables.set(name, { address, bytes: region.bytes.subarray(start, start + size) });
+  }
+
+  /** Call it once, when the program is loaded. */
+  dispatch(kernel: KernelFacts): Dispatch {
+    const { launch, memory } = this;
+    const grid = makeGrid(launch, kernel, isHsa(kernel.abi));
+    this.fillSharedBuffers();
+    this.fillGlobals();
+    this.previous = null;
+
+    const start = explicitOffset(kernel.abi);
+    const slots = this.layOut(start, kernel.parameters);
+    const end = slots.reduce((last, slot) => Math.max(last, slot.offset + slot.size), start);
+    const hiddenOffset = start + alignUp(end - start, hiddenAlign(kernel.abi));
+    const kernargBytes = alignUp(hiddenOffset + hiddenBytes(kernel.abi), 64) + 64;
+    const kernarg = memory.allocate("the kernel's arguments", kernargBytes, { readOnly: true });
+    const packet = memory.allocate("the dispatch packet", DISPATCH_PACKET_BYTES, { readOnly: true });
+    const queue = memory.allocate("the queue", QUEUE_BYTES, { readOnly: true });
+
+    let localBytes = kernel.staticLocalBytes + launch.dynamicLocal;
+    launch.args.forEach((arg, index) => {
+      const { offset, size } = slots[index];
+      const slot = kernarg.bytes.subarray(offset, offset + size);
+      if (arg.kind === "value") this.fill(slot, arg.contents, `args[${index}]`);
+      else if (arg.kind === "pointer") this.writePointer(slot, 0, arg.target);
+      else {
+        localBytes = alignUp(localBytes, LOCAL_ALIGN);
+        kernarg.view.setUint32(offset, localBytes, true);
+        localBytes += arg.bytes;
+      }
+    });
+
+    const facts: DispatchFacts = {
+      grid,
+      localBytes,
+      dynamicLocalBytes: localBytes - kernel.staticLocalBytes,
+      privateBytes: kernel.privateBytes ?? 0,
+      kernargAddress: kernarg.base,
+      queueAddress: queue.base,
+    };
+    if (start > 0) writeGridSizes(kernarg.view, grid);
+    writeHiddenArguments(kernarg.view, hiddenOffset, kernel.abi, facts);
+    writeDispatchPacket(packet.view, facts);
+    writeQueue(queue.view);
+    return { grid, kernarg, hiddenOffset, packet, queue, localBytes };
+  }
+
+  collect(stats: LaunchStats): LaunchSuccess {
+    const { name, args, sharedBuffers, globals } = this.launch;
+    const bytesOf = (buffer: LaunchBuffer): Uint8Array => this.regions.get(buffer)!.bytes;
+    const files: SavedFile[] = [];
+    for (const [buffer, region] of this.regions) save(files, buffer, region.bytes);
+    for (const global of globals) save(files, global.buffer, this.variable(global.name).bytes);
+    return {
+      name,
+      ok: true,
+      args: args.map((arg) =>
+        arg.kind === "pointer" && arg.target.kind === "buffer" ? bytesOf(arg.target.buffer) : null,
+      ),
+      buffers: new Map(sharedBuffers.map((buffer) => [buffer.name, bytesOf(buffer)])),
+      globals: new Map(globals.map((global) => [global.name, this.variable(global.name).bytes])),
+      files,
+      stats,
+    };
+  }
+
+  private get pointerSize(): number {
+    return this.memory.addressBits / 8;
+  }
+
+  private layOut(start: number, parameters: readonly ArgumentSlot[] | undefined): readonly ArgumentSlot[] {
+    const { args, place, kernel } = this.launch;
+    const sizeOf = (arg: LaunchArgument): number =>
+      arg.kind === "value" ? arg.size : arg.kind === "local" ? 4 : this.pointerSize;
+    if (parameters === undefined) {
+      let used = 0;
+      return args.map((arg) => {
+        const size = sizeOf(arg);
+        used = alignUp(used, arg.kind === "value" ? arg.align : size) + size;
+        return { offset: start + used - size, size };
+      });
+    }
+    if (parameters.length !== args.length) {
+      throw new LaunchFault(`${place}.args: there are ${args.length}, but ${kernel} takes ${parameters.length}`);
+    }
+    args.forEach((arg, index) => {
+      const unpadded = arg.kind === "value" ? arg.contents.bytes.length : sizeOf(arg);
+      const { size } = parameters[index];
+      if (size < unpadded || size > sizeOf(arg)) {
+        throw new LaunchFault(
+          `${place}.args[${index}]: takes ${unpadded} bytes, but the parameter of ${kernel} has ${size}`,
+        );
+      }
+    });
+    return parameters;
+  }
+
+  private allocate(buffer: LaunchBuffer): Region {
+    const region = this.memory.allocate(buffer.name, buffer.contents.bytes.length, { straddle: true });
+    this.regions.set(buffer, region);
+    return region;
+  }
+
+  /** Pointers that the launch file puts in a shared buffer are written anew, since what they point to may have moved. */
+  private fillSharedBuffers(): void {
+    for (const buffer of this.launch.sharedBuffers) {
+      const bytes = this.previous?.regions.get(buffer)?.bytes ?? buffer.contents.bytes;
+      this.fill(this.regions.get(buffer)!.bytes, { ...buffer.contents, bytes }, buffer.name);
+    }
+  }
+
+  private fillGlobals(): void {
+    if (this.launch.keepGlobals) {
+      for (const [name, { bytes }] of this.previous?.variables ?? []) this.variables.get(name)?.bytes.set(bytes);
+    }
+    for (const { name, buffer } of this.launch.globals) {
+      const { bytes } = this.variable(name);
+      if (buffer.contents.bytes.length > bytes.length) {
+        throw new LaunchFault(`${this.launch.place}.globals.${name}: the variable has only ${bytes.length} bytes`);
+      }
+      this.fill(bytes, buffer.contents, `globals.${name}`);
+    }
+  }
+
+  private variable(name: string): Variable {
+    const variable = this.variables.get(name);
+    if (variable !== undefined) return variable;
+    const hint = didYouMean(name, [...this.variables.keys()]);
+    throw new LaunchFault(`${this.launch.place}: the program has no variable '${name}'${hint}`);
+  }
+
+  private fill(bytes: Uint8Array, contents: Contents, name: string): void {
+    bytes.set(contents.bytes);
+    for (const { at, target } of contents.pointers) {
+      if (at + this.pointerSize > bytes.length) {
+        throw new LaunchFault(`${this.launch.place}: a pointer at byte ${at} does not fit in ${name}`);
+      }
+      this.writePointer(bytes, at, target);
+    }
+  }
+
+  private writePointer(bytes: Uint8Array, at: number, target: PointerTarget): void {
+    const address = this.resolve(target);
+    if (this.pointerSize === 8) setAddress(viewOf(bytes), at, address);
+    else viewOf(bytes).setUint32(at, address, true);
+  }
+
+  private resolve(target: PointerTarget): number {
+    if (target.kind === "null") return 0;
+    if (target.kind === "global") return this.variable(target.name).address + target.offset;
+    let region = this.regions.get(target.buffer);
+    if (region === undefined) {
+      region = this.allocate(target.buffer);
+      this.fill(region.bytes, target.buffer.contents, target.buffer.name);
+    }
+    return region.base + target.offset;
+  }
+}
+
+function save(files: SavedFile[], { save: path, shape, contents }: LaunchBuffer, bytes: Uint8Array): void {
+  if (path === null) return;
+  const type = contents.type;
+  const array = { type, shape: shape ?? [Math.floor(bytes.length / elementSize(type))], bytes };
+  files.push({ path, bytes: path.toLowerCase().endsWith(".npy") ? writeNpy(array) : bytes });
+}
+
+function alignUp(size: number, align: number): number {
+  return Math.ceil(size / align) * align;
+}

@@ -1,4 +1,6 @@
 /** Every chip that skerry knows: its names, its generation and what sets it apart from that generation. */
+import { inputError, type SkerryError } from "../support/diagnostics.ts";
+import { didYouMean } from "../support/suggest.ts";
 import type { Features } from "./features.ts";
 
 export const enum Family {
@@ -38,6 +40,22 @@ let table: readonly Chip[] | undefined;
 
 export function allChips(): readonly Chip[] {
   return (table ??= [
+    chip("r600", Generation.R600, 0x01),
+    chip("r630 rv630 rv635", Generation.R600, 0x02, { waveSize: 32 }),
+    chip("rs880 rs780 rv610 rv620", Generation.R600, 0x03, { waveSize: 16, hasVertexCache: false }),
+    chip("rv670", Generation.R600, 0x04, { hasF64: true }),
+    chip("rv710", Generation.R700, 0x05, { waveSize: 32 }),
+    chip("rv730", Generation.R700, 0x06, { waveSize: 32 }),
+    chip("rv770 rv740", Generation.R700, 0x07, { hasF64: true }),
+    chip("cedar palm", Generation.Evergreen, 0x08, { waveSize: 32, aluPushBug: true }),
+    chip("cypress hemlock", Generation.Evergreen, 0x09, { hasF64: true, hasFma32: true }),
+    chip("juniper", Generation.Evergreen, 0x0a),
+    chip("redwood", Generation.Evergreen, 0x0b, { aluPushBug: true }),
+    chip("sumo sumo2", Generation.Evergreen, 0x0c, { hasVertexCache: false, aluPushBug: true }),
+    chip("barts", Generation.Evergreen, 0x0d, { aluPushBug: true }),
+    chip("caicos", Generation.Evergreen, 0x0e, { hasVertexCache: false, aluPushBug: true }),
+    chip("turks", Generation.Evergreen, 0x10, { aluPushBug: true }),
+    chip("cayman aruba", Generation.Cayman, 0x0f, { hasF64: true, hasFma32: true }),
     chip("gfx600 tahiti", Generation.Gfx6, 0x20, { fastFma32: true }),
     chip("gfx601 pitcairn verde", Generation.Gfx6, 0x21),
     chip("gfx602 hainan oland", Generation.Gfx6, 0x3a),
@@ -65,6 +83,31 @@ export function allChips(): readonly Chip[] {
 export function findChip(name: string): Chip | undefined {
   const wanted = name.toLowerCase();
   return allChips().find((each) => each.name === wanted || each.aliases.includes(wanted));
+}
+
+/** Why a name that `findChip` does not know is refused. */
+export function unsupportedChip(name: string): SkerryError {
+  const refuse = (kind: string): SkerryError => inputError(`${name} is ${kind}, which skerry does not support`);
+  if (/^gfx(908|90a|94[012]|950|9-4-generic)$/i.test(name)) return refuse("a CDNA chip");
+  if (/^gfx12(5[01]|-5-generic)$/i.test(name)) return refuse("a gfx1250-class chip");
+  if (/^gfx1[012]([0135]\d|(-\d)?-generic)$/i.test(name)) return refuse("an RDNA chip");
+  const names = allChips().flatMap((each) => [each.name, ...each.aliases]);
+  return inputError(`unknown chip '${name}'${didYouMean(name, names) || "; 'skerry cpus' lists the supported ones"}`);
+}
+
+export function unsupportedMachine(elfMachine: number): SkerryError {
+  const refused: Partial<Record<number, string>> = {
+    0x30: "gfx908",
+    0x3f: "gfx90a",
+    0x49: "gfx1250",
+    0x4c: "gfx942",
+    0x4f: "gfx950",
+    0x5a: "gfx1251",
+    0x5f: "gfx9-4-generic",
+  };
+  const name = refused[elfMachine];
+  if (name !== undefined) return unsupportedChip(name);
+  return inputError(`the object is for a chip that skerry does not support (machine 0x${elfMachine.toString(16)})`);
 }
 
 export function familyOf(generation: Generation): Family {

@@ -53,12 +53,16 @@ export interface Features {
   readonly ldsNeedsM0: boolean;
   readonly supportsXnack: boolean;
   readonly supportsSramEcc: boolean;
+  /** TeraScale: vertex fetches have a cache and a clause kind of their own; without it they go by the texture cache. */
+  readonly hasVertexCache: boolean;
 
   // Errata
   /** The chip initialises SGPRs wrongly unless a program declares exactly 96. */
   readonly sgprInitBug: boolean;
   /** The condition that `v_div_scale_f64` writes cannot be used. */
   readonly divScaleConditionBug: boolean;
+  /** TeraScale: an ALU clause that also pushes or pops goes wrong when the stack crosses the end of an entry. */
+  readonly aluPushBug: boolean;
 }
 
 /** What every chip of a generation has. */
@@ -102,8 +106,10 @@ export function generationFeatures(generation: Generation): Features {
     ldsNeedsM0: gcn && !gfx9,
     supportsXnack: gfx9,
     supportsSramEcc: false,
+    hasVertexCache: generation < Generation.Cayman,
 
     sgprInitBug: false,
     divScaleConditionBug: generation === Generation.Gfx6,
+    aluPushBug: false,
   };
 }

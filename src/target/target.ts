@@ -1,15 +1,10 @@
 /** A chip, an ABI and the settings that go with them: all that the compiler, the assembler and the emulator aim at. */
 import { inputError } from "../support/diagnostics.ts";
-import { type Chip, Family, familyOf, findChip, Generation } from "./chips.ts";
+import { type Chip, Family, familyOf, findChip, Generation, unsupportedChip } from "./chips.ts";
 import { type Features, generationFeatures } from "./features.ts";
+import { Abi, parseTriple } from "./triple.ts";
 
-/** The runtime whose conventions the code follows: the third part of the triple. */
-export const enum Abi {
-  None,
-  Mesa,
-  Hsa,
-  Pal,
-}
+export { Abi };
 
 /** A target id's `+` or `-`. Code for "any" must run with the mode on and with it off. */
 export type Setting = "unsupported" | "any" | "off" | "on";
@@ -24,6 +19,8 @@ export interface Target {
   readonly codeObjectVersion: number;
   readonly xnack: Setting;
   readonly sramEcc: Setting;
+  /** The features that were switched on or off by name. */
+  readonly switches: ReadonlyMap<string, boolean>;
 }
 
 export interface TargetOptions {
@@ -36,41 +33,83 @@ export interface TargetOptions {
 }
 
 export function resolveTarget(options: TargetOptions): Target {
-  const [name, ...idSettings] = options.cpu.split(":");
+  const [name, ...idSettings] = options.cpu.trim().split(":");
   const chip = findChip(name);
-  if (chip === undefined) throw inputError(`unknown chip '${name}'; 'skerry cpus' lists the supported ones`);
+  if (chip === undefined) throw unsupportedChip(name);
+  const family = familyOf(chip.generation);
   const features = { ...generationFeatures(chip.generation), ...chip.features };
-  const switches = [
-    ...idSettings.map((each) => each.slice(-1) + each.slice(0, -1)),
-    ...(options.features ?? "").split(","),
-  ];
-  const setting = (supported: boolean, feature: string): Setting => {
-    if (!supported) return "unsupported";
-    const last = switches.findLast((each) => each.slice(1) === feature);
-    return last === undefined ? "any" : last[0] === "+" ? "on" : "off";
-  };
-  const triple = options.triple ?? usualTriple(chip.generation);
+
+  const triple = parseTriple(options.triple || usualTriple(chip.generation));
+  if (triple.family !== family) {
+    const [kind, architecture] = family === Family.Gcn ? ["GCN", "amdgcn"] : ["TeraScale", "r600"];
+    throw inputError(`${name} is a ${kind} chip: its triple starts with '${architecture}', not '${options.triple}'`);
+  }
+
+  const codeObjectVersion = options.codeObjectVersion ?? 6;
+  if (![4, 5, 6].includes(codeObjectVersion)) {
+    throw inputError(`code object version ${codeObjectVersion} is not supported; 4, 5 and 6 are`);
+  }
+  if (chip.name.endsWith("-generic") && triple.abi === Abi.Hsa && codeObjectVersion < 6) {
+    throw inputError(`${chip.name} needs code object version 6`);
+  }
+
+  const switches = readSwitches(options.features ?? "");
+  for (const each of idSettings) {
+    const [, feature, sign] = /^(xnack|sramecc)([+-])$/.exec(each.toLowerCase()) ?? [];
+    if (feature === undefined) {
+      throw inputError(`'${each}' is not a setting of a target id; those are xnack+, xnack-, sramecc+ and sramecc-`);
+    }
+    if (!(feature === "xnack" ? features.supportsXnack : features.supportsSramEcc)) {
+      throw inputError(`${name} has no ${feature} setting`);
+    }
+    switches.set(feature, sign === "+");
+  }
+  if (family === Family.Gcn && switches.get("wavefrontsize32") === true) {
+    throw inputError(`${name} has no wavefrontsize32: its waves have 64 lanes`);
+  }
+  const setting = (supported: boolean, feature: string): Setting =>
+    !supported ? "unsupported" : !switches.has(feature) ? "any" : switches.get(feature) ? "on" : "off";
   return {
     chip,
-    family: familyOf(chip.generation),
+    family,
     generation: chip.generation,
     features,
-    triple,
-    abi: abiOf(triple),
-    codeObjectVersion: options.codeObjectVersion ?? 6,
+    triple: triple.text,
+    abi: triple.abi,
+    codeObjectVersion,
     xnack: setting(features.supportsXnack, "xnack"),
     sramEcc: setting(features.supportsSramEcc, "sramecc"),
+    switches,
   };
 }
 
-function usualTriple(generation: Generation): string {
+/** The last mention of a feature counts. */
+function readSwitches(list: string): Map<string, boolean> {
+  const switches = new Map<string, boolean>();
+  for (const each of list.split(",")) {
+    const text = each.trim().toLowerCase();
+    if (text !== "") switches.set(text.replace(/^[+-]/, ""), text[0] !== "-");
+  }
+  return switches;
+}
+
+export function usualTriple(generation: Generation): string {
   if (familyOf(generation) === Family.TeraScale) return "r600--";
   return generation === Generation.Gfx6 ? "amdgcn-mesa-mesa3d" : "amdgcn-amd-amdhsa";
 }
 
-function abiOf(triple: string): Abi {
-  const parts = triple.split("-");
-  if (parts.includes("amdhsa")) return Abi.Hsa;
-  if (parts.includes("amdpal")) return Abi.Pal;
-  return parts.includes("mesa3d") ? Abi.Mesa : Abi.None;
+/** As in `.amdgcn_target` and the metadata: `amdgcn-amd-amdhsa--gfx906:sramecc+:xnack-`. Only HSA names the settings. */
+export function targetId({ triple, abi, chip, sramEcc, xnack }: Target): string {
+  const [architecture, vendor, system, environment = ""] = triple.split("-");
+  const suffix = (name: string, setting: Setting): string =>
+    abi !== Abi.Hsa ? "" : setting === "on" ? `:${name}+` : setting === "off" ? `:${name}-` : "";
+  const cpu = chip.name + suffix("sramecc", sramEcc) + suffix("xnack", xnack);
+  return `${architecture}-${vendor}-${system}-${environment}-${cpu}`;
+}
+
+/** The reverse of `targetId`. */
+export function parseTargetId(id: string): { triple: string; cpu: string } {
+  const parts = id.split("-");
+  if (parts.length < 5) throw inputError(`'${id}' is not a target id such as 'amdgcn-amd-amdhsa--gfx900'`);
+  return { triple: parseTriple(parts.slice(0, 4).join("-")).text, cpu: parts.slice(4).join("-") };
 }

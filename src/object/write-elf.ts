@@ -1,0 +1,198 @@
+/**
+ * Writes ELF. `writeElf` makes a relocatable object: the contents, then relocation, symbol and string tables, then
+ * the section headers. The pieces are shared with the linker, which lays a file out differently. Linear.
+ */
+import { inputError } from "../support/diagnostics.ts";
+import type { ElfIdentity } from "../target/elf-identity.ts";
+import { alignUp, encodeUtf8, viewOf } from "./bytes.ts";
+import {
+  Cursor,
+  ELF_MAGIC,
+  EM_AMDGPU,
+  ET_DYN,
+  ET_REL,
+  FIRST_RESERVED_SECTION,
+  recordSizes,
+  reservedSectionIndex,
+  type SectionHeader,
+} from "./elf-format.ts";
+import {
+  Binding,
+  makeSection,
+  NO_SYMBOL,
+  type ObjectFile,
+  type ObjectSymbol,
+  type Relocation,
+  type Section,
+  SectionFlag,
+  SectionType,
+  SymbolType,
+} from "./object-file.ts";
+
+export function writeElf(object: ObjectFile): Uint8Array {
+  const { is64, sections } = object;
+  const sizes = recordSizes(is64);
+  const strings = new StringTable();
+  const table = encodeSymbols(is64, object.symbols, sections, 1, strings);
+  const output = sections.map((section) => outputSection(section, strings));
+  const symbolsIndex = sections.length + 1;
+  const symbols = makeSection(".symtab", SectionType.SymbolTable, 0, sizes.address, table.bytes);
+  symbols.entrySize = sizes.symbol;
+  output.push(outputSection(symbols, strings, symbolsIndex + 1, table.firstGlobal));
+  const names = outputSection(makeSection(".strtab", SectionType.StringTable, 0, 1, new Uint8Array(0)), strings);
+  output.push(names);
+  sections.forEach((section, index) => {
+    if (section.relocations.length === 0) return;
+    const bytes = encodeRelocations(is64, section.relocations, table.places);
+    const rela = makeSection(`.rela${section.name}`, SectionType.Rela, SectionFlag.InfoLink, sizes.address, bytes);
+    rela.entrySize = 3 * sizes.address;
+    output.push(outputSection(rela, strings, symbolsIndex, index + 1));
+  });
+  names.bytes = strings.toBytes();
+  names.size = names.bytes.length;
+
+  let end = sizes.header;
+  for (const section of output) {
+    section.offset = section.bytes.length > 0 ? alignUp(end, section.align) : end;
+    end = section.offset + section.bytes.length;
+  }
+  return encodeFile(object, output, symbolsIndex + 1, [], end);
+}
+
+export interface OutputSection extends SectionHeader {
+  bytes: Uint8Array;
+}
+
+export function outputSection(section: Section, names: StringTable, link = 0, info = 0): OutputSection {
+  const { type, flags, address, bytes, align, entrySize } = section;
+  const size = type === SectionType.Nobits ? section.size : bytes.length;
+  const nameOffset = names.add(section.name);
+  return { nameOffset, type, flags, address, offset: 0, size, link, info, align, entrySize, bytes };
+}
+
+export class StringTable {
+  private text = "\0";
+  private size = 1;
+
+  add(name: string): number {
+    if (name === "") return 0;
+    const offset = this.size;
+    this.text += `${name}\0`;
+    this.size += 1 + (/[\u0080-\uffff]/.test(name) ? encodeUtf8(name).length : name.length);
+    return offset;
+  }
+
+  toBytes(): Uint8Array {
+    return encodeUtf8(this.text);
+  }
+}
+
+export interface SymbolTable {
+  readonly bytes: Uint8Array;
+  readonly firstGlobal: number;
+  /** Where each symbol went: ELF wants the local ones first. */
+  readonly places: Int32Array;
+}
+
+/** `firstSection` is the file's index for `sections[0]`. */
+export function encodeSymbols(
+  is64: boolean,
+  symbols: readonly ObjectSymbol[],
+  sections: readonly Section[],
+  firstSection: number,
+  names: StringTable,
+): SymbolTable {
+  const entrySize = recordSizes(is64).symbol;
+  const bytes = new Uint8Array(entrySize * (symbols.length + 1));
+  const cursor = new Cursor(viewOf(bytes), is64, 0);
+  const places = new Int32Array(symbols.length);
+  const firstGlobal = symbols.reduce((count, symbol) => count + (symbol.binding === Binding.Local ? 1 : 0), 1);
+  for (let i = 0, nextLocal = 1, nextGlobal = firstGlobal; i < symbols.length; i++) {
+    const { name, section, size, type, binding, visibility } = symbols[i];
+    const value = symbols[i].value + (section >= 0 ? sections[section].address : 0);
+    places[i] = binding === Binding.Local ? nextLocal++ : nextGlobal++;
+    cursor.at = places[i] * entrySize;
+    cursor.putWord(type === SymbolType.Section ? 0 : names.add(name));
+    if (!is64) {
+      cursor.putAddress(value);
+      cursor.putAddress(size);
+    }
+    cursor.putByte((binding << 4) | type);
+    cursor.putByte(visibility);
+    cursor.putHalf(section >= 0 ? firstSection + section : reservedSectionIndex(section));
+    if (is64) {
+      cursor.putAddress(value);
+      cursor.putAddress(size);
+    }
+  }
+  return { bytes, firstGlobal, places };
+}
+
+export function encodeRelocations(is64: boolean, relocations: readonly Relocation[], places: Int32Array): Uint8Array {
+  const bytes = new Uint8Array(3 * recordSizes(is64).address * relocations.length);
+  const cursor = new Cursor(viewOf(bytes), is64, 0);
+  for (const { offset, type, symbol, addend } of relocations) {
+    const place = symbol === NO_SYMBOL ? 0 : places[symbol];
+    cursor.putAddress(offset);
+    cursor.putAddress(place * (is64 ? 2 ** 32 : 256) + type);
+    cursor.putAddress(addend);
+  }
+  return bytes;
+}
+
+export interface Segment {
+  readonly type: number;
+  readonly flags: number;
+  readonly offset: number;
+  readonly address: number;
+  readonly fileSize: number;
+  readonly memorySize: number;
+  readonly align: number;
+}
+
+export const SEGMENT_HEADER_SIZE = 56;
+
+/** Sections have their offsets, and end at `end`. A file with segments is a shared object, and is ELF64. */
+export function encodeFile(
+  identity: ElfIdentity,
+  sections: readonly OutputSection[],
+  namesIndex: number,
+  segments: readonly Segment[],
+  end: number,
+): Uint8Array {
+  if (sections.length + 1 >= FIRST_RESERVED_SECTION) {
+    throw inputError(`${sections.length} sections are too many: the limit is ${FIRST_RESERVED_SECTION - 2}`);
+  }
+  const sizes = recordSizes(identity.is64);
+  const tableOffset = alignUp(end, sizes.address);
+  const bytes = new Uint8Array(tableOffset + sizes.section * (sections.length + 1));
+  const cursor = new Cursor(viewOf(bytes), identity.is64, 0);
+  const shared = segments.length > 0;
+  cursor.putWord(ELF_MAGIC);
+  bytes.set([identity.is64 ? 2 : 1, 1, 1, identity.osAbi, identity.abiVersion], 4);
+  cursor.at = 16;
+  cursor.putHalf(shared ? ET_DYN : ET_REL);
+  cursor.putHalf(EM_AMDGPU);
+  cursor.putWord(1);
+  cursor.putAddress(0);
+  cursor.putAddress(shared ? sizes.header : 0);
+  cursor.putAddress(tableOffset);
+  cursor.putWord(identity.flags);
+  cursor.putHalf(sizes.header);
+  cursor.putHalf(shared ? SEGMENT_HEADER_SIZE : 0);
+  cursor.putHalf(segments.length);
+  cursor.putHalf(sizes.section);
+  cursor.putHalf(sections.length + 1);
+  cursor.putHalf(namesIndex);
+  for (const { type, flags, offset, address, fileSize, memorySize, align } of segments) {
+    cursor.putWord(type);
+    cursor.putWord(flags);
+    for (const field of [offset, address, address, fileSize, memorySize, align]) cursor.putAddress(field);
+  }
+  cursor.at = tableOffset + sizes.section;
+  for (const section of sections) {
+    if (section.bytes.length > 0) bytes.set(section.bytes, section.offset);
+    cursor.putSectionHeader(section);
+  }
+  return bytes;
+}

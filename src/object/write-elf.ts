@@ -3,8 +3,8 @@
  * the section headers. The pieces are shared with the linker, which lays a file out differently. Linear.
  */
 import { inputError } from "../support/diagnostics.ts";
-import type { ElfIdentity } from "../target/elf-identity.ts";
-import { alignUp, encodeUtf8, viewOf } from "./bytes.ts";
+import { type ElfIdentity, OsAbi } from "../target/elf-identity.ts";
+import { alignUp, encodeUtf8, setInt64, viewOf } from "./bytes.ts";
 import {
   Cursor,
   ELF_MAGIC,
@@ -23,6 +23,7 @@ import {
   type ObjectFile,
   type ObjectSymbol,
   type Relocation,
+  relocationWidth,
   type Section,
   SectionFlag,
   SectionType,
@@ -43,10 +44,13 @@ export function writeElf(object: ObjectFile): Uint8Array {
   output.push(names);
   sections.forEach((section, index) => {
     if (section.relocations.length === 0) return;
-    const bytes = encodeRelocations(is64, section.relocations, table.places);
-    const rela = makeSection(`.rela${section.name}`, SectionType.Rela, SectionFlag.InfoLink, sizes.address, bytes);
-    rela.entrySize = 3 * sizes.address;
-    output.push(outputSection(rela, strings, symbolsIndex, index + 1));
+    const explicit = object.osAbi === OsAbi.Hsa;
+    if (!explicit) output[index].bytes = withAddends(section);
+    const bytes = encodeRelocations(is64, explicit, section.relocations, table.places);
+    const [prefix, type] = explicit ? [".rela", SectionType.Rela] : [".rel", SectionType.Rel];
+    const relocations = makeSection(prefix + section.name, type, SectionFlag.InfoLink, sizes.address, bytes);
+    relocations.entrySize = bytes.length / section.relocations.length;
+    output.push(outputSection(relocations, strings, symbolsIndex, index + 1));
   });
   names.bytes = strings.toBytes();
   names.size = names.bytes.length;
@@ -57,6 +61,20 @@ export function writeElf(object: ObjectFile): Uint8Array {
     end = section.offset + section.bytes.length;
   }
   return encodeFile(object, output, symbolsIndex + 1, [], end);
+}
+
+/** Outside HSA, loaders expect each addend in the field that its relocation fills. */
+function withAddends(section: Section): Uint8Array {
+  const bytes = new Uint8Array(section.bytes);
+  const view = viewOf(bytes);
+  for (const { offset, type, addend } of section.relocations) {
+    const width = relocationWidth(type);
+    if (width === 8) setInt64(view, offset, addend);
+    if (width !== 4) continue;
+    if (addend < -(2 ** 31) || addend >= 2 ** 32) throw inputError(`the addend ${addend} does not fit its field`);
+    view.setInt32(offset, addend, true);
+  }
+  return bytes;
 }
 
 export interface OutputSection extends SectionHeader {
@@ -128,14 +146,19 @@ export function encodeSymbols(
   return { bytes, firstGlobal, places };
 }
 
-export function encodeRelocations(is64: boolean, relocations: readonly Relocation[], places: Int32Array): Uint8Array {
-  const bytes = new Uint8Array(3 * recordSizes(is64).address * relocations.length);
+export function encodeRelocations(
+  is64: boolean,
+  explicitAddends: boolean,
+  relocations: readonly Relocation[],
+  places: Int32Array,
+): Uint8Array {
+  const bytes = new Uint8Array((explicitAddends ? 3 : 2) * recordSizes(is64).address * relocations.length);
   const cursor = new Cursor(viewOf(bytes), is64, 0);
   for (const { offset, type, symbol, addend } of relocations) {
     const place = symbol === NO_SYMBOL ? 0 : places[symbol];
     cursor.putAddress(offset);
     cursor.putAddress(place * (is64 ? 2 ** 32 : 256) + type);
-    cursor.putAddress(addend);
+    if (explicitAddends) cursor.putAddress(addend);
   }
   return bytes;
 }

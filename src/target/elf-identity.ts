@@ -12,7 +12,7 @@ export interface ElfIdentity {
   readonly flags: number;
 }
 
-const enum OsAbi {
+export const enum OsAbi {
   None = 0,
   Hsa = 64,
   Pal = 65,

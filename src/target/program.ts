@@ -96,6 +96,9 @@ export interface KernelInterface {
   readonly hiddenBytes: number;
   readonly maxWorkGroupSize: number;
   readonly requiredWorkGroupSize: readonly number[] | null;
+  readonly workGroupSizeHint: readonly number[] | null;
+  /** It may use work-group memory that is sized at launch. */
+  readonly dynamicLds: boolean;
   /** The function's string attributes, some of which the metadata repeats. */
   readonly attributes: ReadonlyMap<string, string>;
 }

@@ -1,0 +1,19 @@
+/** The sizes beyond which input is refused, so that no file can exhaust the stack or the memory. */
+
+/** Of types within types, constants within constants, and aliases of aliases. */
+export const MAX_NESTING = 256;
+export const MAX_INTEGER_BITS = 1 << 13;
+export const MAX_VECTOR_LENGTH = 1 << 14;
+/** Of a value that is held in registers. */
+export const MAX_VALUE_BYTES = 1 << 18;
+/** Of a global variable or a stack object. */
+export const MAX_OBJECT_BYTES = 1 << 30;
+export const MAX_ALIGNMENT = 1 << 30;
+
+export function tooDeep(what: string): string {
+  return `${what} are nested more than ${MAX_NESTING} deep`;
+}
+
+export function tooLarge(what: string, size: number, limit: number, unit: string): string {
+  return `${what} of ${size} ${unit} is too large: the limit is ${limit}`;
+}

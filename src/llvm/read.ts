@@ -1,0 +1,39 @@
+/** Reads a module of LLVM IR into skerry's IR. */
+import type { Module } from "../ir/module.ts";
+import { Types } from "../ir/types.ts";
+import { inputError, SourceText } from "../support/diagnostics.ts";
+import { hasWidePointers } from "./build/conventions.ts";
+import type { LazyModule, TypesFor } from "./build/lazy-module.ts";
+import { decodeText, isLegacyText, targetString } from "./text/dialect.ts";
+import { TextModule } from "./text/module-reader.ts";
+
+export interface ReadOptions {
+  /** The name that diagnostics give. */
+  readonly file: string;
+  /** GCN's data layout, not TeraScale's. By default what the module's triple or data layout says, or else true. */
+  readonly widePointers?: boolean;
+  /** Whether the text has the address spaces and the implicit kernels of 2013 to 2015. By default it is guessed. */
+  readonly legacyIr?: boolean;
+}
+
+export function readModule(input: string | Uint8Array, options: ReadOptions): Module {
+  const lazy = openModule(input, options, (wide) => new Types(options.widePointers ?? wide));
+  for (const global of lazy.module.globals) lazy.load(global);
+  for (const fn of lazy.module.functions) lazy.load(fn);
+  return lazy.module;
+}
+
+/** Reads a module's symbols, and leaves their definitions for later. */
+export function openModule(input: string | Uint8Array, options: ReadOptions, typesFor: TypesFor): LazyModule {
+  if (startsWith(input, "\x7fELF")) throw inputError(`${options.file} is an ELF object, not LLVM IR`);
+  if (startsWith(input, "BC\xc0\xde")) throw inputError(`${options.file}: bitcode is not supported`);
+  const text = decodeText(input);
+  const types = typesFor(hasWidePointers(targetString(text, "triple"), targetString(text, "datalayout")));
+  return new TextModule(new SourceText(options.file, text), types, options.legacyIr ?? isLegacyText(text));
+}
+
+function startsWith(input: string | Uint8Array, magic: string): boolean {
+  return typeof input === "string"
+    ? input.startsWith(magic)
+    : String.fromCharCode(...input.subarray(0, magic.length)) === magic;
+}

@@ -1,0 +1,395 @@
+/**
+ * Cuts LLVM's text into tokens, one at a time, into its own fields. It scans a copy of the text with one byte for each
+ * character and a zero at the end, so that offsets agree with the text's and no loop tests for the end. Nothing is
+ * allocated but the first occurrence of a name.
+ */
+import { inputError, type SkerryError, type SourceText } from "../../support/diagnostics.ts";
+import { hashStep, Names } from "./names.ts";
+import { Attachment, keywords, Token } from "./tokens.ts";
+
+const enum Char {
+  Newline = 10,
+  Space = 32,
+  Bang = 33,
+  Quote = 34,
+  Hash = 35,
+  Dollar = 36,
+  Percent = 37,
+  Plus = 43,
+  Minus = 45,
+  Dot = 46,
+  Zero = 48,
+  Colon = 58,
+  Semicolon = 59,
+  At = 64,
+  Caret = 94,
+  C = 99,
+  I = 105,
+  NotAscii = 128,
+}
+
+/** A double holds every integer of this many digits. */
+const EXACT_DIGITS = 15;
+
+const IS_NAME = new Uint8Array(256);
+const PUNCTUATION = new Uint8Array(256);
+
+function fillTables(): void {
+  for (let code = 0; code < Char.NotAscii; code++) IS_NAME[code] = /[-\w$.]/.test(String.fromCharCode(code)) ? 1 : 0;
+  const marks = "()[]{}<>";
+  for (let i = 0; i < marks.length; i++) PUNCTUATION[marks.charCodeAt(i)] = Token.LeftParen + i;
+  PUNCTUATION[",".charCodeAt(0)] = Token.Comma;
+  PUNCTUATION["=".charCodeAt(0)] = Token.Equals;
+  PUNCTUATION["*".charCodeAt(0)] = Token.Star;
+}
+
+function isDigit(code: number): boolean {
+  return (code - Char.Zero) >>> 0 < 10;
+}
+
+function narrow(text: string): Uint8Array {
+  const bytes = new Uint8Array(text.length + 1);
+  if (new TextEncoder().encodeInto(text, bytes.subarray(0, text.length)).read === text.length) return bytes;
+  for (let i = 0; i < text.length; i++) bytes[i] = Math.min(text.charCodeAt(i), Char.NotAscii);
+  return bytes;
+}
+
+export class Lexer {
+  token: Token = Token.End;
+  /** See `Token`. */
+  value = 0;
+  /** Of an `Integer`. */
+  number = 0.5;
+  start = 0;
+  end = 0;
+  readonly locals = new Names();
+  readonly globals = new Names();
+  private readonly text: string;
+  private readonly bytes: Uint8Array;
+  private readonly keywords = keywords();
+
+  constructor(readonly source: SourceText) {
+    if (IS_NAME[Char.Zero] === 0) fillTables();
+    this.text = source.text;
+    this.bytes = narrow(source.text);
+  }
+
+  next(): void {
+    const bytes = this.bytes;
+    let at = this.end;
+    let code = bytes[at];
+    for (;;) {
+      while (code <= Char.Space && code !== 0) code = bytes[++at];
+      if (code !== Char.Semicolon) break;
+      code = bytes[(at = this.lineEnd(at))];
+    }
+    this.start = at;
+    const mark: Token = PUNCTUATION[code];
+    if (mark !== Token.End) {
+      this.token = mark;
+      this.end = at + 1;
+    } else if (code === Char.Percent) {
+      this.token = Token.Local;
+      this.localKey(at + 1);
+    } else if (code > Char.At && code !== Char.Caret) {
+      this.word(at);
+    } else if (isDigit(code) || code === Char.Minus) {
+      this.numeral(at);
+    } else {
+      this.other(at, code);
+    }
+  }
+
+  /** Goes to the token at `offset`. */
+  seek(offset: number): void {
+    this.end = offset;
+    this.next();
+  }
+
+  at(token: Token): boolean {
+    return this.token === token;
+  }
+
+  accept(token: Token): boolean {
+    if (this.token !== token) return false;
+    this.next();
+    return true;
+  }
+
+  /** Passes a token and gives its value. */
+  expect(token: Token, what: string): number {
+    if (this.token !== token) throw this.expected(what);
+    const value = this.value;
+    this.next();
+    return value;
+  }
+
+  /** Passes any token and gives its value. */
+  take(): number {
+    const value = this.value;
+    this.next();
+    return value;
+  }
+
+  comma(): void {
+    if (this.token !== Token.Comma) throw this.expected("','");
+    this.next();
+  }
+
+  /** Passes a comma, unless metadata follows it. */
+  acceptOperandComma(): boolean {
+    if (this.token !== Token.Comma) return false;
+    let at = this.end;
+    while (this.bytes[at] === Char.Space) at++;
+    if (this.bytes[at] === Char.Bang) return false;
+    this.next();
+    return true;
+  }
+
+  unsigned(what: string): number {
+    if (this.token !== Token.Integer || this.number < 0) throw this.expected(what);
+    const number = this.number;
+    this.next();
+    return number;
+  }
+
+  string(): string {
+    if (this.token !== Token.String) throw this.expected("a string");
+    const text = this.unquote(this.start, this.end);
+    this.next();
+    return text;
+  }
+
+  /** The contents of the present `Bytes` token. */
+  stringBytes(): Uint8Array {
+    return unescape(this.text.slice(this.start + 2, this.end - 1));
+  }
+
+  get spelling(): string {
+    return this.text.slice(this.start, this.end);
+  }
+
+  /** Only blanks precede the token on its line. */
+  get startsLine(): boolean {
+    let at = this.start - 1;
+    while (at >= 0 && this.bytes[at] <= Char.Space && this.bytes[at] !== Char.Newline) at--;
+    return at < 0 || this.bytes[at] === Char.Newline;
+  }
+
+  localName(key: number): string {
+    return key & 1 ? this.locals.texts[key >> 1] : String(key >> 1);
+  }
+
+  /** Passes the present opening bracket, its partner and all between, without making tokens. */
+  skipGroup(): void {
+    const bytes = this.bytes;
+    const open = bytes[this.start];
+    const close = open + (this.token === Token.LeftParen ? 1 : 2);
+    let at = this.end;
+    for (let depth = 1; depth > 0; at++) {
+      const code = bytes[at];
+      if (code === close) depth--;
+      else if (code === open) depth++;
+      else if (code === Char.Quote) at = this.stringEnd(at) - 1;
+      else if (code === Char.Semicolon) at = this.lineEnd(at) - 1;
+      else if (code === 0 && at >= this.text.length) {
+        throw this.error(`the file ends before the closing '${String.fromCharCode(close)}'`, this.lastOffset());
+      }
+    }
+    this.seek(at);
+  }
+
+  skipLine(): void {
+    this.seek(this.lineEnd(this.start));
+  }
+
+  error(message: string, offset: number = this.start): SkerryError {
+    return inputError(message, this.source, offset);
+  }
+
+  expected(what: string): SkerryError {
+    if (this.token === Token.End) return this.error(`expected ${what}, but the file ends`, this.lastOffset());
+    return this.error(`expected ${what}, found '${this.spelling.slice(0, 60)}'`);
+  }
+
+  private lastOffset(): number {
+    return this.text.trimEnd().length;
+  }
+
+  private lineEnd(from: number): number {
+    const at = this.text.indexOf("\n", from);
+    return at < 0 ? this.text.length : at;
+  }
+
+  private stringEnd(quote: number): number {
+    const at = this.text.indexOf('"', quote + 1);
+    if (at < 0) throw this.error("this string has no closing quote", quote);
+    return at + 1;
+  }
+
+  private unquote(start: number, end: number): string {
+    const text = this.text.slice(start + 1, end - 1);
+    return text.includes("\\") ? new TextDecoder().decode(unescape(text)) : text;
+  }
+
+  /** Reads the name at `start`, quoted or bare, and gives its id. */
+  private name(start: number, names: Names): number {
+    const bytes = this.bytes;
+    if (bytes[start] === Char.Quote) return names.intern(this.unquote(start, (this.end = this.stringEnd(start))));
+    let at = start;
+    let hash = 0;
+    for (let code = bytes[at]; IS_NAME[code] !== 0; code = bytes[++at]) hash = hashStep(hash, code);
+    if (at === start) throw this.error("expected a name", start);
+    this.end = at;
+    const id = names.find(bytes, start, at, hash);
+    return id >= 0 ? id : names.add(this.text.slice(start, at), hash);
+  }
+
+  private localKey(start: number): void {
+    const bytes = this.bytes;
+    let at = start;
+    let number = 0;
+    let code = bytes[at];
+    for (; isDigit(code); code = bytes[++at]) number = number * 10 + (code - Char.Zero);
+    // A number too great to index a table is as good as a name.
+    if (at > start && IS_NAME[code] === 0 && number < bytes.length) {
+      this.end = at;
+      this.value = number << 1;
+    } else {
+      this.value = (this.name(start, this.locals) << 1) | 1;
+    }
+  }
+
+  private label(start: number): void {
+    this.token = Token.Label;
+    this.localKey(start);
+    this.end++;
+  }
+
+  private word(start: number): void {
+    const bytes = this.bytes;
+    let at = start;
+    let hash = 0;
+    let code = bytes[at];
+    for (; IS_NAME[code] !== 0; code = bytes[++at]) hash = hashStep(hash, code);
+    if (code === Char.Colon) return this.label(start);
+    this.end = at;
+    const keywords = this.keywords;
+    const id = keywords.names.find(bytes, start, at, hash);
+    if (id < 0) return this.unknownWord(start, at);
+    this.token = keywords.tokens[id];
+    this.value = keywords.values[id];
+  }
+
+  private unknownWord(start: number, end: number): void {
+    const bytes = this.bytes;
+    const first = bytes[start];
+    if (end === start) throw this.error(`unexpected character ${JSON.stringify(this.text[start])}`);
+    this.token = Token.Word;
+    if (first === Char.I && isDigit(bytes[start + 1]) && /^i\d+$/.test(this.spelling)) {
+      this.token = Token.IntType;
+      this.value = Math.min(Number(this.spelling.slice(1)), 1e9) | 0;
+    } else if (first === Char.C && end === start + 1 && bytes[end] === Char.Quote) {
+      this.token = Token.Bytes;
+      this.end = this.stringEnd(end);
+    } else if (first === Char.Dot && this.spelling === "...") {
+      this.token = Token.Ellipsis;
+    } else if (bytes[start + 1] === Char.Zero && /^[us]0x/.test(this.spelling)) {
+      this.token = Token.Numeral;
+    }
+  }
+
+  private numeral(start: number): void {
+    const bytes = this.bytes;
+    const first = isDigit(bytes[start]) ? start : start + 1;
+    let at = first;
+    let number = 0;
+    let code = bytes[at];
+    for (; isDigit(code); code = bytes[++at]) number = number * 10 + (code - Char.Zero);
+    if (IS_NAME[code] === 0 && code !== Char.Colon && at > first && at - first <= EXACT_DIGITS) {
+      this.token = Token.Integer;
+      this.number = bytes[start] === Char.Minus ? 0 - number : number;
+    } else {
+      while (IS_NAME[code] !== 0 || code === Char.Plus) code = bytes[++at];
+      if (code === Char.Colon) return this.label(start);
+      this.token = Token.Numeral;
+    }
+    this.end = at;
+  }
+
+  private numbered(token: Token, start: number): void {
+    let at = start + 1;
+    let number = 0;
+    for (; isDigit(this.bytes[at]); at++) number = number * 10 + (this.bytes[at] - Char.Zero);
+    this.token = token;
+    this.value = number | 0;
+    this.end = at;
+  }
+
+  private metadata(start: number): void {
+    const bytes = this.bytes;
+    if (isDigit(bytes[start + 1])) return this.numbered(Token.MetadataId, start);
+    let at = start + 1;
+    let hash: number = Char.Bang;
+    for (let code = bytes[at]; IS_NAME[code] !== 0; code = bytes[++at]) hash = hashStep(hash, code);
+    const id = this.keywords.names.find(bytes, start, at, hash);
+    this.token = at === start + 1 ? Token.Bang : Token.MetadataName;
+    this.value = id < 0 ? Attachment.Other : this.keywords.values[id];
+    this.end = at;
+  }
+
+  private other(start: number, code: Char): void {
+    switch (code) {
+      case Char.Bang:
+        return this.metadata(start);
+      case Char.At:
+        this.token = Token.Global;
+        this.value = this.name(start + 1, this.globals);
+        return;
+      case Char.Quote:
+        this.token = Token.String;
+        this.end = this.stringEnd(start);
+        if (this.bytes[this.end] === Char.Colon) this.label(start);
+        return;
+      case Char.Hash:
+        if (isDigit(this.bytes[start + 1])) return this.numbered(Token.AttributeGroup, start);
+        this.token = Token.DebugRecord;
+        this.name(start + 1, this.locals);
+        return;
+      case Char.Dollar:
+        this.token = Token.Comdat;
+        this.name(start + 1, this.globals);
+        if (this.bytes[this.end] === Char.Colon) this.label(start);
+        return;
+      case Char.Caret:
+        return this.numbered(Token.Summary, start);
+      case Char.Plus:
+        return this.numeral(start);
+      default:
+        if (start < this.text.length) return this.word(start);
+        this.token = Token.End;
+        this.end = start;
+    }
+  }
+}
+
+/** The bytes of a string's contents, in which `\\` is a backslash and `\0A` a byte. */
+function unescape(text: string): Uint8Array {
+  const bytes = new TextEncoder().encode(text);
+  const backslash = 92;
+  let length = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    let byte = bytes[at];
+    if (byte === backslash) {
+      const digits = String.fromCharCode(bytes[at + 1], bytes[at + 2]);
+      if (/^[0-9a-f]{2}$/i.test(digits)) {
+        byte = parseInt(digits, 16);
+        at += 2;
+      } else if (bytes[at + 1] === backslash) {
+        at++;
+      }
+    }
+    bytes[length++] = byte;
+  }
+  return bytes.subarray(0, length);
+}

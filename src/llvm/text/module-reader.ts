@@ -1,0 +1,409 @@
+/**
+ * Reads LLVM's text in two passes. The first takes in everything outside function bodies, and passes over those by
+ * counting braces. So when a body is read, every symbol, attribute group and metadata node that it names is known.
+ */
+import {
+  Convention,
+  Func,
+  Global,
+  type GlobalValue,
+  Linkage,
+  Module,
+  type Parameter,
+  type Signature,
+} from "../../ir/module.ts";
+import { Op } from "../../ir/ops.ts";
+import { Kind, type Type, type Types, VOID } from "../../ir/types.ts";
+import type { Value } from "../../ir/value.ts";
+import { AddressSpace } from "../../support/address-space.ts";
+import type { SourceText } from "../../support/diagnostics.ts";
+import { parameter } from "../build/calls.ts";
+import type { FunctionBuilder } from "../build/function-builder.ts";
+import { evaluate, initialiserBuilder, setInitialValue, setLayout, symbolError } from "../build/initialiser.ts";
+import { isIntrinsicName } from "../build/intrinsic-calls.ts";
+import { type Alias, isLinkerNote, type LazyModule } from "../build/lazy-module.ts";
+import { readAlignment, readConvention, readFunctionAttribute, readValueAttributes } from "./attributes.ts";
+import { BodyReader, UNNAMED } from "./body-reader.ts";
+import { Lexer } from "./lexer.ts";
+import { Metadata, type NodeReference } from "./metadata.ts";
+import { OperandReader } from "./operand-reader.ts";
+import { DECLARED_ONLY, Token } from "./tokens.ts";
+import { TypeReader } from "./type-reader.ts";
+
+/** What comes before a symbol's type. */
+interface Prefix {
+  readonly position: number;
+  linkage: Linkage;
+  declaredOnly: boolean;
+  visibility: GlobalValue["visibility"];
+}
+
+/** A function as the first pass sees it. Attribute groups, which come later, can still change its convention. */
+interface Header {
+  readonly id: number;
+  readonly prefix: Prefix;
+  readonly signature: Signature;
+  readonly parameterKeys: readonly number[];
+  readonly attributes: Map<string, string>;
+  readonly groups: number[];
+  readonly attachments: Map<string, NodeReference>;
+  /** The offset of the opening brace, or -1. */
+  body: number;
+}
+
+/** What the attribute `ShaderType` meant before there were conventions for it. */
+const SHADER_TYPES: readonly Convention[] = [
+  Convention.Pixel,
+  Convention.Vertex,
+  Convention.Geometry,
+  Convention.Kernel,
+];
+
+export class TextModule implements LazyModule {
+  readonly module: Module;
+  readonly aliases: Alias[] = [];
+  private readonly lexer: Lexer;
+  private readonly types: TypeReader;
+  private readonly metadata: Metadata;
+  private readonly operands: OperandReader;
+  private readonly bodies: BodyReader;
+  private readonly constants: FunctionBuilder;
+  /** By the id of the name. */
+  private readonly symbols = new Map<number, GlobalValue>();
+  private readonly headers: Header[] = [];
+  private readonly groups = new Map<number, Map<string, string>>();
+  private readonly unreadBodies = new Map<Func, Header>();
+  private readonly unreadValues = new Map<Global, Value>();
+  /** Symbols that an initial value names, with the id of the name. They stand in until all are known. */
+  private readonly mentions = new Map<GlobalValue, number>();
+  private readonly aliasValues = new Map<GlobalValue, Value>();
+  private readonly aliasTargets = new Map<GlobalValue, Alias>();
+  private flags: NodeReference | null = null;
+  private readonly standIns = (symbol: GlobalValue): Value | null => this.meaningOf(symbol);
+
+  constructor(source: SourceText, types: Types, legacy: boolean) {
+    this.module = new Module(types);
+    const lexer = (this.lexer = new Lexer(source));
+    this.types = new TypeReader(lexer, types, legacy);
+    this.metadata = new Metadata(lexer, this.types);
+    this.constants = initialiserBuilder(types, source);
+    this.operands = new OperandReader(
+      lexer,
+      this.types,
+      (builder, id, type) => this.addressOf(builder, id, type),
+      this.constants,
+    );
+    this.bodies = new BodyReader(lexer, this.types, this.operands, this.metadata);
+
+    for (lexer.next(); !lexer.at(Token.End);) this.entity();
+    for (const header of this.headers) this.makeFunction(header);
+    for (const [name, value] of this.aliasValues) this.makeAlias(name, value);
+    this.readFlags();
+  }
+
+  isDefined(symbol: Func | Global): boolean {
+    return symbol instanceof Global ? symbol.defined : symbol.blocks.length > 0 || this.unreadBodies.has(symbol);
+  }
+
+  load(symbol: Func | Global): void {
+    if (symbol instanceof Global) {
+      const value = this.unreadValues.get(symbol);
+      this.unreadValues.delete(symbol);
+      if (value !== undefined) setInitialValue(symbol, value, this.standIns);
+      return;
+    }
+    const header = this.unreadBodies.get(symbol);
+    if (header === undefined) return;
+    this.unreadBodies.delete(symbol);
+    for (const [name, node] of header.attachments) {
+      const items = this.metadata.items(node);
+      if (items?.every((item) => typeof item === "string" || typeof item === "number"))
+        symbol.metadata.set(name, items);
+    }
+    this.bodies.read(symbol, header.parameterKeys, header.body);
+  }
+
+  private entity(): void {
+    const lexer = this.lexer;
+    switch (lexer.token) {
+      case Token.Define:
+      case Token.Declare:
+        return this.function();
+      case Token.Global:
+        return this.variableOrAlias();
+      case Token.MetadataId:
+        return this.metadata.define(this.assigned());
+      case Token.MetadataName: {
+        const name = lexer.spelling;
+        this.assigned();
+        const node = this.metadata.reference();
+        if (name === "!llvm.module.flags") this.flags = node;
+        return;
+      }
+      case Token.Local: {
+        const key = this.assigned();
+        lexer.expect(Token.Type, "'type'");
+        this.types.define(key);
+        return;
+      }
+      case Token.Attributes:
+        return this.attributeGroup();
+      case Token.Target: {
+        lexer.next();
+        const field = lexer.spelling;
+        this.assigned();
+        const text = lexer.string();
+        if (field === "triple") this.module.triple = text;
+        return;
+      }
+      case Token.ModuleAsm:
+        throw lexer.error("assembly at the level of the module is not supported");
+      case Token.Ignored:
+      case Token.Comdat:
+      case Token.Summary:
+        return lexer.skipLine();
+      default:
+        throw lexer.expected("a definition or a declaration of LLVM IR");
+    }
+  }
+
+  /** Passes `NAME =`, and gives the name's value. */
+  private assigned(): number {
+    const value = this.lexer.take();
+    this.lexer.expect(Token.Equals, "'='");
+    return value;
+  }
+
+  private attributeGroup(): void {
+    const lexer = this.lexer;
+    lexer.next();
+    if (!lexer.at(Token.AttributeGroup)) throw lexer.expected("the number of an attribute group");
+    const id = this.assigned();
+    const group = this.groups.get(id) ?? new Map<string, string>();
+    this.groups.set(id, group);
+    lexer.expect(Token.LeftBrace, "'{'");
+    while (readFunctionAttribute(lexer, group));
+    lexer.expect(Token.RightBrace, "an attribute or '}'");
+  }
+
+  private prefix(position: number): Prefix {
+    const lexer = this.lexer;
+    const prefix: Prefix = { position, linkage: Linkage.External, declaredOnly: false, visibility: "default" };
+    for (;;) {
+      if (lexer.at(Token.Linkage)) {
+        prefix.linkage = lexer.value & ~DECLARED_ONLY;
+        prefix.declaredOnly = (lexer.take() & DECLARED_ONLY) !== 0;
+      } else if (lexer.at(Token.Word)) {
+        const word = lexer.spelling;
+        if (word === "thread_local" || word === "ifunc") throw lexer.error(`${word} is not supported`);
+        if (word === "hidden" || word === "protected") prefix.visibility = word;
+        lexer.next();
+        if (lexer.at(Token.LeftParen)) lexer.skipGroup();
+      } else {
+        return prefix;
+      }
+    }
+  }
+
+  private register(id: number, symbol: GlobalValue, prefix: Prefix): void {
+    symbol.linkage = prefix.linkage;
+    symbol.visibility = prefix.visibility;
+    symbol.source = this.lexer.source;
+    symbol.position = prefix.position;
+    if (this.symbols.has(id)) throw this.lexer.error(`@${symbol.name} is defined twice`, prefix.position);
+    this.symbols.set(id, symbol);
+  }
+
+  private variableOrAlias(): void {
+    const { lexer, types } = this;
+    const position = (this.constants.position = lexer.start);
+    const id = this.assigned();
+    const prefix = this.prefix(position);
+    const space = types.addressSpace();
+    this.prefix(position);
+    const global = new Global(lexer.globals.texts[id], space === 0 ? AddressSpace.Flat : types.maker.space(space));
+    this.register(id, global, prefix);
+    if (lexer.accept(Token.Alias)) return this.alias(global);
+    global.constant = lexer.expect(Token.Variable, "'global' or 'constant'") === 1;
+    global.defined = !prefix.declaredOnly;
+    const type = types.read();
+    setLayout(global, type, 0);
+    if (global.defined) this.unreadValues.set(global, this.operands.value(type));
+    setLayout(global, type, this.trailer());
+    if (!isLinkerNote(global.name)) this.module.globals.push(global);
+  }
+
+  /** Passes what follows a variable, and gives its alignment or 0. */
+  private trailer(): number {
+    const lexer = this.lexer;
+    let align = 0;
+    while (lexer.accept(Token.Comma)) {
+      if (lexer.accept(Token.Align)) {
+        align = readAlignment(lexer);
+      } else if (lexer.accept(Token.MetadataName)) {
+        this.metadata.skip();
+      } else {
+        lexer.expect(Token.Word, "an attribute");
+        if (lexer.at(Token.LeftParen)) lexer.skipGroup();
+        else lexer.accept(Token.String);
+      }
+    }
+    while (lexer.accept(Token.AttributeGroup) || (!lexer.startsLine && readFunctionAttribute(lexer, null)));
+    return align;
+  }
+
+  private alias(name: Global): void {
+    const { lexer, operands } = this;
+    lexer.accept(Token.Linkage);
+    const first = this.types.read();
+    const value = !lexer.accept(Token.Comma)
+      ? operands.value(first)
+      : lexer.token >= Token.Binary
+        ? operands.callee()
+        : operands.typed();
+    name.space = value.type.space;
+    this.aliasValues.set(name, value);
+    this.trailer();
+  }
+
+  private makeAlias(name: GlobalValue, value: Value): void {
+    const { symbol, bits } = evaluate(value, name, this.standIns);
+    if (symbol === null) throw symbolError(name, "an alias must name a function or a variable");
+    const alias = { name, symbol, offset: Number(BigInt.asIntN(32, bits)) };
+    this.aliasTargets.set(name, alias);
+    this.aliases.push(alias);
+  }
+
+  private function(): void {
+    const { lexer, types } = this;
+    const position = lexer.start;
+    const defined = lexer.at(Token.Define);
+    for (lexer.next(); lexer.accept(Token.MetadataName);) this.metadata.skip();
+    const prefix = this.prefix(position);
+    const convention = readConvention(lexer);
+    const resultFlags = readValueAttributes(lexer, types).flags;
+    const result = types.read();
+    const id = lexer.expect(Token.Global, "the function's name");
+    if (!lexer.at(Token.LeftParen)) throw lexer.expected("'('");
+    const intrinsic = !defined && isIntrinsicName(lexer.globals.texts[id]);
+    const parameters: Parameter[] = [];
+    const parameterKeys: number[] = [];
+    if (intrinsic) lexer.skipGroup();
+    const variadic = !intrinsic && this.parameters(parameters, parameterKeys);
+    const signature = { convention, result, resultFlags, parameters, variadic };
+    const header: Header = {
+      id,
+      prefix,
+      signature,
+      parameterKeys,
+      attributes: new Map(),
+      groups: [],
+      attachments: new Map(),
+      body: -1,
+    };
+    this.functionTrailer(header, defined);
+    if (defined) {
+      if (!lexer.at(Token.LeftBrace)) throw lexer.expected("'{'");
+      header.body = lexer.start;
+      lexer.skipGroup();
+    }
+    if (!intrinsic) this.headers.push(header);
+  }
+
+  /** Says whether more may follow them. */
+  private parameters(parameters: Parameter[], keys: number[]): boolean {
+    const { lexer, types } = this;
+    let variadic = false;
+    lexer.next();
+    for (let more = !lexer.at(Token.RightParen); more; more = lexer.accept(Token.Comma)) {
+      if ((variadic = lexer.accept(Token.Ellipsis))) break;
+      const type = types.read();
+      const attributes = readValueAttributes(lexer, types);
+      const key = lexer.at(Token.Local) ? lexer.take() : UNNAMED;
+      keys.push(key);
+      parameters.push(parameter(type, key !== UNNAMED && key & 1 ? lexer.localName(key) : "", attributes));
+    }
+    lexer.expect(Token.RightParen, "',' or ')'");
+    return variadic;
+  }
+
+  private functionTrailer(header: Header, defined: boolean): void {
+    const lexer = this.lexer;
+    for (;;) {
+      if (lexer.at(Token.AttributeGroup)) {
+        header.groups.push(lexer.take());
+      } else if (lexer.at(Token.AddrSpace)) {
+        this.types.addressSpace();
+      } else if (defined && lexer.at(Token.MetadataName)) {
+        const name = lexer.spelling.slice(1);
+        lexer.next();
+        header.attachments.set(name, this.metadata.reference());
+      } else if (lexer.at(Token.Word) && /^(personality|prefix|prologue)$/.test(lexer.spelling)) {
+        if (lexer.spelling !== "personality") throw lexer.error(`${lexer.spelling} data is not supported`);
+        lexer.next();
+        this.operands.typed();
+      } else if (!readFunctionAttribute(lexer, header.attributes)) {
+        return;
+      }
+    }
+  }
+
+  private makeFunction(header: Header): void {
+    const { attributes, body } = header;
+    for (const id of header.groups) for (const [key, value] of this.groups.get(id) ?? []) attributes.set(key, value);
+    let signature = header.signature;
+    if (this.types.maker.legacy && body >= 0 && signature.convention === Convention.C) {
+      const shader = SHADER_TYPES[Number(attributes.get("ShaderType"))] as Convention | undefined;
+      signature = {
+        ...signature,
+        convention: shader ?? (signature.result === VOID ? Convention.Kernel : Convention.C),
+      };
+    }
+    const fn = new Func(this.lexer.globals.texts[header.id], signature, this.module.types);
+    fn.attributes = attributes;
+    this.register(header.id, fn, header.prefix);
+    this.module.functions.push(fn);
+    if (body >= 0) this.unreadBodies.set(fn, header);
+  }
+
+  private readFlags(): void {
+    for (const node of (this.flags && this.metadata.items(this.flags)) ?? []) {
+      const [, name, value] = (typeof node === "object" && node !== null && this.metadata.items(node)) || [];
+      if (typeof name === "string" && typeof value === "number") this.module.flags.set(name, value);
+    }
+  }
+
+  private symbolNamed(id: number, offset: number): GlobalValue {
+    const symbol = this.symbols.get(id);
+    if (symbol === undefined) throw this.lexer.error(`@${this.lexer.globals.texts[id]} is not declared`, offset);
+    return symbol;
+  }
+
+  private meaningOf(symbol: GlobalValue): Value | null {
+    const id = this.mentions.get(symbol);
+    if (id === undefined) return this.aliasValues.get(symbol) ?? null;
+    return this.constants.fn.address(this.symbolNamed(id, symbol.position));
+  }
+
+  private addressOf(builder: FunctionBuilder, id: number, type: Type | null): Value {
+    const lexer = this.lexer;
+    if (builder === this.constants) {
+      const mention = new Global(lexer.globals.texts[id], type?.kind === Kind.Pointer ? type.space : AddressSpace.Flat);
+      mention.position = lexer.start;
+      this.mentions.set(mention, id);
+      return builder.fn.address(mention);
+    }
+    const named = this.symbolNamed(id, lexer.start);
+    const alias = this.aliasTargets.get(named);
+    const address = builder.fn.address(alias?.symbol ?? named, alias?.offset ?? 0);
+    // The old address space 0 was that of functions as well as of the stack.
+    const converts =
+      type?.kind === Kind.Pointer && (alias !== undefined || this.types.maker.legacy) && type !== address.type;
+    if (!converts) return address;
+    const block = builder.block;
+    builder.block = builder.prologue;
+    const converted = builder.convert(Op.AddrSpaceCast, address, type);
+    builder.block = block;
+    return converted;
+  }
+}

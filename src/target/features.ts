@@ -24,6 +24,12 @@ export interface Features {
   readonly hasInt64Ops: boolean;
   /** A 32 by 32 bit multiply with a 64-bit addend and result. */
   readonly hasWideMad: boolean;
+  /** Multiplies of 24-bit integers: unsigned, signed, and the upper word of both. */
+  readonly hasMulU24: boolean;
+  readonly hasMulS24: boolean;
+  readonly hasMulHi24: boolean;
+  /** Field extracts and inserts, funnel shifts, bit counts and bit reversal. */
+  readonly hasBitFields: boolean;
   readonly hasUnsignedSaturation: boolean;
   readonly hasSignedSaturation: boolean;
   /** Sine and cosine take any argument; without this, only 256 turns either way. */
@@ -61,6 +67,8 @@ export interface Features {
   readonly sgprInitBug: boolean;
   /** The condition that `v_div_scale_f64` writes cannot be used. */
   readonly divScaleConditionBug: boolean;
+  /** `v_frexp_*` and `v_fract_f64` go wrong on infinities and NaNs. */
+  readonly frexpBug: boolean;
   /** TeraScale: an ALU clause that also pushes or pops goes wrong when the stack crosses the end of an entry. */
   readonly aluPushBug: boolean;
 }
@@ -86,6 +94,10 @@ export function generationFeatures(generation: Generation): Features {
     hasPackedOps: gfx9,
     hasInt64Ops: gcn,
     hasWideMad: gfx7,
+    hasMulU24: generation >= Generation.Evergreen,
+    hasMulS24: generation >= Generation.Cayman,
+    hasMulHi24: gcn,
+    hasBitFields: generation >= Generation.Evergreen,
     hasUnsignedSaturation: gfx8,
     hasSignedSaturation: gfx9,
     hasFullRangeTrig: gfx9,
@@ -110,6 +122,7 @@ export function generationFeatures(generation: Generation): Features {
 
     sgprInitBug: false,
     divScaleConditionBug: generation === Generation.Gfx6,
+    frexpBug: generation === Generation.Gfx6,
     aluPushBug: false,
   };
 }

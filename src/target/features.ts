@@ -50,6 +50,8 @@ export interface Features {
   readonly hasFlat: boolean;
   /** The GLOBAL and SCRATCH formats, and offsets in FLAT. */
   readonly hasGlobal: boolean;
+  /** Where LDS and scratch appear among flat addresses can be read from registers. */
+  readonly hasApertureRegisters: boolean;
   /** Buffer instructions take a 64-bit address. */
   readonly hasAddr64: boolean;
   /** Loads and stores of three words. */
@@ -112,6 +114,7 @@ export function generationFeatures(generation: Generation): Features {
 
     hasFlat: gfx7,
     hasGlobal: gfx9,
+    hasApertureRegisters: gfx9,
     hasAddr64: gcn && !gfx8,
     hasThreeWordAccess: gfx7,
     packedD16: gfx9,

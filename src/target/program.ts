@@ -5,6 +5,8 @@ export interface Program {
   readonly target: Target;
   readonly functions: readonly ProgramFunction[];
   readonly data: readonly ProgramData[];
+  /** Symbols that fixups name and another object defines. One that is not listed is global, with default visibility. */
+  readonly externals: readonly ProgramSymbol[];
 }
 
 export interface ProgramSymbol {

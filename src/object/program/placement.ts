@@ -1,0 +1,38 @@
+/** Where each part of a program goes. The object and the listing both follow this, so that their bytes are the same. */
+import { Family } from "../../target/chips.ts";
+import type { Fixup, ProgramData, ProgramFunction } from "../../target/program.ts";
+import { Abi, type Target } from "../../target/target.ts";
+import { RelocationType } from "../object-file.ts";
+
+export type DataSection = ".text" | ".rodata" | ".data" | ".bss";
+
+/** `s_nop 0`, which fills the gaps in GCN code. */
+export const CODE_PADDING = 0xbf800000;
+
+/** The hardware takes a program's address in units of 256 bytes. */
+export function functionAlign({ kernel }: ProgramFunction, target: Target): number {
+  return kernel !== null || target.family === Family.TeraScale ? 256 : 4;
+}
+
+export function hasKernelCode({ kernel }: ProgramFunction, target: Target): boolean {
+  return kernel !== null && target.abi === Abi.Mesa;
+}
+
+export function dataSection({ writable, bytes, fixups }: ProgramData, target: Target): DataSection {
+  // TeraScale fetches its constants from the buffer that holds the code.
+  if (!writable && target.family === Family.TeraScale) return ".text";
+  // The loader writes the addresses.
+  if (fixups.length > 0) return ".data";
+  return !writable ? ".rodata" : bytes === null ? ".bss" : ".data";
+}
+
+export const RELOCATION_TYPES: Readonly<Record<Fixup["kind"], RelocationType>> = {
+  abs32: RelocationType.Abs32,
+  abs64: RelocationType.Abs64,
+  abs32_lo: RelocationType.Abs32Lo,
+  abs32_hi: RelocationType.Abs32Hi,
+  rel32_lo: RelocationType.Rel32Lo,
+  rel32_hi: RelocationType.Rel32Hi,
+  gotpcrel32_lo: RelocationType.GotPcRel32Lo,
+  gotpcrel32_hi: RelocationType.GotPcRel32Hi,
+};

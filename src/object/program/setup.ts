@@ -1,0 +1,159 @@
+/**
+ * What the hardware must be told before it starts a kernel, in the form that each ABI wants: a descriptor, an
+ * `amd_kernel_code_t` or config registers. All three come from the descriptor, so they cannot disagree.
+ */
+import { inputError } from "../../support/diagnostics.ts";
+import { Family, Generation } from "../../target/chips.ts";
+import { usesXnack } from "../../target/occupancy.ts";
+import { KernelInput, type KernelInterface, type Resources } from "../../target/program.ts";
+import { Abi, type Target } from "../../target/target.ts";
+import { alignUp, viewOf } from "../bytes.ts";
+import { type Config, CONFIG_FIELDS, ldsGranule, SCRATCH_GRANULE } from "../config.ts";
+import {
+  defaultDescriptor,
+  descriptorSgprs,
+  encodeDescriptor,
+  impliedUserSgprs,
+  type KernelDescriptor,
+  PROPERTIES,
+  RSRC1,
+  RSRC2,
+} from "../descriptor.ts";
+import { type Field, writeField } from "../fields.ts";
+import {
+  decodeKernelCode,
+  defaultKernelCode,
+  encodeKernelCode,
+  KERNEL_CODE_FIELDS,
+  type KernelCode,
+} from "../kernel-code.ts";
+
+/** Code object v4 cannot tell the runtime that the stack's depth is unknown, so it asks for this much more. */
+const ASSUMED_STACK_BYTES = 16384;
+const TERASCALE_GPRS = 128;
+
+/** The hidden arguments' size, for a kernel that reads any. */
+export function hiddenArgumentBytes(target: Target, attributes: ReadonlyMap<string, string>): number {
+  if (target.abi !== Abi.Hsa) return 16;
+  const stated = Number(attributes.get("amdgpu-implicitarg-num-bytes"));
+  return stated >= 0 ? stated : target.codeObjectVersion >= 5 ? 256 : 56;
+}
+
+export function kernargBytes({ explicitBytes, hiddenOffset, hiddenBytes }: KernelInterface): number {
+  return alignUp(hiddenBytes > 0 ? hiddenOffset + hiddenBytes : explicitBytes, 4);
+}
+
+export function kernargAlign(kernel: KernelInterface): number {
+  return kernel.arguments.reduce((most, { align }) => Math.max(most, align), kernel.hiddenBytes > 0 ? 8 : 4);
+}
+
+function checkLds({ ldsBytes }: Resources, { features, chip }: Target): void {
+  if (ldsBytes <= features.maxLdsBytes) return;
+  throw inputError(
+    `${ldsBytes} bytes of local memory are needed, but the limit on ${chip.name} is ${features.maxLdsBytes}`,
+  );
+}
+
+export function descriptorOf(kernel: KernelInterface, resources: Resources, target: Target): KernelDescriptor {
+  const descriptor = defaultDescriptor(target);
+  const has = (input: KernelInput): number => Number((kernel.inputs & input) !== 0);
+  const announcesStack = target.abi === Abi.Mesa || (target.abi === Abi.Hsa && target.codeObjectVersion >= 5);
+  const scratchBytes = resources.scratchBytes + (resources.dynamicStack && !announcesStack ? ASSUMED_STACK_BYTES : 0);
+  const maxScratchBytes = ((2 ** CONFIG_FIELDS.WAVESIZE[2] - 1) * SCRATCH_GRANULE) / target.features.waveSize;
+  if (scratchBytes > maxScratchBytes) {
+    throw inputError(`${scratchBytes} bytes of private memory are needed, but the limit is ${maxScratchBytes}`);
+  }
+  checkLds(resources, target);
+  descriptor.group_segment_fixed_size = resources.ldsBytes;
+  descriptor.private_segment_fixed_size = scratchBytes;
+  descriptor.kernarg_size = kernargBytes(kernel);
+  descriptor.uses_dynamic_stack = Number(resources.dynamicStack && announcesStack);
+
+  descriptor.user_sgpr_private_segment_buffer = has(KernelInput.PrivateSegmentBuffer);
+  descriptor.user_sgpr_dispatch_ptr = has(KernelInput.DispatchPointer);
+  descriptor.user_sgpr_queue_ptr = has(KernelInput.QueuePointer);
+  descriptor.user_sgpr_kernarg_segment_ptr = has(KernelInput.KernargPointer);
+  descriptor.user_sgpr_dispatch_id = has(KernelInput.DispatchId);
+  descriptor.user_sgpr_flat_scratch_init = has(KernelInput.FlatScratchInit);
+  descriptor.user_sgpr_count = impliedUserSgprs(descriptor);
+  const systemSgprs =
+    (descriptor.system_sgpr_workgroup_id_x = has(KernelInput.WorkGroupIdX)) +
+    (descriptor.system_sgpr_workgroup_id_y = has(KernelInput.WorkGroupIdY)) +
+    (descriptor.system_sgpr_workgroup_id_z = has(KernelInput.WorkGroupIdZ)) +
+    (descriptor.system_sgpr_private_segment_wavefront_offset = has(KernelInput.ScratchWaveOffset));
+  descriptor.system_vgpr_workitem_id = has(KernelInput.WorkItemIdZ) ? 2 : has(KernelInput.WorkItemIdY);
+
+  // The hardware writes the inputs whether or not the code names their registers.
+  descriptor.next_free_vgpr = Math.max(resources.vectorRegisters, descriptor.system_vgpr_workitem_id + 1);
+  descriptor.next_free_sgpr = Math.max(resources.scalarRegisters, descriptor.user_sgpr_count + systemSgprs);
+  descriptor.reserve_vcc = Number(resources.usesVcc);
+  descriptor.reserve_flat_scratch = Number(resources.usesFlatScratch);
+
+  descriptor.float_denorm_mode_32 = resources.mode.denormals32;
+  descriptor.float_denorm_mode_16_64 = resources.mode.denormals16And64;
+  descriptor.dx10_clamp = Number(resources.mode.dx10Clamp);
+  descriptor.ieee_mode = Number(resources.mode.ieee);
+  return descriptor;
+}
+
+/** The descriptor's bytes with the size of the LDS in them, which on HSA the runtime supplies. */
+function programWords(descriptor: KernelDescriptor, target: Target): Uint8Array {
+  const bytes = encodeDescriptor(descriptor, target);
+  const blocks = Math.ceil(descriptor.group_segment_fixed_size / ldsGranule(target));
+  if (target.abi !== Abi.Hsa) writeField(bytes, KERNEL_CODE_FIELDS.granulated_lds_size, blocks, "the LDS size");
+  return bytes;
+}
+
+export function kernelCodeOf(kernel: KernelInterface, resources: Resources, target: Target): KernelCode {
+  const descriptor = descriptorOf(kernel, resources, target);
+  const bytes = encodeKernelCode(defaultKernelCode(target));
+  // Only the first byte of the properties means the same in both records.
+  bytes.set(programWords(descriptor, target).subarray(RSRC1, PROPERTIES + 1), RSRC1);
+  const code = decodeKernelCode(bytes);
+  code.private_element_size = 1; // four bytes
+  code.is_ptr64 = 1;
+  code.is_dynamic_callstack = descriptor.uses_dynamic_stack;
+  code.is_xnack_enabled = Number(usesXnack(target));
+  code.workitem_private_segment_byte_size = descriptor.private_segment_fixed_size;
+  code.workgroup_group_segment_byte_size = descriptor.group_segment_fixed_size;
+  code.kernarg_segment_byte_size = descriptor.kernarg_size;
+  code.kernarg_segment_alignment = Math.log2(Math.max(16, kernargAlign(kernel)));
+  code.wavefront_sgpr_count = descriptorSgprs(descriptor, target);
+  code.workitem_vgpr_count = descriptor.next_free_vgpr;
+  return code;
+}
+
+export function configOf(kernel: KernelInterface, resources: Resources, target: Target): Config {
+  if (target.family === Family.TeraScale) return terascaleConfig(resources, target);
+  const descriptor = descriptorOf(kernel, resources, target);
+  const words = viewOf(programWords(descriptor, target));
+  const waveScratch = Math.ceil((descriptor.private_segment_fixed_size * target.features.waveSize) / SCRATCH_GRANULE);
+  return {
+    COMPUTE_PGM_RSRC1: words.getUint32(RSRC1, true),
+    COMPUTE_PGM_RSRC2: words.getUint32(RSRC2, true),
+    COMPUTE_TMPRING_SIZE: fieldBits(CONFIG_FIELDS.WAVESIZE, waveScratch, "the scratch size"),
+    SPILLED_SGPRS: resources.scalarSpills,
+    SPILLED_VGPRS: resources.vectorSpills,
+  };
+}
+
+function terascaleConfig(resources: Resources, target: Target): Config {
+  checkLds(resources, target);
+  const gprs = Math.max(1, resources.vectorRegisters);
+  if (gprs > TERASCALE_GPRS) throw inputError(`${gprs} GPRs are needed, but the limit is ${TERASCALE_GPRS}`);
+  const word =
+    fieldBits(CONFIG_FIELDS.NUM_GPRS, gprs, "the GPR count") |
+    fieldBits(CONFIG_FIELDS.STACK_SIZE, resources.stackEntries, "the size of the control-flow stack");
+  // There is no compute stage: a kernel runs as the LS stage, or before Evergreen as a vertex shader.
+  return {
+    [target.generation >= Generation.Evergreen ? "SQ_PGM_RESOURCES_LS" : "SQ_PGM_RESOURCES_VS_R600"]: word,
+    DB_SHADER_CONTROL: 0,
+    SQ_LDS_ALLOC: Math.ceil(resources.ldsBytes / ldsGranule(target)),
+  };
+}
+
+function fieldBits(field: Field, value: number, name: string): number {
+  const bytes = new Uint8Array(4);
+  writeField(bytes, field, value, name);
+  return viewOf(bytes).getUint32(0, true);
+}

@@ -2,6 +2,7 @@
 import type { Block } from "../../ir/block.ts";
 import { type MemoryAccess, Ordering, Scope } from "../../ir/memory-access.ts";
 import type { Func } from "../../ir/module.ts";
+import { ATOMIC_OP_NAMES } from "../../ir/op-names.ts";
 import { type AtomicOp, isTerminator, Op } from "../../ir/ops.ts";
 import { Kind, type Type, VOID } from "../../ir/types.ts";
 import type { InlineAssembly, Value } from "../../ir/value.ts";
@@ -18,9 +19,6 @@ import type { OperandReader } from "./operand-reader.ts";
 import { Attachment, Token } from "./tokens.ts";
 import type { FunctionType, TypeReader } from "./type-reader.ts";
 
-/** In the order of `AtomicOp`. */
-const ATOMIC_NAMES =
-  "xchg add sub and nand or xor max min umax umin fadd fsub fmax fmin fmaximum fminimum uinc_wrap udec_wrap usub_cond usub_sat";
 const UNSUPPORTED_INSTRUCTIONS = /^(invoke|resume|landingpad|indirectbr|callbr|va_arg|catch\w+|cleanup\w+)$/;
 
 /** The key of a parameter or a result that has no name, and so takes the next number. */
@@ -285,7 +283,7 @@ export class BodyReader {
   private atomicRmw(): Value {
     const { lexer, builder, operands } = this;
     const volatile = lexer.accept(Token.Volatile);
-    const index = ATOMIC_NAMES.split(" ").indexOf(lexer.spelling);
+    const index = ATOMIC_OP_NAMES.split(" ").indexOf(lexer.spelling);
     if (index < 0) throw lexer.expected("an atomic operation");
     lexer.next();
     const pointer = operands.typed();

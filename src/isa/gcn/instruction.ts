@@ -14,12 +14,15 @@
  * | FLAT          | loaded        |           | address | stored  | saddr       |         |
  * | MUBUF, MTBUF  | loaded        |           | address | stored  | descriptor  | soffset |
  * | MIMG          | loaded        |           | address | stored  | descriptor  | sampler |
+ * | VINTRP        | vdst          |           |         | i or j  | addend      |         |
  * | EXP           |               |           | x       | y       | z           | w       |
  *
  * A SOPK instruction that reads its register has it in `src0`. `v_madmk` and `v_madak` have their constant as a
- * `Literal` operand in its place in a * b + c.
+ * `Literal` operand in its place in a * b + c. A memory operand that the modifiers turn off is `None`: the address
+ * without `offen`, `idxen` or `addr64`, the result of an atomic without `glc` or of a load to LDS, an export's
+ * channel outside `dmask`. A scalar, buffer or image atomic returns its result in its data's registers.
  */
-import type { Opcode } from "./opcode.ts";
+import { type Opcode, Place } from "./opcode.ts";
 
 /** Operand codes, as in the nine-bit source fields. A tuple goes by its first register. */
 export const enum Operand {
@@ -32,9 +35,13 @@ export const enum Operand {
   Zero = 128,
   SharedBase = 235,
   PrivateBase = 237,
+  /** Then -0.5, 1, -1, 2, -2, 4 and -4. */
+  Half = 240,
+  InverseTwoPi = 248,
   Vccz = 251,
   Execz = 252,
   Scc = 253,
+  LdsDirect = 254,
   Literal = 255,
   Vgpr0 = 256,
 }
@@ -59,6 +66,22 @@ export const enum Modifier {
   Addr64 = 1 << 6,
   Lds = 1 << 7,
   Tfe = 1 << 8,
+  Lwe = 1 << 9,
+  Unorm = 1 << 10,
+  Da = 1 << 11,
+  R128 = 1 << 12,
+  A16 = 1 << 13,
+  D16 = 1 << 14,
+  Done = 1 << 15,
+  /** An export of four halves: `src0` goes with the low two bits of `dmask`, `src1` with the high two. */
+  Compressed = 1 << 16,
+  ValidMask = 1 << 17,
+  /** DPP: a lane with no source reads zero. */
+  BoundControl = 1 << 18,
+  /** An interpolation reads the attribute's high half. */
+  High = 1 << 19,
+  /** A scalar access with a register offset is encoded as having an immediate one too, which is zero. */
+  ZeroOffset = 1 << 20,
 }
 
 export const enum SdwaSelect {
@@ -93,7 +116,7 @@ export class Instruction {
   immediate2 = 0;
   /** A set of `Modifier`. */
   modifiers = 0;
-  /** One bit for each source, as are `abs`, `sext` and `opSel`. */
+  /** One bit for each source, as are `abs`, `sext` and `opSel`, whose bit 3 is for the result. VOP3P's `neg_lo`. */
   neg = 0;
   abs = 0;
   omod = 0;
@@ -103,6 +126,54 @@ export class Instruction {
   src1Select: SdwaSelect = SdwaSelect.Dword;
   dstSelect: SdwaSelect = SdwaSelect.Dword;
   dstUnused: SdwaUnused = SdwaUnused.Pad;
+  /** VOP3P: the high lane reads a source's high half. For a `Trait.Mixed` opcode, the source is an f16. */
+  opSelHi = 7;
+  negHi = 0;
+  dppControl = 0;
+  rowMask = 15;
+  bankMask = 15;
+  /** The channels of an image access, or those that an export enables. */
+  dmask = 0;
+  /** MTBUF's data format, plus 16 times its number format; or an export's target. */
+  selector = 0;
+  /** The registers in an image address, which the encoding does not record; 0 for the fewest that the opcode takes. */
+  addressRegisters = 0;
+  /** The text leaves out the status register that LWE alone adds, as llvm-mc demands. Set by the decoder. */
+  omitsStatus = false;
+  /** Set by the decoder: the words that it read, which another tool's encoding may make more than `encodedWords`. */
+  decodedWords = 0;
 
   constructor(public opcode: Opcode) {}
+}
+
+export function operandAt(instruction: Instruction, place: Place): number {
+  switch (place) {
+    case Place.Dst:
+      return instruction.dst;
+    case Place.Dst2:
+      return instruction.dst2;
+    case Place.Src0:
+      return instruction.src0;
+    case Place.Src1:
+      return instruction.src1;
+    case Place.Src2:
+      return instruction.src2;
+    case Place.Src3:
+      return instruction.src3;
+  }
+}
+
+export function setOperand(instruction: Instruction, place: Place, code: number): void {
+  if (place === Place.Dst) instruction.dst = code;
+  else if (place === Place.Dst2) instruction.dst2 = code;
+  else if (place === Place.Src0) instruction.src0 = code;
+  else if (place === Place.Src1) instruction.src1 = code;
+  else if (place === Place.Src2) instruction.src2 = code;
+  else instruction.src3 = code;
+}
+
+export function hasLiteral(instruction: Instruction): boolean {
+  return (
+    instruction.src0 === Operand.Literal || instruction.src1 === Operand.Literal || instruction.src2 === Operand.Literal
+  );
 }

@@ -1,4 +1,6 @@
 /** What the tables say of one instruction on one chip. */
+import type { Generation } from "../../target/chips.ts";
+import type { Form } from "./form.ts";
 
 export const enum Format {
   Sop1,
@@ -41,6 +43,52 @@ export const enum OperandType {
   B128,
   B256,
   B512,
+  B160,
+}
+
+/** Where an `Instruction` keeps an operand. */
+export const enum Place {
+  Dst,
+  Dst2,
+  Src0,
+  Src1,
+  Src2,
+  Src3,
+}
+
+export const PLACES = 6;
+
+/** What an opcode demands of an operand, beyond what its format does. */
+export const enum Restriction {
+  None,
+  Vgpr,
+  ScalarRegister,
+  /** A scalar register or an inline constant. */
+  ScalarOrInline,
+  /** Anything but a VGPR. */
+  Scalar,
+  /** Always the literal. */
+  Literal,
+}
+
+/** What `Instruction.immediate` means, where it is not a plain memory offset. */
+export const enum Immediate {
+  None,
+  /** The decoder extends its sign, and the encoder takes -32768 to 32767. */
+  Signed,
+  Unsigned,
+  /** Unsigned, and left out of the text when zero. */
+  Optional,
+  Branch,
+  Waitcnt,
+  HardwareRegister,
+  Message,
+  IndexMode,
+  Swizzle,
+  /** Four times an attribute's number, plus its channel. `v_interp_mov_f32` has its parameter in `immediate2`. */
+  Attribute,
+  /** An offset, with the kind of probe in `immediate2`. */
+  Probe,
 }
 
 /** What an instruction does beyond its operands. */
@@ -61,6 +109,27 @@ export const enum Trait {
   HasVop3 = 1 << 9,
   HasSdwa = 1 << 10,
   HasDpp = 1 << 11,
+  WritesM0 = 1 << 12,
+  /** It leaves some or all of its result's register as it was, without naming it as a source. */
+  Merges = 1 << 13,
+  /** It saturates an integer result under `Modifier.Clamp`. */
+  Clamps = 1 << 14,
+  /** It takes `neg` and `abs` although its sources are plain bits. */
+  Negates = 1 << 15,
+  /** A VOP3 opcode whose `opSel` picks halves of registers. */
+  SelectsHalves = 1 << 16,
+  /** A VOP3P opcode whose sources are each one f16 or one f32. */
+  Mixed = 1 << 17,
+  /** A DS opcode with two addresses. */
+  TwoOffsets = 1 << 18,
+  /** A DS opcode that must have `Modifier.Gds`. */
+  GdsOnly = 1 << 19,
+  /** A load that takes `Modifier.Lds`. */
+  LoadsToLds = 1 << 20,
+  /** It returns four texels whatever the `dmask`. */
+  Gathers = 1 << 21,
+  /** Its result may not overlap a source. */
+  EarlyClobber = 1 << 22,
 }
 
 export interface Opcode {
@@ -79,4 +148,26 @@ export interface Opcode {
   readonly traits: number;
   /** The name of the opcode that does the same with `src0` and `src1` exchanged; its own if it commutes. */
   readonly swapped: string | null;
+  readonly generation: Generation;
+  readonly immediate: Immediate;
+  /** By `Place`: `results` and `sources` together, padded with `None`. */
+  readonly types: readonly OperandType[];
+  /** By `Place`. */
+  readonly restrictions: readonly Restriction[];
+  /** By `Encoding`: the cache of `formsOf`. */
+  readonly forms: (readonly Form[] | undefined)[];
+}
+
+export function isAtomic(opcode: Opcode): boolean {
+  return (opcode.traits & Trait.Loads) !== 0 && (opcode.traits & Trait.Stores) !== 0;
+}
+
+export function isVectorAlu(opcode: Opcode): boolean {
+  return opcode.format >= Format.Vop1 && opcode.format <= Format.Vintrp;
+}
+
+export function isFloat(type: OperandType): boolean {
+  return (
+    type === OperandType.F32 || type === OperandType.F64 || type === OperandType.F16 || type === OperandType.PackedF16
+  );
 }

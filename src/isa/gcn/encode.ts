@@ -1,0 +1,118 @@
+/**
+ * Instructions to machine words, by the forms of `form.ts`. It refuses what the words cannot say; `check.ts` has the
+ * rules on what they can say but the hardware cannot do. Nothing is allocated.
+ */
+import { type Form, formsOf, MAX_WORDS } from "./form.ts";
+import { hasLiteral, type Instruction, Operand } from "./instruction.ts";
+import type { InstructionSet } from "./instruction-set.ts";
+import { Format, type Place, PLACES } from "./opcode.ts";
+import { is16Bit, namedRegisters } from "./operands.ts";
+import { printInstruction } from "./print.ts";
+import { isOperand } from "./registers.ts";
+import { readSlots, Slot, SLOTS } from "./slots.ts";
+
+/** The most that `encode` writes. */
+export const MAX_INSTRUCTION_WORDS = MAX_WORDS + 1;
+
+const FITS = -1;
+const values = new Float64Array(SLOTS);
+const built = new Int32Array(MAX_WORDS);
+
+export function encodedWords(instruction: Instruction): number {
+  const forms = formsOf(instruction.opcode, instruction.encoding);
+  if (forms.length === 0) throw new Error(`${instruction.opcode.mnemonic} lacks the encoding asked for`);
+  let chosen = 0;
+  if (forms[0].words !== forms[forms.length - 1].words) {
+    while (chosen < forms.length - 1 && build(instruction, forms[chosen], 0) !== FITS) chosen++;
+  }
+  return forms[chosen].words + (hasLiteral(instruction) ? 1 : 0);
+}
+
+/** Writes the instruction at `words[at]`, and gives the position after it. */
+export function encode(set: InstructionSet, instruction: Instruction, words: Int32Array, at: number): number {
+  const form = chooseForm(set, instruction);
+  if (typeof form === "number") {
+    throw new Error(`cannot encode its ${slotName(form)} on ${set.chipName}: ${printInstruction(set, instruction)}`);
+  }
+  let end = at;
+  for (let word = 0; word < form.words; word++) words[end++] = built[word];
+  if (hasLiteral(instruction)) words[end++] = instruction.literal & literalMask(instruction);
+  if (end > words.length) throw new Error("no room for an instruction");
+  return end;
+}
+
+/** The part of an instruction that its encoding cannot hold, or null when it can be encoded. */
+export function misfit(set: InstructionSet, instruction: Instruction): Slot | null {
+  const form = chooseForm(set, instruction);
+  return typeof form === "number" ? form : null;
+}
+
+export function slotName(slot: Slot): string {
+  if (slot < PLACES)
+    return ["result", "second result", "first source", "second source", "third source", "fourth source"][slot];
+  return slot === Slot.Immediate || slot === Slot.Immediate2 ? "immediate" : "modifiers";
+}
+
+/** A literal that only 16-bit operands read may be given signed, and is stored with a high half of zero. */
+function literalMask({ opcode, src0, src1, src2 }: Instruction): number {
+  const wide =
+    (src0 === Operand.Literal && !is16Bit(opcode.sources[0])) ||
+    (src1 === Operand.Literal && !is16Bit(opcode.sources[1])) ||
+    (src2 === Operand.Literal && !is16Bit(opcode.sources[2]));
+  return wide ? -1 : 0xffff;
+}
+
+/** Leaves the form's words in `built`. Where no form fits, gives the slot that is to blame. */
+function chooseForm(set: InstructionSet, instruction: Instruction): Form | Slot {
+  const forms = formsOf(instruction.opcode, instruction.encoding);
+  if (forms.length === 0) return Slot.Modifiers;
+  readSlots(instruction, values);
+  let absent = 0;
+  for (let place: Place = 0; place < PLACES; place++) {
+    const code = values[place];
+    const count = namedRegisters(set, instruction, place);
+    if (count === 0) {
+      if (code !== Operand.None) return place as number;
+      absent |= 1 << place;
+    } else if (code === Operand.None ? place !== forms[0].tied : !isOperand(set.scalars, code, count)) {
+      return place as number;
+    } else if (code === Operand.Literal && forms[0].layout.literal !== true) return place as number;
+  }
+  if (hasLiteral(instruction)) {
+    const range = (literalMask(instruction) >>> 0) + 1;
+    const { literal } = instruction;
+    if (!Number.isInteger(literal) || literal < -range / 2 || literal >= range) return Slot.Immediate;
+  }
+
+  // A scalar offset or address that is left out calls for another form, not for an empty field.
+  const format = instruction.opcode.format;
+  if (format === Format.Smem) absent &= ~(1 << Slot.Src1);
+  if (format === Format.Global || format === Format.Scratch) absent &= ~(1 << Slot.Src2);
+
+  let blamed = FITS;
+  for (let i = 0; i < forms.length; i++) {
+    const slot = build(instruction, forms[i], absent);
+    if (slot === FITS) return forms[i];
+    blamed = Math.max(blamed, slot);
+  }
+  return blamed;
+}
+
+/** Gives `FITS` or the first slot of which something is left over. `absent` has a bit for each operand turned off. */
+function build(instruction: Instruction, form: Form, absent: number): number {
+  const { base, fields, tied } = form;
+  readSlots(instruction, values);
+  if (tied !== -1 && values[tied] === values[form.tiedTo]) values[tied] = Operand.None;
+  // A source that is not there keeps its default bit.
+  if (base[Slot.OpSelHi] === 0 && instruction.src2 === Operand.None) values[Slot.OpSelHi] |= 4;
+  for (let slot = 0; slot < SLOTS; slot++) values[slot] = (absent >> slot) & 1 ? 0 : values[slot] - base[slot];
+  for (let word = 0; word < form.words; word++) built[word] = form.fixedBits[word];
+  for (let i = 0; i < fields.length; i++) {
+    const field = fields[i];
+    const held = ((values[field.slot] / field.unit) & field.mask) >>> 0;
+    values[field.slot] -= (held - 2 * (held & field.sign)) * field.unit;
+    built[field.word] |= (held ^ field.flip) << field.shift;
+  }
+  for (let slot = 0; slot < SLOTS; slot++) if (values[slot] !== 0) return slot;
+  return FITS;
+}

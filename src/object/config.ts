@@ -37,6 +37,8 @@ export const CONFIG_REGISTERS = {
   SQ_PGM_RESOURCES_GS: 0x28878,
   SQ_PGM_RESOURCES_LS: 0x288d4,
   SQ_LDS_ALLOC: 0x288e8,
+  /** A work-item's scratch memory, in words. llc never writes it. */
+  SQ_LSTMP_RING_ITEMSIZE: 0x28830,
 } as const;
 
 export type ConfigRegister = keyof typeof CONFIG_REGISTERS;

@@ -137,14 +137,15 @@ class Linker {
       RELA_SIZE,
     );
     const got = table(".got", SectionType.Progbits, writable, 8 * this.gotSlots.size, 8);
-    const dynamicEntries = (): number[] => [
-      ...[DynamicTag.Symbols, dynsym.address, DynamicTag.SymbolSize, SYMBOL_SIZE, DynamicTag.Hash, hash.address],
-      ...[DynamicTag.Strings, dynstr.address, DynamicTag.StringsSize, dynstr.size],
-      ...(rela.size > 0
-        ? [DynamicTag.Rela, rela.address, DynamicTag.RelaSize, rela.size, DynamicTag.RelaEntrySize, RELA_SIZE]
-        : []),
-      ...[DynamicTag.End, 0],
-    ];
+    const dynamicEntries = (): number[] =>
+      [
+        [DynamicTag.Symbols, dynsym.address, DynamicTag.SymbolSize, SYMBOL_SIZE],
+        [DynamicTag.Strings, dynstr.address, DynamicTag.StringsSize, dynstr.size],
+        [DynamicTag.Hash, hash.address],
+        rela.size > 0 ? [DynamicTag.Rela, rela.address, DynamicTag.RelaSize, rela.size] : [],
+        rela.size > 0 ? [DynamicTag.RelaEntrySize, RELA_SIZE] : [],
+        [DynamicTag.End, 0],
+      ].flat();
     const dynamic = table(".dynamic", SectionType.Dynamic, writable, 8 * dynamicEntries().length, DYNAMIC_ENTRY_SIZE);
     const tables = [dynsym, hash, dynstr, rela, dynamic, got].filter((section) => section.size > 0);
     const sections = [...tables, ...contents].sort((a, b) => rank(a) - rank(b));

@@ -149,6 +149,8 @@ function terascaleConfig(resources: Resources, target: Target): Config {
     [target.generation >= Generation.Evergreen ? "SQ_PGM_RESOURCES_LS" : "SQ_PGM_RESOURCES_VS_R600"]: word,
     DB_SHADER_CONTROL: 0,
     SQ_LDS_ALLOC: Math.ceil(resources.ldsBytes / ldsGranule(target)),
+    // In words, and a whole number of 16-byte elements.
+    ...(resources.scratchBytes > 0 && { SQ_LSTMP_RING_ITEMSIZE: alignUp(resources.scratchBytes, 16) / 4 }),
   };
 }
 

@@ -1,0 +1,7 @@
+#!/usr/bin/env node
+const folder = `${__dirname}/../dist/cli`;
+if (!require("node:fs").existsSync(`${folder}/start.cjs`)) {
+  console.error("skerry: error: not built yet; run 'npm ci'");
+  process.exit(70);
+}
+process.exit(require(`${folder}/start.cjs`).start(folder, process.argv.slice(2), require));

@@ -1,0 +1,19 @@
+/** The options that several of the library's functions take. */
+
+export interface TargetOptions {
+  /** A chip's name in any case, or a target id such as `gfx906:xnack-`. */
+  readonly cpu?: string;
+  /** Such as `amdgcn-amd-amdhsa`, `amdgcn-mesa-mesa3d`, `amdgcn--` or `r600--`. */
+  readonly triple?: string;
+  /** As for llc's `-mattr`: `+a,-b`. */
+  readonly features?: string;
+  /** 4, 5 or 6. */
+  readonly codeObjectVersion?: number;
+}
+
+export interface SourceOptions {
+  /** The name that diagnostics give the source. */
+  readonly file?: string;
+}
+
+export const UNNAMED_SOURCE = "<input>";

@@ -100,7 +100,8 @@ export function usualTriple(generation: Generation): string {
 
 /** As in `.amdgcn_target` and the metadata: `amdgcn-amd-amdhsa--gfx906:sramecc+:xnack-`. Only HSA names the settings. */
 export function targetId({ triple, abi, chip, sramEcc, xnack }: Target): string {
-  const [architecture, vendor, system, environment = ""] = triple.split("-");
+  // LLVM's assembler compares the text, and tells a part that is empty from one that is left out.
+  const [architecture, vendor = "", system = "", environment = ""] = triple.split("-").map((part) => part || "unknown");
   const suffix = (name: string, setting: Setting): string =>
     abi !== Abi.Hsa ? "" : setting === "on" ? `:${name}+` : setting === "off" ? `:${name}-` : "";
   const cpu = chip.name + suffix("sramecc", sramEcc) + suffix("xnack", xnack);
@@ -111,5 +112,5 @@ export function targetId({ triple, abi, chip, sramEcc, xnack }: Target): string 
 export function parseTargetId(id: string): { triple: string; cpu: string } {
   const parts = id.split("-");
   if (parts.length < 5) throw inputError(`'${id}' is not a target id such as 'amdgcn-amd-amdhsa--gfx900'`);
-  return { triple: parseTriple(parts.slice(0, 4).join("-")).text, cpu: parts.slice(4).join("-") };
+  return { triple: parseTriple(parts.slice(0, 4).join("-").replace(/-+$/, "")).text, cpu: parts.slice(4).join("-") };
 }

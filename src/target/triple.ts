@@ -13,7 +13,7 @@ export const enum Abi {
 export interface Triple {
   readonly family: Family;
   readonly abi: Abi;
-  /** Architecture, vendor and system, then the environment if there is one; as LLVM's tools would compare it. */
+  /** In lower case, with the system in third place. */
   readonly text: string;
 }
 
@@ -23,10 +23,8 @@ export function parseTriple(spelling: string): Triple {
     throw inputError(`the triple '${spelling}' is not for an AMD GPU: it must start with 'amdgcn' or 'r600'`);
   }
   const systemAt = rest.findIndex((part) => /^(amdhsa|amdpal|mesa3d)/.test(part));
-  const vendor = systemAt === 0 ? "" : (rest[0] ?? "");
-  const system = rest[systemAt < 0 ? 1 : systemAt] ?? "";
-  const environment = rest[systemAt < 0 ? 2 : systemAt + 1] ?? "";
-  const text = `${architecture}-${vendor}-${system}${environment && `-${environment}`}`;
+  const system = rest[systemAt];
+  const text = [architecture, ...(systemAt === 0 ? [""] : []), ...rest].join("-");
   if (architecture === "r600") return { family: Family.TeraScale, abi: Abi.None, text };
   const abi = systemAt < 0 ? Abi.None : system[0] === "m" ? Abi.Mesa : system[3] === "h" ? Abi.Hsa : Abi.Pal;
   return { family: Family.Gcn, abi, text };

@@ -46,6 +46,7 @@ for (const [cpu, triple, codeObjectVersion] of [
   ["gfx90c", "amdgcn-mesa-mesa3d", 6],
   ["fiji", "amdgcn--", 6],
   ["verde", "amdgcn", 6],
+  ["stoney", "amdgcn--amdhsa", 6],
 ] as const) {
   test(`llvm-mc makes our object of our listing: ${cpu}, ${triple}`, needs("llvm-mc-22"), () => {
     const program = sampleProgram(resolveTarget({ cpu, triple, codeObjectVersion }));

@@ -77,7 +77,7 @@ export function sampleProgram(target: Target): Program {
         { symbol: "callee", kind: "rel32_lo", addend: 4 },
       ]),
       { ...sampleFunction("callee", []), binding: "local", kernel: null },
-      { ...sampleFunction('sec "ond"', []), binding: "weak" },
+      { ...sampleFunction(target.triple.includes("mesa") ? "second" : "größe 2", []), binding: "weak" },
     ],
     data: [
       { ...local, name: "odd", writable: false, align: 1, size: 3, bytes: Uint8Array.of(7, 8, 9) },

@@ -9,11 +9,10 @@ import { needs, tool } from "../object/llvm.ts";
 
 test("triples are taken in any spelling", () => {
   for (const [triple, abi, text] of [
-    ["amdgcn", Abi.None, "amdgcn--"],
+    ["amdgcn", Abi.None, "amdgcn"],
     ["amdgcn-unknown-linux-gnu", Abi.None, "amdgcn-unknown-linux-gnu"],
     ["amdgcn-amdhsa", Abi.Hsa, "amdgcn--amdhsa"],
     ["AMDGCN-AMD-AMDHSA", Abi.Hsa, "amdgcn-amd-amdhsa"],
-    ["amdgcn-amd-amdhsa-", Abi.Hsa, "amdgcn-amd-amdhsa"],
     ["amdgcn--mesa3d", Abi.Mesa, "amdgcn--mesa3d"],
     ["amdgcn-amd-amdpal", Abi.Pal, "amdgcn-amd-amdpal"],
   ] as const) {

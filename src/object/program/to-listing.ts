@@ -46,7 +46,8 @@ function functionText(fn: ProgramFunction, index: number, target: Target, showEn
   const headed = kernel !== null && hasKernelCode(fn, target);
   let text = kernel === null || target.abi === Abi.Hsa ? "" : configText(configOf(kernel, resources, target));
   text += `\t.text\n${linkageText(fn)}\t.p2align\t${Math.log2(functionAlign(fn, target))}\n\t.type\t${symbol},@function\n`;
-  if (headed) text += `\t.amdgpu_hsa_kernel ${symbol}\n`;
+  // LLVM's assembler takes no quoted name here.
+  if (headed && symbol === fn.name) text += `\t.amdgpu_hsa_kernel ${symbol}\n`;
   text += `${symbol}:\n`;
   if (headed) text += formatKernelCode(kernelCodeOf(kernel, resources, target));
   const body = fn.listing(showEncoding);

@@ -32,6 +32,8 @@ export interface Features {
   readonly hasBitFields: boolean;
   readonly hasUnsignedSaturation: boolean;
   readonly hasSignedSaturation: boolean;
+  /** A conversion from a float to an integer saturates, and gives 0 for a NaN. */
+  readonly conversionsSaturate: boolean;
   /** Sine and cosine take any argument; without this, only 256 turns either way. */
   readonly hasFullRangeTrig: boolean;
   /** Minimum and maximum flush denormals as the mode says; without this they let them through. */
@@ -102,6 +104,7 @@ export function generationFeatures(generation: Generation): Features {
     hasBitFields: generation >= Generation.Evergreen,
     hasUnsignedSaturation: gfx8,
     hasSignedSaturation: gfx9,
+    conversionsSaturate: gcn,
     hasFullRangeTrig: gfx9,
     minMaxFlush: gfx9,
     hasMadMix: false,

@@ -1,0 +1,120 @@
+/**
+ * Values that cross a boundary: arguments, results, and the operands of intrinsics and inline assembly. Each is
+ * carried as one condition, word or tuple. A vector is packed as in memory, and an array or a struct is the words of
+ * its members in turn; but a call's struct result stays a struct of carriers.
+ */
+import { ParameterFlag } from "../../ir/module.ts";
+import { Op } from "../../ir/ops.ts";
+import { I32, Kind, type Type, VOID } from "../../ir/types.ts";
+import type { Value } from "../../ir/value.ts";
+import { setKnownBits, zerosAbove } from "../fold/known-bits.ts";
+import { BitQueue } from "./bit-queue.ts";
+import type { Expander } from "./expander.ts";
+import { isScalar, type Parts, scalarCount } from "./parts.ts";
+import { extend, registerType, wordCount } from "./widths.ts";
+
+function membersOf(type: Type): Type[] {
+  return Array.from({ length: type.length }, (_, i) => type.member(i));
+}
+
+function carrierWords(type: Type): number {
+  return type.isAggregate
+    ? membersOf(type).reduce((sum, member) => sum + carrierWords(member), 0)
+    : wordCount(type.bits);
+}
+
+function carrierType(b: Expander, type: Type): Type {
+  if (type === VOID) return type;
+  if (isScalar(type)) return type.kind === Kind.BFloat ? I32 : registerType(b, type);
+  return b.wordsType(Math.max(carrierWords(type), 1));
+}
+
+function packWords(b: Expander, type: Type, scalars: readonly Value[]): Value[] {
+  let first = 0;
+  if (type.isAggregate) {
+    return membersOf(type).flatMap((member) =>
+      packWords(b, member, scalars.slice(first, (first += scalarCount(member)))),
+    );
+  }
+  const queue = new BitQueue(b);
+  queue.pushAll(scalars, type.element.bits);
+  return queue.takeWords(type.bits);
+}
+
+/** `flags` is a set of `ParameterFlag`. */
+function pack(b: Expander, parts: Parts, value: Value, flags: number): Value {
+  const type = value.type;
+  if (!isScalar(type)) {
+    const words = packWords(b, type, parts.list(value));
+    return words.length === 0 ? b.fn.undef(I32) : b.join(words);
+  }
+  const extended = type.bits > 1 && (flags & (ParameterFlag.ZeroExtend | ParameterFlag.SignExtend)) !== 0;
+  return extended
+    ? extend(b, parts.scalar(value), type.bits, (flags & ParameterFlag.SignExtend) !== 0)
+    : parts.scalar(value);
+}
+
+function unpackWords(b: Expander, type: Type, words: Value[]): Value[] {
+  let first = 0;
+  if (type.isAggregate) {
+    return membersOf(type).flatMap((member) =>
+      unpackWords(b, member, words.slice(first, (first += carrierWords(member)))),
+    );
+  }
+  const queue = new BitQueue(b);
+  queue.pushAll(words, 32);
+  return queue.takeScalars(type);
+}
+
+function unpack(b: Expander, type: Type, carrier: Value): Value[] {
+  return isScalar(type) ? [carrier] : unpackWords(b, type, b.split(carrier));
+}
+
+/** With the builder at the top of the entry block. */
+export function lowerArguments(b: Expander, parts: Parts): void {
+  b.fn.arguments.forEach((argument, index) => {
+    const carrier = b.fn.newValue(Op.Argument, carrierType(b, argument.type), []);
+    carrier.imm = index;
+    b.fn.arguments[index] = carrier;
+    // A kernel's arguments have become loads.
+    if (!b.fn.isKernel || isScalar(argument.type)) parts.setList(argument, unpack(b, argument.type, carrier));
+  });
+}
+
+export function lowerReturn(b: Expander, parts: Parts, value: Value): void {
+  const results = value.args.map((result) => pack(b, parts, result, b.fn.signature.resultFlags));
+  b.emit(Op.Return, VOID, results);
+}
+
+/** For `Call`, `Intrinsic`, `InlineAsm` and `Alloca`. */
+export function lowerCall(b: Expander, parts: Parts, call: Value): void {
+  const parameters = call.op === Op.Call ? call.signature.parameters : [];
+  const args = call.args.map((arg, i) => pack(b, parts, arg, parameters[i - 1]?.flags ?? 0));
+  const fields = call.type.kind === Kind.Struct ? call.type.fields : null;
+  const type =
+    fields === null ? carrierType(b, call.type) : b.fn.types.struct(fields.map((field) => carrierType(b, field)));
+  const lowered = b.emit(call.op, type, args, call.flags, call.imm, call.data);
+  lowered.imm2 = call.imm2;
+  if (call.op === Op.Intrinsic && type === I32) {
+    const bound = greatestResult(b, call.intrinsic.name);
+    if (bound === 0) return parts.setScalar(call, b.i32(0));
+    setKnownBits(lowered, zerosAbove(bound), 1);
+  }
+  if (fields !== null) {
+    const scalars = fields.flatMap((field, i) => unpack(b, field, b.extractValue(lowered, i)));
+    parts.setList(call, scalars);
+  } else if (type !== VOID) parts.setList(call, unpack(b, call.type, lowered));
+}
+
+const MAX_GROUP_SIZE = 1024;
+const GROUP_QUERY = /^(?:amdgcn\.workitem\.id|r600\.read\.tidig|r600\.read\.(local\.size))\.([xyz])$/;
+
+/** The work-group's size bounds the numbers of its work-items. */
+function greatestResult(b: Expander, name: string): number {
+  const query = GROUP_QUERY.exec(name);
+  if (query === null) return Infinity;
+  const required = b.fn.metadata.get("reqd_work_group_size")?.["xyz".indexOf(query[2])];
+  const allowed = b.fn.attributes.get("amdgpu-flat-work-group-size")?.split(",")[1];
+  const size = Number(required ?? allowed);
+  return (size >= 1 ? size : MAX_GROUP_SIZE) - (query[1] === undefined ? 1 : 0);
+}

@@ -1,0 +1,142 @@
+/**
+ * Float division and square root, from the hardware's approximations. They are correctly rounded unless a flag allows
+ * an error, and then take the shortest form that stays within it. `Rcp`, `Rsq` and `SqrtApprox` flush single-precision
+ * denormals, so operands that may be denormal, or give one, are scaled first.
+ */
+import { Flag, FloatPredicate, Op } from "../../ir/ops.ts";
+import { F32, F64, I1 } from "../../ir/types.ts";
+import type { Value } from "../../ir/value.ts";
+import { frexpMantissa } from "../../support/float.ts";
+import { floatOf } from "../fold/float-constants.ts";
+import type { Expander, Operation } from "./expander.ts";
+import { decomposeFinite } from "./float-arithmetic.ts";
+import { Floats } from "./floats.ts";
+
+const FINITE = Flag.NoNaNs | Flag.NoInfinities;
+
+export function divideFloats(b: Expander, { type, flags, args: [x, y] }: Operation): Value {
+  const f = new Floats(b, type);
+  if (x.op === Op.Undef || y.op === Op.Undef) return x;
+  const known = byConstant(f, x, y, flags);
+  if (known !== null) return known;
+  if (type === F64) return (flags & Flag.Approximate) !== 0 ? refineQuotient(f, x, y) : divideScaled(f, x, y);
+  return divideInexactly(f, x, y, flags) ?? (b.keepsDenormals(F32) ? divideScaled(f, x, y) : divideMantissas(f, x, y));
+}
+
+/** Multiplying by a rounded inverse is off by 1.5 units at most, and by nothing for a power of two. */
+function byConstant(f: Floats, x: Value, y: Value, flags: number): Value | null {
+  const isNormal = (number: number): boolean =>
+    Math.abs(number) >= f.format.minNormal && Math.abs(number) <= f.format.max;
+  const divisor = floatOf(y, f.type);
+  if (!isNormal(divisor)) return null;
+  const dividend = floatOf(x, f.type);
+  if (isNormal(dividend) && isNormal(dividend / divisor)) return f.value(dividend / divisor);
+  const mayRound = (flags & (Flag.AllowReciprocal | Flag.Approximate | Flag.Within2Ulp)) !== 0;
+  if (!isNormal(1 / divisor) || !(mayRound || Math.abs(frexpMantissa(divisor)) === 0.5)) return null;
+  return f.binary(Op.FMul, x, 1 / divisor, flags & Flag.FastMath);
+}
+
+function divideInexactly(f: Floats, x: Value, y: Value, flags: number): Value | null {
+  const b = f.b;
+  const dividend = floatOf(x, F32);
+  const times = (inverse: Value): Value =>
+    dividend === 1 ? inverse : dividend === -1 ? f.neg(inverse) : f.mul(x, inverse);
+  if ((flags & Flag.Approximate) !== 0) {
+    return times(y.op === Op.SqrtApprox && y.type === F32 ? f.unary(Op.Rsq, y.args[0]) : f.unary(Op.Rcp, y));
+  }
+  const byInverse =
+    (flags & Flag.Within1Ulp) !== 0 && (Math.abs(dividend) === 1 || (flags & Flag.AllowReciprocal) !== 0);
+  if (!byInverse && (flags & Flag.Within2AndHalfUlp) === 0) return null;
+  if (b.flushesDenormals(F32)) {
+    if (byInverse) return times(f.unary(Op.Rcp, y));
+    // The inverse of a huge divisor would be flushed.
+    const scale = f.select(f.greater(f.abs(y), 2 ** 96), 2 ** -32, 1);
+    return f.mul(scale, f.mul(x, f.unary(Op.Rcp, f.mul(y, scale))));
+  }
+  if (b.features.frexpBug && (flags & FINITE) !== FINITE) return null;
+  const divisor = decomposeFinite(f, y);
+  const inverse = f.unary(Op.Rcp, divisor.mantissa);
+  if (byInverse) return times(f.ldexp(inverse, b.negate(divisor.exponent)));
+  const { mantissa, exponent } = decomposeFinite(f, x);
+  return f.ldexp(f.mul(mantissa, inverse), b.sub(exponent, divisor.exponent));
+}
+
+/** An inverse good to about the last place, and a quotient within one place. */
+function estimate(f: Floats, x: Value, y: Value): { inverse: Value; quotient: Value } {
+  let inverse = f.unary(Op.Rcp, y);
+  for (let step = f.type === F64 ? 2 : 1; step > 0; step--)
+    inverse = f.fma(f.residual(1, y, inverse), inverse, inverse);
+  const quotient = f.mul(x, inverse);
+  return { inverse, quotient: f.type === F64 ? quotient : f.fma(f.residual(x, y, quotient), inverse, quotient) };
+}
+
+/** Markstein's correction by the exact remainder, which rounds correctly if nothing leaves the normal range. */
+function refineQuotient(f: Floats, x: Value, y: Value): Value {
+  const { inverse, quotient } = estimate(f, x, y);
+  return f.fma(f.residual(x, y, quotient), inverse, quotient);
+}
+
+/** The same, between the instructions that scale extreme operands and undo that within the last rounding. */
+function divideScaled(f: Floats, x: Value, y: Value): Value {
+  const b = f.b;
+  const scaledType = b.fn.types.struct([f.type, I1]);
+  const scaledX = b.intrinsic("amdgcn.div.scale", scaledType, [x, y, b.fn.bool(true)]);
+  const dividend = b.extractValue(scaledX, 0);
+  const divisor = b.extractValue(b.intrinsic("amdgcn.div.scale", scaledType, [x, y, b.fn.bool(false)]), 0);
+  // The quotient needs scaling back if just one of the operands was scaled.
+  const rescale =
+    f.type === F64 && b.features.divScaleConditionBug
+      ? b.xor(b.eq(b.high(x), b.high(dividend)), b.eq(b.high(y), b.high(divisor)))
+      : b.extractValue(scaledX, 1);
+  const { inverse, quotient } = estimate(f, dividend, divisor);
+  const rest = f.residual(dividend, divisor, quotient);
+  const rounded = b.intrinsic("amdgcn.div.fmas", f.type, [rest, inverse, quotient, rescale]);
+  return b.intrinsic("amdgcn.div.fixup", f.type, [rounded, y, x]);
+}
+
+/** The scaled sequence has denormal intermediates. Mantissas have none, and a flushed result is rounded only once. */
+function divideMantissas(f: Floats, x: Value, y: Value): Value {
+  const dividend = decomposeFinite(f, x);
+  const divisor = decomposeFinite(f, y);
+  const quotient = refineQuotient(f, dividend.mantissa, divisor.mantissa);
+  const scaled = f.ldexp(quotient, f.b.sub(dividend.exponent, divisor.exponent));
+  return f.b.intrinsic("amdgcn.div.fixup", f.type, [scaled, y, x]);
+}
+
+export function squareRootSingle(b: Expander, { flags, args: [x] }: Operation): Value {
+  const f = new Floats(b, F32);
+  const inexact = (flags & Flag.Within1Ulp) !== 0;
+  if ((flags & Flag.Approximate) !== 0 || (inexact && b.flushesDenormals(F32))) return f.unary(Op.SqrtApprox, x);
+  // From 2^-64 up, and after scaling, neither the operand nor a residual is denormal.
+  const tiny = f.less(x, 2 ** -64);
+  const scaled = f.ldexp(x, b.select(tiny, 64, 0));
+  const near = f.unary(Op.SqrtApprox, scaled);
+  return f.ldexp(inexact ? near : roundRoot(f, scaled, near), b.select(tiny, -32, 0));
+}
+
+/**
+ * The product of two neighbouring floats is just under the square of their midpoint, with no float between, so it
+ * tells on which side the root lies. For zeros, infinities and NaNs both tests fail.
+ */
+function roundRoot(f: Floats, x: Value, near: Value): Value {
+  const below = f.b.add(near, -1);
+  const above = f.b.add(near, 1);
+  const lower = f.select(f.compare(FloatPredicate.Ole, f.residual(x, below, near), 0), below, near);
+  return f.select(f.greater(f.residual(x, above, near), 0), above, lower);
+}
+
+/** Goldschmidt's iteration on the root and half its inverse, then two corrections by the exact residual. */
+export function squareRootDouble(b: Expander, { args: [x] }: Operation): Value {
+  const f = new Floats(b, F64);
+  const tiny = f.less(x, 2 ** -767);
+  const scaled = f.ldexp(x, b.select(tiny, 256, 0));
+  const inverse = f.unary(Op.Rsq, scaled);
+  let root = f.mul(scaled, inverse);
+  let halfInverse = f.mul(inverse, 0.5);
+  const error = f.residual(0.5, halfInverse, root);
+  root = f.fma(root, error, root);
+  halfInverse = f.fma(halfInverse, error, halfInverse);
+  for (let step = 0; step < 2; step++) root = f.fma(f.residual(scaled, root, root), halfInverse, root);
+  const isOwnRoot = b.or(f.equal(scaled, 0), f.equal(scaled, Infinity));
+  return f.select(isOwnRoot, scaled, f.ldexp(root, b.select(tiny, -128, 0)));
+}

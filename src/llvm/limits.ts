@@ -8,7 +8,12 @@ export const MAX_VECTOR_LENGTH = 1 << 14;
 export const MAX_VALUE_BYTES = 1 << 18;
 /** Of a global variable or a stack object. */
 export const MAX_OBJECT_BYTES = 1 << 30;
+/** A greater alignment is taken as this one. */
 export const MAX_ALIGNMENT = 1 << 30;
+/** Of one constant in bitcode, counting shared parts at each use. */
+export const MAX_CONSTANT_PARTS = 1 << 22;
+/** Positions in bits then fit 31 bits. */
+export const MAX_BITCODE_BYTES = (1 << 28) - 16;
 
 export function tooDeep(what: string): string {
   return `${what} are nested more than ${MAX_NESTING} deep`;

@@ -1,7 +1,8 @@
-/** Reads a module of LLVM IR into skerry's IR. */
-import type { Module } from "../ir/module.ts";
+/** Reads a module of LLVM IR, as text or as bitcode, into skerry's IR. */
+import { Func, type Module } from "../ir/module.ts";
 import { Types } from "../ir/types.ts";
 import { inputError, SourceText } from "../support/diagnostics.ts";
+import { BitcodeModule, isBitcode } from "./bitcode/module-reader.ts";
 import { hasWidePointers } from "./build/conventions.ts";
 import type { LazyModule, TypesFor } from "./build/lazy-module.ts";
 import { decodeText, isLegacyText, targetString } from "./text/dialect.ts";
@@ -18,15 +19,19 @@ export interface ReadOptions {
 
 export function readModule(input: string | Uint8Array, options: ReadOptions): Module {
   const lazy = openModule(input, options, (wide) => new Types(options.widePointers ?? wide));
-  for (const global of lazy.module.globals) lazy.load(global);
-  for (const fn of lazy.module.functions) lazy.load(fn);
+  for (const symbol of lazy.symbols()) {
+    lazy.load(symbol);
+    if (symbol instanceof Func) lazy.module.functions.push(symbol);
+    else lazy.module.globals.push(symbol);
+  }
   return lazy.module;
 }
 
 /** Reads a module's symbols, and leaves their definitions for later. */
 export function openModule(input: string | Uint8Array, options: ReadOptions, typesFor: TypesFor): LazyModule {
   if (startsWith(input, "\x7fELF")) throw inputError(`${options.file} is an ELF object, not LLVM IR`);
-  if (startsWith(input, "BC\xc0\xde")) throw inputError(`${options.file}: bitcode is not supported`);
+  if (typeof input !== "string" && isBitcode(input)) return new BitcodeModule(input, options.file, typesFor);
+  if (startsWith(input, "BC")) throw inputError(`${options.file}: bitcode must be given as bytes, not decoded as text`);
   const text = decodeText(input);
   const types = typesFor(hasWidePointers(targetString(text, "triple"), targetString(text, "datalayout")));
   return new TextModule(new SourceText(options.file, text), types, options.legacyIr ?? isLegacyText(text));

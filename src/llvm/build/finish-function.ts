@@ -20,18 +20,18 @@ export function finishFunction(builder: FunctionBuilder, nameOf: (value: Value) 
     entry.body = builder.prologue.body.concat(entry.body);
   }
   if (fn.blocks.length > 1) {
-    orderPhis(fn);
+    orderPhis(fn, builder.origins);
     sortBlocks(fn);
   }
   checkUses(fn, nameOf);
 }
 
-function orderPhis(fn: Func): void {
+function orderPhis(fn: Func, origins: ReadonlyMap<Block, number>): void {
   const places = new Int32Array(fn.blocks.length);
   for (const block of fn.blocks) {
-    if (block.phis.length === 0) continue;
-    const preds = block.preds;
-    for (let i = 0; i < preds.length; i++) places[preds[i].index] = i;
+    if (block.phis.length === 0 || origins.has(block)) continue;
+    const preds = block.preds.map((pred) => origins.get(pred) ?? pred.index);
+    for (let i = 0; i < preds.length; i++) places[preds[i]] = i;
     for (const phi of block.phis) {
       orderPhi(fn, phi, preds, places);
       phi.data = null;
@@ -39,16 +39,17 @@ function orderPhis(fn: Func): void {
   }
 }
 
-function orderPhi(fn: Func, phi: Value, preds: readonly Block[], places: Int32Array): void {
+/** `places` gives each block's place in `preds`, and is stale for blocks that are not there. */
+function orderPhi(fn: Func, phi: Value, preds: readonly number[], places: Int32Array): void {
   const from = phi.indices;
   let inOrder = 0;
-  while (inOrder < preds.length && from[inOrder] === preds[inOrder].index) inOrder++;
+  while (inOrder < preds.length && from[inOrder] === preds[inOrder]) inOrder++;
   if (inOrder === preds.length && inOrder === from.length) return;
   const args = preds.map(() => phi);
   const given = new Uint8Array(preds.length);
   for (let i = 0; i < from.length; i++) {
     const place = places[from[i]];
-    if (preds[place]?.index !== from[i]) throw fn.error("this phi names a block that does not branch here", phi);
+    if (preds[place] !== from[i]) throw fn.error("this phi names a block that does not branch here", phi);
     args[place] = phi.args[i];
     given[place] = 1;
   }

@@ -19,6 +19,8 @@ export const FORWARD = -1;
 export class FunctionBuilder extends Builder {
   /** Holds the instructions that constant expressions became, until they go to the top of the entry block. */
   readonly prologue = new Block(0);
+  /** For the last of the blocks that one of the input was split into, that block's index. Phis know it by that. */
+  readonly origins = new Map<Block, number>();
 
   constructor(
     fn: Func,
@@ -51,9 +53,9 @@ export class FunctionBuilder extends Builder {
   /** `bytes`, or the type's own alignment when that is 0. */
   alignment(bytes: number, type: Type): number {
     if (bytes === 0) return type.align;
-    if (bytes > MAX_ALIGNMENT) throw this.error(tooLarge("an alignment", bytes, MAX_ALIGNMENT, "bytes"));
+
     if ((bytes & (bytes - 1)) !== 0) throw this.error(`an alignment of ${bytes} is no power of two`);
-    return bytes | 0;
+    return Math.min(bytes, MAX_ALIGNMENT) | 0;
   }
 
   forward(type: Type, position: number): Value {
@@ -112,6 +114,19 @@ export class FunctionBuilder extends Builder {
       this.block = block;
     }
     return result;
+  }
+
+  /** Builds what `make` builds under a condition. The result is its value, or else `otherwise`. */
+  when(condition: Value, otherwise: Value | null, make: () => Value): Value | null {
+    if (condition.op === Op.Const) return condition.imm === 0 ? otherwise : make();
+    const [taken, join] = [this.fn.newBlock(), this.fn.newBlock()];
+    this.origins.set(join, this.origins.get(this.block) ?? this.block.index);
+    this.branch(condition, taken, join);
+    this.block = taken;
+    const value = make();
+    this.jump(join);
+    this.block = join;
+    return otherwise === null ? null : this.phi(otherwise.type, [otherwise, value]);
   }
 
   /** Extends or truncates integers. */
@@ -205,7 +220,8 @@ export class FunctionBuilder extends Builder {
   /** `from` holds the indices of the blocks that `values` come from. `finishFunction` puts them in order. */
   llvmPhi(type: Type, values: Value[], from: number[], flags: number): Value {
     this.requireValueType(type);
-    if (this.block.body.length > 0) throw this.error("a phi must come before the other instructions of its block");
+    if (this.block.body.length > 0 || this.origins.has(this.block))
+      throw this.error("a phi must come before the other instructions of its block");
     const phi = this.phi(type, values);
     phi.flags = flags;
     phi.data = from;

@@ -4,12 +4,13 @@ import { Op } from "../../ir/ops.ts";
 import { Kind, type Type, type Types, VOID } from "../../ir/types.ts";
 import { constantBits, type Value } from "../../ir/value.ts";
 import { AddressSpace } from "../../support/address-space.ts";
-import { inputError, type SkerryError, type SourceText } from "../../support/diagnostics.ts";
+import { inputError, NO_POSITION, type SkerryError, type SourceText } from "../../support/diagnostics.ts";
 import { MAX_ALIGNMENT, MAX_NESTING, MAX_OBJECT_BYTES, tooDeep, tooLarge } from "../limits.ts";
 import { FunctionBuilder } from "./function-builder.ts";
+import type { Export } from "./lazy-module.ts";
 
 /** A number, or an address plus a number. */
-export interface Evaluated {
+interface Evaluated {
   readonly symbol: GlobalValue | null;
   readonly bits: bigint;
 }
@@ -26,21 +27,28 @@ export function initialiserBuilder(types: Types, source: SourceText | null): Fun
 }
 
 export function symbolError(symbol: GlobalValue, message: string): SkerryError {
-  return inputError(`@${symbol.name}: ${message}`, symbol.source, symbol.position);
+  const file = symbol.position === NO_POSITION && symbol.source !== null ? `${symbol.source.file}: ` : "";
+  return inputError(`${file}@${symbol.name}: ${message}`, symbol.source, symbol.position);
 }
 
 export function setLayout(global: Global, type: Type, align: number): void {
   if (type.size > MAX_OBJECT_BYTES)
     throw symbolError(global, tooLarge("a variable", type.size, MAX_OBJECT_BYTES, "bytes"));
-  if (align > MAX_ALIGNMENT) throw symbolError(global, tooLarge("an alignment", align, MAX_ALIGNMENT, "bytes"));
+
   if ((align & (align - 1)) !== 0) throw symbolError(global, `an alignment of ${align} is no power of two`);
   global.size = type.size | 0;
-  global.align = align === 0 ? type.align : align | 0;
+  global.align = align === 0 ? type.align : Math.min(align, MAX_ALIGNMENT) | 0;
 }
 
 export function setInitialValue(global: Global, value: Value, standIns: StandIns): void {
   global.initialised = value.op !== Op.Undef;
   write(global, value, 0, standIns);
+}
+
+export function resolveAlias(name: GlobalValue, value: Value, standIns: StandIns): Export {
+  const { symbol, bits } = evaluate(value, name, standIns);
+  if (symbol === null) throw symbolError(name, "an alias must name a function or a variable");
+  return { name, symbol: symbol as Func | Global, offset: Number(BigInt.asIntN(32, bits)) };
 }
 
 function write(global: Global, value: Value, offset: number, standIns: StandIns): void {
@@ -72,7 +80,7 @@ function isWideSpace(space: AddressSpace): boolean {
 }
 
 /** Works out a constant that `owner` is defined by. */
-export function evaluate(value: Value, owner: GlobalValue, standIns: StandIns, depth = 0): Evaluated {
+function evaluate(value: Value, owner: GlobalValue, standIns: StandIns, depth = 0): Evaluated {
   if (depth > MAX_NESTING) throw symbolError(owner, tooDeep("constants or aliases"));
   const result = (symbol: GlobalValue | null, bits: bigint): Evaluated => ({
     symbol,

@@ -1,21 +1,26 @@
-/** What either reader gives: a module whose definitions are read when they are asked for. */
+/** What either reader gives: a module whose symbols and definitions are made when they are asked for. */
 import type { Func, Global, GlobalValue, Module } from "../../ir/module.ts";
 import type { Types } from "../../ir/types.ts";
 
 export interface LazyModule {
-  /** Its functions have no blocks and its variables no bytes until they are loaded. */
+  /** It has the triple and the flags, but no symbols. */
   readonly module: Module;
-  /** Further names for addresses. Uses within the module already name the symbol itself. */
-  readonly aliases: readonly Alias[];
+  /** All functions and variables. They have no blocks and no bytes until they are loaded. */
+  symbols(): (Func | Global)[];
+  /** Uses of these within the module already name the symbol itself. */
+  aliases(): Export[];
+  /** What the module offers to others under this name. */
+  find(name: string): Export | null;
   isDefined(symbol: Func | Global): boolean;
   /** Reads a function's body or a variable's initial value, once. */
   load(symbol: Func | Global): void;
 }
 
-export interface Alias {
-  /** Carries the name, the linkage and the visibility. */
+/** A name for an address. */
+export interface Export {
+  /** Carries the name, the linkage and the visibility. It is `symbol` itself unless this is an alias. */
   readonly name: GlobalValue;
-  readonly symbol: GlobalValue;
+  readonly symbol: Func | Global;
   readonly offset: number;
 }
 

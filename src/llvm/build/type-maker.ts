@@ -9,6 +9,12 @@ export const UNSIZED = new Type(Kind.Void, 0, 1);
 /** The type of an operand that is metadata. */
 export const METADATA = new Type(Kind.Void, 0, 1);
 
+export interface FunctionType {
+  readonly result: Type;
+  readonly parameters: readonly Type[];
+  readonly variadic: boolean;
+}
+
 /** What the numbers 0 to 5 meant until 2018. */
 const LEGACY_SPACES: readonly AddressSpace[] = [
   AddressSpace.Private,
@@ -40,7 +46,7 @@ export class TypeMaker {
   int(bits: number): Type {
     if (bits === 0) throw this.error("an integer needs at least one bit");
     if (bits > MAX_INTEGER_BITS) throw this.error(tooLarge("an integer", bits, MAX_INTEGER_BITS, "bits"));
-    return this.types.int(bits);
+    return this.types.int(bits | 0);
   }
 
   /** `number` is the address space as the input numbers it. */

@@ -11,13 +11,13 @@ import { setScope } from "../build/conventions.ts";
 import { finishFunction } from "../build/finish-function.ts";
 import { accuracyFlags, FunctionBuilder } from "../build/function-builder.ts";
 import { type IntrinsicCall, isIntrinsicName, resolveIntrinsic } from "../build/intrinsic-calls.ts";
-import { METADATA } from "../build/type-maker.ts";
+import { type FunctionType, METADATA } from "../build/type-maker.ts";
 import { readConvention, readFunctionAttribute, readValueAttributes } from "./attributes.ts";
 import type { Lexer } from "./lexer.ts";
 import type { Metadata } from "./metadata.ts";
 import type { OperandReader } from "./operand-reader.ts";
 import { Attachment, Token } from "./tokens.ts";
-import type { FunctionType, TypeReader } from "./type-reader.ts";
+import type { TypeReader } from "./type-reader.ts";
 
 const UNSUPPORTED_INSTRUCTIONS = /^(invoke|resume|landingpad|indirectbr|callbr|va_arg|catch\w+|cleanup\w+)$/;
 
@@ -28,7 +28,7 @@ export class BodyReader {
   private builder: FunctionBuilder;
   /** By key; see `Token.Label`. */
   private readonly blocks: (Block | null)[] = [];
-  /** By `Block.index`: each block's key, and where it was first named. */
+  /** The keys of the function's blocks, and where each was first named. */
   private readonly blockKeys: number[] = [];
   private readonly blockOffsets: number[] = [];
   private nextNumber = 0;
@@ -71,7 +71,7 @@ export class BodyReader {
       if (builder.block.body.length > 0)
         throw lexer.error(`the label %${lexer.localName(key)} is defined twice`, start);
     }
-    const missing = fn.blocks.findIndex((block) => block.body.length === 0);
+    const missing = this.blockKeys.findIndex((key) => this.blocks[key]?.body.length === 0);
     if (missing >= 0) {
       const name = lexer.localName(this.blockKeys[missing]);
       throw lexer.error(`the label %${name} is not defined`, this.blockOffsets[missing]);

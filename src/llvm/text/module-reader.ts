@@ -19,9 +19,9 @@ import { AddressSpace } from "../../support/address-space.ts";
 import type { SourceText } from "../../support/diagnostics.ts";
 import { parameter } from "../build/calls.ts";
 import type { FunctionBuilder } from "../build/function-builder.ts";
-import { evaluate, initialiserBuilder, setInitialValue, setLayout, symbolError } from "../build/initialiser.ts";
+import { initialiserBuilder, resolveAlias, setInitialValue, setLayout } from "../build/initialiser.ts";
 import { isIntrinsicName } from "../build/intrinsic-calls.ts";
-import { type Alias, isLinkerNote, type LazyModule } from "../build/lazy-module.ts";
+import { type Export, isLinkerNote, type LazyModule } from "../build/lazy-module.ts";
 import { readAlignment, readConvention, readFunctionAttribute, readValueAttributes } from "./attributes.ts";
 import { BodyReader, UNNAMED } from "./body-reader.ts";
 import { Lexer } from "./lexer.ts";
@@ -61,7 +61,7 @@ const SHADER_TYPES: readonly Convention[] = [
 
 export class TextModule implements LazyModule {
   readonly module: Module;
-  readonly aliases: Alias[] = [];
+  private readonly listed: (Func | Global)[] = [];
   private readonly lexer: Lexer;
   private readonly types: TypeReader;
   private readonly metadata: Metadata;
@@ -69,7 +69,7 @@ export class TextModule implements LazyModule {
   private readonly bodies: BodyReader;
   private readonly constants: FunctionBuilder;
   /** By the id of the name. */
-  private readonly symbols = new Map<number, GlobalValue>();
+  private readonly byName = new Map<number, Func | Global>();
   private readonly headers: Header[] = [];
   private readonly groups = new Map<number, Map<string, string>>();
   private readonly unreadBodies = new Map<Func, Header>();
@@ -77,7 +77,7 @@ export class TextModule implements LazyModule {
   /** Symbols that an initial value names, with the id of the name. They stand in until all are known. */
   private readonly mentions = new Map<GlobalValue, number>();
   private readonly aliasValues = new Map<GlobalValue, Value>();
-  private readonly aliasTargets = new Map<GlobalValue, Alias>();
+  private readonly aliasTargets = new Map<GlobalValue, Export>();
   private flags: NodeReference | null = null;
   private readonly standIns = (symbol: GlobalValue): Value | null => this.meaningOf(symbol);
 
@@ -97,8 +97,22 @@ export class TextModule implements LazyModule {
 
     for (lexer.next(); !lexer.at(Token.End);) this.entity();
     for (const header of this.headers) this.makeFunction(header);
-    for (const [name, value] of this.aliasValues) this.makeAlias(name, value);
+    for (const [name, value] of this.aliasValues) this.aliasTargets.set(name, resolveAlias(name, value, this.standIns));
     this.readFlags();
+  }
+
+  symbols(): (Func | Global)[] {
+    return this.listed;
+  }
+
+  aliases(): Export[] {
+    return [...this.aliasTargets.values()];
+  }
+
+  find(name: string): Export | null {
+    const symbol = this.byName.get(this.lexer.globals.intern(name));
+    if (symbol === undefined || symbol.linkage === Linkage.Internal) return null;
+    return this.aliasTargets.get(symbol) ?? (this.isDefined(symbol) ? { name: symbol, symbol, offset: 0 } : null);
   }
 
   isDefined(symbol: Func | Global): boolean {
@@ -205,13 +219,13 @@ export class TextModule implements LazyModule {
     }
   }
 
-  private register(id: number, symbol: GlobalValue, prefix: Prefix): void {
+  private register(id: number, symbol: Func | Global, prefix: Prefix): void {
     symbol.linkage = prefix.linkage;
     symbol.visibility = prefix.visibility;
     symbol.source = this.lexer.source;
     symbol.position = prefix.position;
-    if (this.symbols.has(id)) throw this.lexer.error(`@${symbol.name} is defined twice`, prefix.position);
-    this.symbols.set(id, symbol);
+    if (this.byName.has(id)) throw this.lexer.error(`@${symbol.name} is defined twice`, prefix.position);
+    this.byName.set(id, symbol);
   }
 
   private variableOrAlias(): void {
@@ -230,7 +244,7 @@ export class TextModule implements LazyModule {
     setLayout(global, type, 0);
     if (global.defined) this.unreadValues.set(global, this.operands.value(type));
     setLayout(global, type, this.trailer());
-    if (!isLinkerNote(global.name)) this.module.globals.push(global);
+    if (!isLinkerNote(global.name)) this.listed.push(global);
   }
 
   /** Passes what follows a variable, and gives its alignment or 0. */
@@ -264,14 +278,6 @@ export class TextModule implements LazyModule {
     name.space = value.type.space;
     this.aliasValues.set(name, value);
     this.trailer();
-  }
-
-  private makeAlias(name: GlobalValue, value: Value): void {
-    const { symbol, bits } = evaluate(value, name, this.standIns);
-    if (symbol === null) throw symbolError(name, "an alias must name a function or a variable");
-    const alias = { name, symbol, offset: Number(BigInt.asIntN(32, bits)) };
-    this.aliasTargets.set(name, alias);
-    this.aliases.push(alias);
   }
 
   private function(): void {
@@ -362,7 +368,7 @@ export class TextModule implements LazyModule {
     const fn = new Func(this.lexer.globals.texts[header.id], signature, this.module.types);
     fn.attributes = attributes;
     this.register(header.id, fn, header.prefix);
-    this.module.functions.push(fn);
+    this.listed.push(fn);
     if (body >= 0) this.unreadBodies.set(fn, header);
   }
 
@@ -374,7 +380,7 @@ export class TextModule implements LazyModule {
   }
 
   private symbolNamed(id: number, offset: number): GlobalValue {
-    const symbol = this.symbols.get(id);
+    const symbol = this.byName.get(id);
     if (symbol === undefined) throw this.lexer.error(`@${this.lexer.globals.texts[id]} is not declared`, offset);
     return symbol;
   }

@@ -1,15 +1,9 @@
 /** Reads types. Typed pointers become opaque ones; what the old syntax needs to know of them is left in fields. */
 import { BF16, F128, F16, F32, F64, I1, I32, I64, Kind, type Type, type Types, VOID } from "../../ir/types.ts";
-import { METADATA, TypeMaker, UNSIZED } from "../build/type-maker.ts";
+import { type FunctionType, METADATA, TypeMaker, UNSIZED } from "../build/type-maker.ts";
 import { MAX_NESTING, tooDeep } from "../limits.ts";
 import type { Lexer } from "./lexer.ts";
 import { Token } from "./tokens.ts";
-
-export interface FunctionType {
-  readonly result: Type;
-  readonly parameters: readonly Type[];
-  readonly variadic: boolean;
-}
 
 const BY_KIND: readonly Type[] = [VOID, VOID, F16, BF16, F32, F64, F128];
 

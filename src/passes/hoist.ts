@@ -1,0 +1,92 @@
+/**
+ * Moves work that is the same on every turn of a loop to the loop's preheader. A front end's optimiser has done that for
+ * what it could see; what is left comes from lowering, such as the reciprocal in a division.
+ *
+ * Whatever is hoisted holds a register throughout the loop. So only whole expressions that save several instructions
+ * are moved, and each loop gives only a few registers to them. Two sweeps, on code in the fixed shape.
+ */
+import { findLoops, type Loop } from "../ir/loops.ts";
+import type { Func } from "../ir/module.ts";
+import { isPure, Op } from "../ir/ops.ts";
+import type { Value } from "../ir/value.ts";
+import { insertBeforeTerminator } from "./edit.ts";
+import { costOf } from "./if-convert.ts";
+import { addsSmallConstant } from "./memory/location.ts";
+
+const LEAST_SAVING = 3;
+const REGISTERS_PER_LOOP = 6;
+
+export function hoistInvariants(fn: Func): void {
+  const loops = findLoops(fn);
+  if (loops.every((loop) => loop === null)) return;
+  const hoister = new Hoister(fn);
+  for (const { index, body } of fn.blocks) {
+    const loop = loops[index];
+    if (loop !== null) for (let i = 0; i < body.length; i++) hoister.visit(body[i], loop);
+  }
+  hoister.move();
+}
+
+class Hoister {
+  /** By value id: one more than the index of the preheader where it could be computed, or 0 if there is none. */
+  private readonly header: Int32Array;
+  /** By value id: the cost of the expression that would go with it, up to `LEAST_SAVING`. */
+  private readonly saving: Uint8Array;
+  private readonly chosen: Uint8Array;
+  /** By loop header. */
+  private readonly registersGiven: Uint8Array;
+  private anyChosen = false;
+
+  constructor(private readonly fn: Func) {
+    this.header = new Int32Array(fn.valueCount);
+    this.saving = new Uint8Array(fn.valueCount);
+    this.chosen = new Uint8Array(fn.valueCount);
+    this.registersGiven = new Uint8Array(fn.blocks.length);
+  }
+
+  visit(value: Value, loop: Loop): void {
+    const { header, saving } = this;
+    const args = value.args;
+    if (isPure(value.op)) {
+      let latest = 0;
+      let cost = costOf(value);
+      for (let i = 0; i < args.length; i++) {
+        const arg = args[i];
+        latest = Math.max(latest, header[arg.id] > 0 ? header[arg.id] - 1 : (arg.block?.index ?? 0));
+        cost += saving[arg.id];
+      }
+      for (let at: Loop | null = loop; at !== null && at.header > latest; at = at.parent) header[value.id] = at.header;
+      if (header[value.id] > 0) saving[value.id] = Math.min(cost, LEAST_SAVING);
+    }
+    for (let i = 0; i < args.length; i++) if (header[args[i].id] !== header[value.id]) this.consider(args[i]);
+  }
+
+  /** `value` is used by something that could not go as far as it can. */
+  private consider(value: Value): void {
+    if (this.saving[value.id] < LEAST_SAVING || this.chosen[value.id] === 1) return;
+    // These become part of the instruction that uses them.
+    if (addsSmallConstant(value) || value.op === Op.FNeg || value.op === Op.FAbs) return this.consider(value.args[0]);
+    const loop = this.header[value.id];
+    const registers = this.registersGiven[loop] + Math.ceil(value.type.bits / 32);
+    if (registers > REGISTERS_PER_LOOP) return;
+    this.registersGiven[loop] = registers;
+    this.anyChosen = true;
+    const pending = [value];
+    for (let each = pending.pop(); each !== undefined; each = pending.pop()) {
+      if (this.header[each.id] === 0 || this.chosen[each.id] === 1) continue;
+      this.chosen[each.id] = 1;
+      for (const arg of each.args) pending.push(arg);
+    }
+  }
+
+  /** A preheader comes before the blocks that give to it, so values arrive in their old order. */
+  move(): void {
+    if (!this.anyChosen) return;
+    for (const block of this.fn.blocks) {
+      block.body = block.body.filter((value) => {
+        if (this.chosen[value.id] === 1) insertBeforeTerminator(this.fn.blocks[this.header[value.id] - 1], value);
+        return this.chosen[value.id] === 0;
+      });
+    }
+  }
+}

@@ -1,0 +1,118 @@
+/**
+ * Replaces a load by the value that an earlier load or store of the same place had. It remembers a fixed number of
+ * recent accesses, which bounds both the time and how far a value is kept in a register, and carries them into a block
+ * that has one predecessor.
+ *
+ * On the way, a load of part of a word of the kernel's arguments or its dispatch packet becomes a load of that word,
+ * which the scalar cache can serve, and which its neighbours share.
+ */
+import { Builder } from "../../ir/builder.ts";
+import type { Func } from "../../ir/module.ts";
+import { Op } from "../../ir/ops.ts";
+import { I32 } from "../../ir/types.ts";
+import { Value } from "../../ir/value.ts";
+import { redirectAll } from "../edit.ts";
+import { isMemoryBarrier, isPlainAccess, Location } from "./location.ts";
+
+const REMEMBERED = 24;
+
+export function forwardMemory(fn: Func): void {
+  const builder = new Builder(fn, fn.blocks[0]);
+  const knownAfter: Location[][] = [];
+  let replaced = false;
+  for (const block of fn.blocks) {
+    const known = block.preds.length === 1 ? knownAfter[block.preds[0].index].slice() : [];
+    const body = block.body;
+    block.body = [];
+    builder.block = block;
+    for (let i = 0; i < body.length; i++) {
+      const value = body[i];
+      if (value.op >= Op.Load) {
+        if (isPlainAccess(value)) visitAccess(builder, new Location(value), known);
+        else if (isMemoryBarrier(value)) known.length = 0;
+      }
+      if (value.replacement === null) block.body.push(value);
+      else replaced = true;
+    }
+    knownAfter.push(known);
+  }
+  if (replaced) redirectAll(fn);
+}
+
+function visitAccess(builder: Builder, location: Location, known: Location[]): void {
+  const instruction = location.instruction;
+  if (instruction.op === Op.Store) {
+    let kept = 0;
+    for (let i = 0; i < known.length; i++) if (!known[i].mayOverlap(location)) known[kept++] = known[i];
+    known.length = kept;
+  } else if (instruction.access.signExtend) {
+    return;
+  } else if (isPartOfKnownWord(location)) {
+    builder.position = instruction.position;
+    const word = loadWholeWord(builder, location);
+    visitAccess(builder, new Location(word), known);
+    if (word.replacement === null) builder.append(word);
+    instruction.replacement = extractBytes(builder, word.replacement ?? word, location.offset & 3, instruction);
+    return;
+  } else {
+    for (let i = known.length - 1; i >= 0; i--) {
+      if (!provides(known[i], location)) continue;
+      builder.position = instruction.position;
+      instruction.replacement = extract(builder, known[i], location);
+      return;
+    }
+  }
+  if (known.push(location) > REMEMBERED) known.shift();
+}
+
+/** The pointers that intrinsics give are aligned, and point to whole words. */
+function isPartOfKnownWord({ base, offset, bytes, instruction }: Location): boolean {
+  if (bytes >= 4 || !instruction.access.invariant || (offset & 3) + bytes > 4) return false;
+  return base instanceof Value && base.op === Op.Intrinsic && base.intrinsic.name.endsWith(".ptr");
+}
+
+/** The load is in no block yet. */
+function loadWholeWord(builder: Builder, { base, offset, instruction }: Location): Value {
+  const fn = builder.fn;
+  const { type, flags } = instruction.args[0];
+  const start = offset & ~3;
+  const address =
+    start === 0 ? (base as Value) : builder.emit(Op.Add, type, [base as Value, fn.constant(type, start)], flags);
+  const load = fn.newValue(Op.Load, I32, [address], instruction.position);
+  load.data = instruction.access.resized(4, 4);
+  return load;
+}
+
+/** Whole words, or a part of one word. */
+function provides(earlier: Location, load: Location): boolean {
+  if (!earlier.hasSameBase(load) || load.offset < earlier.offset || load.end > earlier.end) return false;
+  return ((load.offset - earlier.offset) % 4) + Math.min(load.bytes, 4) <= 4;
+}
+
+function extract(builder: Builder, earlier: Location, load: Location): Value {
+  const { op, args } = earlier.instruction;
+  if (op === Op.Load && earlier.bytes === load.bytes) return earlier.instruction;
+  return extractBytes(
+    builder,
+    op === Op.Load ? earlier.instruction : args[1],
+    load.offset - earlier.offset,
+    load.instruction,
+  );
+}
+
+/** What `load` would give if memory held `whole` from `skipped` bytes before its address. */
+export function extractBytes(builder: Builder, whole: Value, skipped: number, load: Value): Value {
+  const fn = builder.fn;
+  const bytes = load.access.bytes;
+  const word = (index: number): Value =>
+    whole.type.bits <= 32 ? whole : builder.emit(Op.Word, I32, [whole], 0, (skipped >> 2) + index);
+  if (bytes === 4) return word(0);
+  if (bytes > 4)
+    return builder.emit(
+      Op.Tuple,
+      load.type,
+      Array.from({ length: bytes / 4 }, (_, i) => word(i)),
+    );
+  const shifted = builder.emit(Op.LShr, I32, [word(0), fn.i32(8 * (skipped & 3))]);
+  return builder.emit(Op.And, I32, [shifted, fn.i32(2 ** (8 * bytes) - 1)]);
+}

@@ -1,0 +1,89 @@
+/**
+ * Gives control flow the fixed shape that `docs/ir.md` promises the back ends: reducible, with a preheader and one latch
+ * for each loop, one return, and the blocks in an order in which every loop and every dominated region is a range.
+ */
+import { addEdge, type Block } from "../../ir/block.ts";
+import { Dominators, sortBlocks } from "../../ir/cfg.ts";
+import type { Func } from "../../ir/module.ts";
+import { Op } from "../../ir/ops.ts";
+import { gatherPredecessors } from "./edges.ts";
+import { makeReducible } from "./irreducible.ts";
+import { LoopNest, NO_LOOP } from "./loop-nest.ts";
+import { mergeReturns } from "./returns.ts";
+
+export function fixShape(fn: Func): void {
+  if (fn.blocks.length === 1) return mergeReturns(fn, false);
+  sortBlocks(fn);
+  makeReducible(fn);
+  let nest = new LoopNest(fn);
+  const count = fn.blocks.length;
+  const endless = findEndlessLoops(fn, nest);
+  for (let i = 0; i < count; i++) if (nest.loopOf[i] === i) shapeLoop(fn, fn.blocks[i], nest);
+  mergeReturns(fn, endless.length > 0);
+  for (const header of endless) addUntakenExit(fn, header.preds[1], fn.blocks[fn.blocks.length - 1]);
+  if (fn.blocks.length > count) {
+    sortBlocks(fn);
+    nest = new LoopNest(fn);
+  }
+  orderBlocks(fn, nest);
+}
+
+/** The headers of the loops that nothing leaves. Such a loop is in no other, whose latch it could not reach. */
+function findEndlessLoops(fn: Func, { loopOf, outer }: LoopNest): Block[] {
+  const outermost = new Int32Array(fn.blocks.length).fill(NO_LOOP);
+  for (let i = 0; i < outermost.length; i++) {
+    if (loopOf[i] === i) outermost[i] = outer[i] === NO_LOOP ? i : outermost[outer[i]];
+    else if (loopOf[i] !== NO_LOOP) outermost[i] = outermost[loopOf[i]];
+  }
+  const hasExit = new Uint8Array(fn.blocks.length);
+  for (const { index, succs } of fn.blocks) {
+    const loop = outermost[index];
+    if (loop !== NO_LOOP && succs.some((succ) => outermost[succ.index] !== loop)) hasExit[loop] = 1;
+  }
+  return fn.blocks.filter(({ index }) => outermost[index] === index && hasExit[index] === 0);
+}
+
+function shapeLoop(fn: Func, header: Block, nest: LoopNest): void {
+  const latches = new Set(header.preds.filter((pred) => pred.index >= header.index));
+  const entries = header.preds.filter((pred) => !latches.has(pred));
+  let [latch] = latches;
+  if (entries.length > 1 || entries[0].succs.length > 1) gatherPredecessors(fn, header, (pred) => !latches.has(pred));
+  if (latches.size > 1 || nest.loopOf[latch.index] !== header.index) {
+    latch = gatherPredecessors(fn, header, (pred) => latches.has(pred));
+  }
+  if (header.preds[1] === latch) return;
+  header.preds.reverse();
+  for (const phi of header.phis) phi.args.reverse();
+}
+
+/** The return must be reachable, so the latch of an endless loop gets an edge to it that is never taken. */
+function addUntakenExit(fn: Func, latch: Block, exit: Block): void {
+  latch.terminator.op = Op.Branch;
+  latch.terminator.args = [fn.bool(true)];
+  addEdge(latch, exit);
+  for (const phi of exit.phis) phi.args.push(fn.undef(phi.type));
+}
+
+/**
+ * A preorder walk of the dominator tree, with children in reverse postorder. A block outside the loop of its immediate
+ * dominator counts as a child of the preheader of the outermost loop that it leaves, which puts it after that loop.
+ */
+function orderBlocks(fn: Func, nest: LoopNest): void {
+  const blocks = fn.blocks;
+  const parent = new Dominators(fn).parent.slice();
+  const size = new Int32Array(blocks.length).fill(1);
+  for (let i = blocks.length - 1; i > 0; i--) {
+    const left = nest.outermostLeft(parent[i], i);
+    if (left !== NO_LOOP) parent[i] = blocks[left].preds[0].index;
+    size[parent[i]] += size[i];
+  }
+  const nextPlace = new Int32Array(blocks.length).fill(1);
+  const order = blocks.slice();
+  for (let i = 1; i < blocks.length; i++) {
+    const place = nextPlace[parent[i]];
+    nextPlace[parent[i]] += size[i];
+    nextPlace[i] = place + 1;
+    order[place] = blocks[i];
+  }
+  fn.setBlocks(order);
+}

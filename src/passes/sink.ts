@@ -1,0 +1,94 @@
+/**
+ * Moves a value down to the nearest block that dominates all its uses, so that it is computed only when needed and
+ * holds its register for less long. A value never enters or leaves a loop, and it stays where it is if moving it would
+ * keep more registers of operands alive than it frees. One backward sweep, on code in the fixed shape.
+ */
+import { Dominators } from "../ir/cfg.ts";
+import { findLoops, type Loop } from "../ir/loops.ts";
+import type { Func } from "../ir/module.ts";
+import { isPure, Op } from "../ir/ops.ts";
+import type { Value } from "../ir/value.ts";
+import { prepend } from "./edit.ts";
+import { isConstantSpace } from "./invariant-loads.ts";
+import { addsSmallConstant } from "./memory/location.ts";
+
+const UNUSED = -1;
+
+export function sinkValues(fn: Func): void {
+  new Sinker(fn).run();
+}
+
+class Sinker {
+  private readonly dominators: Dominators;
+  private readonly loops: (Loop | null)[];
+  /** By value id, for the uses seen so far: the block that dominates them all, and the last block that has one. */
+  private readonly usedWithin: Int32Array;
+  private readonly lastUse: Int32Array;
+
+  constructor(private readonly fn: Func) {
+    this.dominators = new Dominators(fn);
+    this.loops = findLoops(fn);
+    this.usedWithin = new Int32Array(fn.valueCount).fill(UNUSED);
+    this.lastUse = new Int32Array(fn.valueCount);
+  }
+
+  run(): void {
+    const blocks = this.fn.blocks;
+    const arrivals = new Array<Value[] | null>(blocks.length).fill(null);
+    for (const { phis, preds } of blocks) {
+      for (const phi of phis) for (let i = 0; i < preds.length; i++) this.noteUse(phi.args[i], preds[i].index);
+    }
+    for (let index = blocks.length - 1; index >= 0; index--) {
+      const body = blocks[index].body;
+      let kept = body.length;
+      for (let i = body.length - 1; i >= 0; i--) {
+        const value = body[i];
+        const home = this.usedWithin[value.id] > index ? this.bestBlock(value, index) : index;
+        if (home === index) body[--kept] = value;
+        else (arrivals[home] ??= []).push(value);
+        for (let a = 0; a < value.args.length; a++) this.noteUse(value.args[a], home);
+      }
+      if (kept > 0) body.splice(0, kept);
+    }
+    arrivals.forEach((values, index) => values !== null && prepend(blocks[index], values.reverse()));
+  }
+
+  private noteUse(value: Value, block: number): void {
+    if (value.block === null) return;
+    const within = this.usedWithin[value.id];
+    if (within !== value.block.index) {
+      this.usedWithin[value.id] = within === UNUSED ? block : this.dominators.common(within, block);
+    }
+    this.lastUse[value.id] = Math.max(this.lastUse[value.id], block);
+  }
+
+  private bestBlock(value: Value, from: number): number {
+    // No register holds a struct, so its members are taken out where it is made.
+    if (isPure(value.op) ? value.op === Op.ExtractValue : !this.isArgumentLoad(value)) return from;
+    let to = this.usedWithin[value.id];
+    while (this.loops[to] !== this.loops[from]) to = this.dominators.parent[to];
+    let prolonged = 0;
+    for (const arg of value.args) {
+      if (arg.block !== null && this.lastUse[arg.id] < to && !this.comesFromArguments(arg)) prolonged += words(arg);
+    }
+    return prolonged <= words(value) || value.op === Op.Load ? to : from;
+  }
+
+  /** It reads the kernel's arguments or its dispatch packet, which nothing writes. */
+  private isArgumentLoad(value: Value): boolean {
+    if (value.op !== Op.Load || !value.access.isPlain || !isConstantSpace(value.access.space, this.fn.types))
+      return false;
+    const address = value.args[0];
+    return (addsSmallConstant(address) ? address.args[0] : address).op === Op.Intrinsic;
+  }
+
+  /** Such an operand can follow its user, and is in a scalar register meanwhile. */
+  private comesFromArguments(value: Value): boolean {
+    if (value.op === Op.Tuple) return value.args.every((word) => this.comesFromArguments(word));
+    return this.isArgumentLoad(value.op === Op.Word ? value.args[0] : value);
+  }
+}
+
+function words(value: Value): number {
+  return Math.ceil(value.type.bits / 32);
+}

@@ -1,0 +1,99 @@
+/** One bank's registers at one point of the program, and the search for room in them. Registers count from 0 in a bank. */
+import { Operand } from "../../../isa/gcn/instruction.ts";
+import { Bank, NO_WORD } from "../machine.ts";
+import { NO_REGISTER } from "./hints.ts";
+
+/** Occupants that are no word: a register that is never handed out, and a copy that lives for one instruction. */
+export const BLOCKED = -1;
+export const TEMPORARY = -2;
+
+const REGISTERS = 256;
+/** VGPRs are granted in fours, so the fourth costs no more than the first. */
+const GRANULE = 4;
+
+export function codeOf(bank: Bank, register: number): number {
+  return bank === Bank.Scalar ? register : Operand.Vgpr0 + register;
+}
+
+export function alignmentOf(bank: Bank, size: number): number {
+  return bank === Bank.Vector || size === 1 ? 1 : size === 2 ? 2 : 4;
+}
+
+export class RegisterFile {
+  /** By register: its word, or `NO_WORD`. */
+  readonly occupant = new Int32Array(REGISTERS);
+  /** By word: its register, or `NO_REGISTER`. */
+  readonly location: Int16Array;
+  /** By register: the position of the last instruction that has claimed it for an operand. */
+  readonly lockedAt = new Int32Array(REGISTERS);
+  /** By register: the position where a word that has been promised it will be defined. */
+  readonly promisedAt = new Int32Array(REGISTERS);
+  /** The registers below this are used freely; more only when these do not do. */
+  budget: number;
+  /** One more than the highest register used, VCC aside. */
+  used = 0;
+  usesVcc = false;
+
+  constructor(
+    readonly bank: Bank,
+    wordCount: number,
+    readonly limit: number,
+    wanted: number,
+  ) {
+    this.location = new Int16Array(wordCount).fill(NO_REGISTER);
+    this.budget = 0;
+    this.widen(wanted);
+    this.occupant.fill(BLOCKED, limit);
+    if (bank === Bank.Scalar) this.occupant.fill(NO_WORD, Operand.Vcc, Operand.Vcc + 2);
+  }
+
+  widen(count: number): void {
+    this.budget = Math.max(this.budget, Math.min(this.limit, Math.ceil(count / GRANULE) * GRANULE));
+  }
+
+  isVcc(register: number): boolean {
+    return this.bank === Bank.Scalar && register >= Operand.Vcc;
+  }
+
+  touch(register: number): void {
+    if (this.isVcc(register)) {
+      this.usesVcc = true;
+    } else if (register >= this.used) {
+      this.used = register + 1;
+      this.widen(this.used);
+    }
+  }
+
+  assign(word: number, register: number): void {
+    this.occupant[register] = word;
+    if (word > NO_WORD) this.location[word] = register;
+    this.touch(register);
+  }
+
+  release(word: number): void {
+    const register = this.location[word];
+    if (register === NO_REGISTER) return;
+    this.occupant[register] = NO_WORD;
+    this.location[word] = NO_REGISTER;
+  }
+
+  /** Taking it at `position` for a word that lives until `end` would break a promise. */
+  isPromised(register: number, position: number, end: number): boolean {
+    return this.promisedAt[register] > position && this.promisedAt[register] < end;
+  }
+
+  /**
+   * The lowest free register, within the budget and unpromised if there is one; otherwise `NO_REGISTER`.
+   * With `unlocked`, one that the instruction at `position` reads does not count as free.
+   */
+  findFree(position: number, end: number, unlocked: boolean): number {
+    let promised = NO_REGISTER;
+    for (let register = 0; register < this.limit; register++) {
+      if (register === this.budget && promised !== NO_REGISTER) break;
+      if (this.occupant[register] !== NO_WORD || (unlocked && this.lockedAt[register] === position)) continue;
+      if (!this.isPromised(register, position, end)) return register;
+      if (promised === NO_REGISTER || this.promisedAt[register] > this.promisedAt[promised]) promised = register;
+    }
+    return promised;
+  }
+}

@@ -1,0 +1,121 @@
+/**
+ * Where spilled words live: SGPRs in the lanes of VGPRs set aside for them, and VGPRs in scratch memory. A word is
+ * stored right after each of its definitions, so its slot is right wherever it is live. Words whose lives do not
+ * overlap in the block order share a slot.
+ */
+import { Operand } from "../../../isa/gcn/instruction.ts";
+import { scratchDescriptor } from "../kernel-entry.ts";
+import { Bank, type MachineFunction, type MachineInstruction, Memory, type Ref, Role, sizeOf } from "../machine.ts";
+import { moveConstant } from "../moves.ts";
+import { type Hints, NO_REGISTER } from "./hints.ts";
+import { codeOf } from "./register-file.ts";
+
+const BUFFER_OFFSETS = 4096;
+
+export function spill(fn: MachineFunction, word: number, register: number): MachineInstruction {
+  const instruction = fn.pseudo(Role.Spill);
+  instruction.src0 = register;
+  instruction.immediate = word;
+  return instruction;
+}
+
+export function reload(fn: MachineFunction, bank: Bank, word: number, register: number): MachineInstruction {
+  const constant = fn.constants[word];
+  if (constant !== null) return moveConstant(fn, bank, register, constant);
+  const instruction = fn.pseudo(Role.Reload);
+  instruction.dst = register;
+  instruction.immediate = word;
+  return instruction;
+}
+
+export class Slots {
+  /** By word. */
+  readonly slotOf = new Map<number, number>();
+  readonly count: number = 0;
+
+  constructor(fn: MachineFunction, bank: Bank, spilled: Uint8Array, hints: Hints) {
+    const words: number[] = [];
+    for (let word = spilled.indexOf(1); word >= 0; word = spilled.indexOf(1, word + 1)) words.push(word);
+    if (words.length === 0) return;
+    const start = hints.start.slice();
+    const end = hints.end.slice();
+    for (const block of fn.blocks) {
+      const { preds, phis } = block.flow(bank);
+      for (const { word, register } of phis) {
+        // A phi that starts in memory is written on its edges.
+        for (const pred of register === NO_REGISTER ? preds : []) {
+          start[word] = Math.min(start[word], pred.start);
+          end[word] = Math.max(end[word], pred.end);
+        }
+      }
+    }
+    const byEnd = words.toSorted((a, b) => end[a] - end[b]);
+    const free: number[] = [];
+    let ended = 0;
+    for (const word of words.sort((a, b) => start[a] - start[b])) {
+      while (end[byEnd[ended]] < start[word]) free.push(this.slotOf.get(byEnd[ended++]) as number);
+      this.slotOf.set(word, free.pop() ?? this.count++);
+    }
+  }
+}
+
+/** Stores each spilled word after its definitions. */
+export function insertStores(fn: MachineFunction, bank: Bank, spilled: Uint8Array): void {
+  for (const block of fn.blocks) {
+    const body: MachineInstruction[] = [];
+    const store = (ref: Ref, code: number): void => {
+      if (!fn.isIn(bank, ref)) return;
+      for (let k = 0; k < sizeOf(ref); k++) if (spilled[fn.word(ref, k)] === 1) body.push(spill(fn, fn.word(ref, k), code + k));
+    };
+    for (const { word, register } of block.flow(bank).phis) {
+      if (spilled[word] === 1 && register !== NO_REGISTER) body.push(spill(fn, word, codeOf(bank, register)));
+    }
+    for (const instruction of block.body) {
+      const { pinned } = instruction;
+      body.push(instruction);
+      store(instruction.virtualDst, instruction.dst);
+      store(instruction.virtualDst2, instruction.dst2);
+      pinned?.defs.forEach((ref, i) => store(ref, pinned.defRegisters[i]));
+    }
+    block.body = body;
+  }
+}
+
+export interface SpillSpace {
+  readonly scalar: Slots;
+  readonly vector: Slots;
+  /** The first of the VGPRs that hold SGPRs. */
+  readonly laneRegisters: number;
+  /** Where the vector slots begin in the frame. */
+  readonly frameOffset: number;
+  /** An SGPR kept free for offsets that are too large for an instruction. */
+  readonly offsetRegister: number;
+}
+
+/** Turns the spill and reload markers into instructions. */
+export function lowerSpills(fn: MachineFunction, space: SpillSpace): void {
+  const { waveSize } = fn.target.features;
+  for (const block of fn.blocks) {
+    block.body = block.body.flatMap((marker) => {
+      if (marker.role !== Role.Spill && marker.role !== Role.Reload) return marker;
+      const stores = marker.role === Role.Spill;
+      const register = stores ? marker.src0 : marker.dst;
+      if (register < Operand.Vgpr0) {
+        const slot = space.scalar.slotOf.get(marker.immediate) as number;
+        const holder = Operand.Vgpr0 + space.laneRegisters + Math.floor(slot / waveSize);
+        const lane = Operand.Zero + (slot % waveSize);
+        return stores ? fn.instruction("v_writelane_b32", holder, register, lane) : fn.instruction("v_readlane_b32", register, holder, lane);
+      }
+      const offset = space.frameOffset + 4 * (space.vector.slotOf.get(marker.immediate) as number);
+      const access = stores ? fn.instruction("buffer_store_dword", Operand.None, Operand.None, register) : fn.instruction("buffer_load_dword", register);
+      access.memory = Memory.Private;
+      access.src2 = scratchDescriptor(fn);
+      access.immediate = offset % BUFFER_OFFSETS;
+      access.src3 = offset < BUFFER_OFFSETS ? Operand.Zero : space.offsetRegister;
+      if (offset < BUFFER_OFFSETS) return access;
+      fn.scalarRegisters = Math.max(fn.scalarRegisters, space.offsetRegister + 1);
+      // The scalar offset counts the bytes of all lanes.
+      return [moveConstant(fn, Bank.Scalar, space.offsetRegister, (offset - access.immediate) * waveSize), access];
+    });
+  }
+}

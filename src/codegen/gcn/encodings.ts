@@ -1,0 +1,99 @@
+/** After allocation: gives each instruction the shortest encoding that its registers allow. */
+import { Encoding, Operand } from "../../isa/gcn/instruction.ts";
+import { Format, OperandType } from "../../isa/gcn/opcode.ts";
+import { type MachineFunction, type MachineInstruction, Role, type SymbolUse } from "./machine.ts";
+
+/** A three-source opcode, and the short one that does the same when its result replaces its addend. */
+const ACCUMULATORS: Readonly<Record<string, string>> = { v_mad_f32: "v_mac_f32", v_fma_f32: "v_fmac_f32" };
+/** A scalar opcode with a literal, and the one that holds a 16-bit constant itself. */
+const SHORT_CONSTANTS: Readonly<Record<string, string>> = { s_add_i32: "s_addk_i32", s_mul_i32: "s_mulk_i32" };
+
+export function chooseEncodings(fn: MachineFunction): void {
+  for (const block of fn.blocks) {
+    const body: MachineInstruction[] = [];
+    for (const instruction of block.body) {
+      if (instruction.role === Role.Address) {
+        body.push(...relativeAddress(fn, instruction));
+      } else if (!joinMoves(fn, body[body.length - 1], instruction)) {
+        shorten(fn, instruction);
+        body.push(instruction);
+      }
+    }
+    block.body = body;
+  }
+}
+
+function shorten(fn: MachineFunction, instruction: MachineInstruction): void {
+  switch (instruction.opcode.format) {
+    case Format.Vop1:
+    case Format.Vop2:
+    case Format.Vopc:
+      if (instruction.encoding === Encoding.Native && !fitsShortForm(instruction)) instruction.encoding = Encoding.Vop3;
+      return;
+    case Format.Vop3:
+      return accumulate(fn, instruction);
+    case Format.Sop2:
+    case Format.Sopc:
+      return embedConstant(fn, instruction);
+  }
+}
+
+function hasModifiers({ neg, abs, omod, modifiers }: MachineInstruction): boolean {
+  return (neg | abs | omod | modifiers) !== 0;
+}
+
+function fitsShortForm(instruction: MachineInstruction): boolean {
+  const { opcode, dst, dst2, src1, src2 } = instruction;
+  // Lane operations and the multiply-adds with a constant have no other form.
+  if (opcode.name.endsWith("lane_b32") || src1 === Operand.Literal) return true;
+  if (hasModifiers(instruction) || (src1 !== Operand.None && src1 < Operand.Vgpr0)) return false;
+  if (opcode.format === Format.Vopc) return dst === Operand.Vcc;
+  return (dst2 === Operand.None || dst2 === Operand.Vcc) && (opcode.sources[2] !== OperandType.Mask || src2 === Operand.Vcc);
+}
+
+function accumulate(fn: MachineFunction, instruction: MachineInstruction): void {
+  const { dst, src0, src1, src2 } = instruction;
+  if (dst !== src2 || hasModifiers(instruction) || Math.max(src0, src1) < Operand.Vgpr0) return;
+  const name = ACCUMULATORS[instruction.opcode.name] as string | undefined;
+  const short = name === undefined ? undefined : fn.set.find(name);
+  if (short === undefined) return;
+  instruction.opcode = short;
+  instruction.src0 = Math.min(src0, src1);
+  instruction.src1 = Math.max(src0, src1);
+}
+
+function embedConstant(fn: MachineFunction, instruction: MachineInstruction): void {
+  const { opcode, dst, src0, src1, literal } = instruction;
+  if (src1 !== Operand.Literal || src0 >= Operand.Zero || instruction.symbol !== null) return;
+  const signed = literal === (literal << 16) >> 16;
+  let name = dst === src0 && signed ? (SHORT_CONSTANTS[opcode.name] as string | undefined) : undefined;
+  if (opcode.format === Format.Sopc && (opcode.name.endsWith("_i32") ? signed : literal >>> 16 === 0)) {
+    name = opcode.name.replace("s_cmp_", "s_cmpk_");
+  }
+  const short = name === undefined ? undefined : fn.set.find(name);
+  if (short === undefined || short === opcode) return;
+  instruction.opcode = short;
+  instruction.immediate = literal;
+  instruction.src1 = Operand.None;
+  instruction.literal = 0;
+}
+
+/** Two scalar moves that fill a pair from a pair, or with a small number, become one. */
+function joinMoves(fn: MachineFunction, low: MachineInstruction | undefined, high: MachineInstruction): boolean {
+  if (high.opcode.format !== Format.Sop1 || low?.opcode !== high.opcode || low.opcode.name !== "s_mov_b32") return false;
+  if (low.dst % 2 !== 0 || high.dst !== low.dst + 1 || low.dst > Operand.Vcc) return false;
+  const fromPair = low.src0 <= Operand.Vcc && low.src0 % 2 === 0 && high.src0 === low.src0 + 1;
+  const small = low.src0 >= Operand.Zero && low.src0 <= Operand.Zero + 64 && high.src0 === Operand.Zero;
+  if (fromPair || small) low.opcode = fn.opcode("s_mov_b64");
+  return fromPair || small;
+}
+
+/** The program counter is that of the first add, whose literal is 4 bytes on; the second's is 12. */
+function relativeAddress(fn: MachineFunction, { dst, symbol }: MachineInstruction): MachineInstruction[] {
+  const { name, kind, addend } = symbol as SymbolUse;
+  const low = fn.instruction("s_add_u32", dst, dst, Operand.Literal);
+  const high = fn.instruction("s_addc_u32", dst + 1, dst + 1, Operand.Literal);
+  low.symbol = { name, kind, addend: addend + 4 };
+  high.symbol = { name, kind: kind === "rel32_lo" ? "rel32_hi" : "gotpcrel32_hi", addend: addend + 12 };
+  return [fn.instruction("s_getpc_b64", dst), low, high];
+}

@@ -1,0 +1,69 @@
+/** The GCN back end: from a lowered function to its code and resources. */
+import type { Func } from "../../ir/module.ts";
+import { floatModeOf } from "../../passes/float-mode.ts";
+import { type Form, type Pass, type PipelineOptions, runPasses, runStep } from "../../passes/pass.ts";
+import type { Fixup, Resources } from "../../target/program.ts";
+import { allocateRegisters } from "./allocate/index.ts";
+import { removeDeadCode } from "./dead-code.ts";
+import { chooseEncodings } from "./encodings.ts";
+import { insertHazardNops } from "./hazards.ts";
+import { layOut } from "./layout.ts";
+import { maxWorkGroupSize } from "./limits.ts";
+import { assemblyOf, printMachineFunction } from "./listing.ts";
+import { MachineFunction } from "./machine.ts";
+import { mergeScalarLoads } from "./merge-scalar-loads.ts";
+import { select } from "./select/index.ts";
+import { tidyBranches } from "./tidy-branches.ts";
+import { verifyMachineFunction } from "./verify.ts";
+import { insertWaits } from "./waits.ts";
+
+const passes: readonly Pass<MachineFunction>[] = [
+  { name: "select", run: select },
+  { name: "machine-dead-code", run: removeDeadCode },
+  { name: "merge-scalar-loads", run: mergeScalarLoads, optional: true },
+  { name: "allocate", run: allocateRegisters },
+  { name: "tidy-branches", run: tidyBranches },
+  { name: "encodings", run: chooseEncodings },
+  { name: "waits", run: insertWaits },
+  { name: "hazards", run: insertHazardNops },
+];
+
+const machineForm: Form<MachineFunction> = { print: printMachineFunction, verify: verifyMachineFunction };
+
+export interface CompiledFunction {
+  readonly code: Uint8Array;
+  readonly fixups: readonly Fixup[];
+  readonly listing: (showEncoding: boolean) => string;
+  readonly resources: Resources;
+  /** A set of `KernelInput`. */
+  readonly inputs: number;
+  readonly usesHiddenArguments: boolean;
+  readonly maxWorkGroupSize: number;
+}
+
+export function compileFunction(source: Func, options: PipelineOptions): CompiledFunction {
+  const fn = new MachineFunction(source, options.target);
+  runPasses(passes, machineForm, fn, options);
+  const { code, fixups } = runStep("encode", options, () => layOut(fn));
+  return {
+    code,
+    fixups,
+    listing: (showEncoding) => assemblyOf(fn, showEncoding),
+    resources: {
+      vectorRegisters: fn.vectorRegisters,
+      scalarRegisters: fn.scalarRegisters,
+      usesVcc: fn.usesVcc,
+      usesFlatScratch: fn.usesFlatScratch,
+      vectorSpills: fn.vectorSpills,
+      scalarSpills: fn.scalarSpills,
+      scratchBytes: fn.scratchBytes,
+      dynamicStack: false,
+      ldsBytes: source.ldsBytes,
+      stackEntries: 0,
+      mode: floatModeOf(source, options.target),
+    },
+    inputs: fn.enabledInputs,
+    usesHiddenArguments: source.usesHiddenArguments,
+    maxWorkGroupSize: maxWorkGroupSize(source),
+  };
+}

@@ -1,0 +1,125 @@
+/** How a kernel starts: which registers the hardware fills for it, and the code that sets up scratch memory. */
+import { Operand } from "../../isa/gcn/instruction.ts";
+import { flatScratchCode } from "../../isa/gcn/operands.ts";
+import { Generation } from "../../target/chips.ts";
+import { KernelInput } from "../../target/program.ts";
+import { Abi } from "../../target/target.ts";
+import { Bank, type MachineFunction, type MachineInstruction, type Pinned } from "./machine.ts";
+import { moveConstant } from "./moves.ts";
+
+export interface InputRow {
+  /** The intrinsic that reads it, if any does. */
+  readonly name: string;
+  readonly flag: number;
+  readonly bank: Bank;
+  readonly size: number;
+}
+
+/** In the order in which the hardware places those that are enabled. */
+const INPUTS: readonly InputRow[] = [
+  { name: "", flag: KernelInput.PrivateSegmentBuffer, bank: Bank.Scalar, size: 4 },
+  { name: "amdgcn.dispatch.ptr", flag: KernelInput.DispatchPointer, bank: Bank.Scalar, size: 2 },
+  { name: "amdgcn.queue.ptr", flag: KernelInput.QueuePointer, bank: Bank.Scalar, size: 2 },
+  { name: "amdgcn.kernarg.segment.ptr", flag: KernelInput.KernargPointer, bank: Bank.Scalar, size: 2 },
+  { name: "amdgcn.dispatch.id", flag: KernelInput.DispatchId, bank: Bank.Scalar, size: 2 },
+  { name: "", flag: KernelInput.FlatScratchInit, bank: Bank.Scalar, size: 2 },
+  { name: "amdgcn.workgroup.id.x", flag: KernelInput.WorkGroupIdX, bank: Bank.Scalar, size: 1 },
+  { name: "amdgcn.workgroup.id.y", flag: KernelInput.WorkGroupIdY, bank: Bank.Scalar, size: 1 },
+  { name: "amdgcn.workgroup.id.z", flag: KernelInput.WorkGroupIdZ, bank: Bank.Scalar, size: 1 },
+  { name: "", flag: KernelInput.ScratchWaveOffset, bank: Bank.Scalar, size: 1 },
+  { name: "amdgcn.workitem.id.x", flag: 0, bank: Bank.Vector, size: 1 },
+  { name: "amdgcn.workitem.id.y", flag: KernelInput.WorkItemIdY, bank: Bank.Vector, size: 1 },
+  { name: "amdgcn.workitem.id.z", flag: KernelInput.WorkItemIdZ | KernelInput.WorkItemIdY, bank: Bank.Vector, size: 1 },
+];
+
+export function findKernelInput(intrinsic: string): InputRow | undefined {
+  return INPUTS.find((row) => row.name === intrinsic);
+}
+
+/** The runtime passes the scratch descriptor in the first user SGPRs. */
+function receivesScratchDescriptor({ target }: MachineFunction): boolean {
+  return target.abi === Abi.Hsa || target.abi === Abi.Mesa;
+}
+
+/** The four SGPRs that describe scratch memory for the whole function. A descriptor that we build lies above all inputs. */
+export function scratchDescriptor(fn: MachineFunction): number {
+  return receivesScratchDescriptor(fn) ? 0 : 16;
+}
+
+function isEnabled(fn: MachineFunction, row: InputRow): boolean {
+  return (fn.enabledInputs & row.flag) === row.flag;
+}
+
+/** The first register of an enabled input; for null, the first SGPR after them all. */
+function registerOf(fn: MachineFunction, wanted: InputRow | null): number {
+  const bank = wanted?.bank ?? Bank.Scalar;
+  let register = bank === Bank.Scalar ? Operand.Sgpr0 : Operand.Vgpr0;
+  for (const row of INPUTS) {
+    if (row === wanted) break;
+    if (row.bank === bank && isEnabled(fn, row)) register += row.size;
+  }
+  return register;
+}
+
+function registerOfFlag(fn: MachineFunction, flag: KernelInput): number {
+  return registerOf(fn, INPUTS.find((row) => row.flag === flag) as InputRow);
+}
+
+/** Enables the inputs that the code still uses, and pins each to its register. */
+export function bindKernelInputs(fn: MachineFunction): void {
+  const entry = fn.blocks[0].body[0].pinned as Pinned;
+  const rows = entry.defs.map((ref) => INPUTS.find((row) => fn.inputs.get(row.name) === ref) as InputRow);
+  // A program with no SGPR enabled at all may hang, so the first work-group id always is.
+  fn.enabledInputs = rows.reduce((flags, row) => flags | row.flag, KernelInput.WorkGroupIdX as number);
+  // Bare objects do not say which user SGPRs they want: the driver gives them the arguments' address.
+  if (fn.target.abi === Abi.None) fn.enabledInputs |= KernelInput.KernargPointer;
+  if (fn.usesScratch) fn.enabledInputs |= KernelInput.ScratchWaveOffset;
+  if (fn.usesScratch && receivesScratchDescriptor(fn)) fn.enabledInputs |= KernelInput.PrivateSegmentBuffer;
+  if (fn.usesFlatScratch) fn.enabledInputs |= KernelInput.FlatScratchInit;
+  rows.forEach((row, i) => (entry.defRegisters[i] = registerOf(fn, row)));
+  fn.scalarRegisters = registerOf(fn, null);
+  fn.vectorRegisters = INPUTS.filter((row) => row.bank === Bank.Vector && isEnabled(fn, row)).length;
+}
+
+/** The last word of a swizzled descriptor that adds the lane's number to the index, with 64 lanes of 4 bytes. */
+function scratchFormat(generation: Generation): number {
+  return generation >= Generation.Gfx9 ? 0xe00000 : generation === Generation.Gfx8 ? 0xe80000 : 0xe8f000;
+}
+
+/** The instructions that come before all others. They read inputs that nothing has had time to overwrite. */
+export function kernelPrologue(fn: MachineFunction): MachineInstruction[] {
+  if (!fn.usesScratch) return [];
+  if (fn.scratchBytes === 0) {
+    fn.enabledInputs &= ~KernelInput.ScratchWaveOffset;
+    return [];
+  }
+  const waveOffset = registerOfFlag(fn, KernelInput.ScratchWaveOffset);
+  const descriptor = scratchDescriptor(fn);
+  const code = fn.usesFlatScratch ? setUpFlatScratch(fn, waveOffset) : [];
+  if (!receivesScratchDescriptor(fn)) {
+    for (let word = 0; word < 2; word++) {
+      const move = fn.instruction("s_mov_b32", descriptor + word, Operand.Literal);
+      move.symbol = { name: `SCRATCH_RSRC_DWORD${word}`, kind: "abs32", addend: 0 };
+      code.push(move);
+    }
+    code.push(moveConstant(fn, Bank.Scalar, descriptor + 2, -1));
+    code.push(moveConstant(fn, Bank.Scalar, descriptor + 3, scratchFormat(fn.target.generation)));
+  }
+  code.push(fn.instruction("s_add_u32", descriptor, descriptor, waveOffset));
+  code.push(fn.instruction("s_addc_u32", descriptor + 1, descriptor + 1, Operand.Zero));
+  return code;
+}
+
+function setUpFlatScratch(fn: MachineFunction, waveOffset: number): MachineInstruction[] {
+  const init = registerOfFlag(fn, KernelInput.FlatScratchInit);
+  const low = flatScratchCode(fn.set);
+  if (fn.target.generation >= Generation.Gfx9) {
+    return [fn.instruction("s_add_u32", low, init, waveOffset), fn.instruction("s_addc_u32", low + 1, init + 1, Operand.Zero)];
+  }
+  // Here the pair is a lane's size, then the wavefront's offset in units of 256 bytes.
+  return [
+    fn.instruction("s_mov_b32", low, init + 1),
+    fn.instruction("s_add_i32", init, init, waveOffset),
+    fn.instruction("s_lshr_b32", low + 1, init, Operand.Zero + 8),
+  ];
+}

@@ -1,0 +1,335 @@
+/**
+ * The machine IR. Its instructions are the encoder's own, with virtual operands that allocation overwrites in place.
+ *
+ * A virtual register is always one 32-bit word. An operand is a list of words that must be adjacent at that instruction
+ * alone, so liveness and spilling are exact to the word, and joining or splitting a tuple costs no instruction.
+ * Words are assigned once, except the masks that gather lanes for a block.
+ *
+ * Blocks are in two graphs. Vector registers follow the paths that one lane can take; scalar registers follow the
+ * path that the wavefront takes, which visits both sides of a divergent branch.
+ */
+import type { Func } from "../../ir/module.ts";
+import { Instruction, Operand } from "../../isa/gcn/instruction.ts";
+import { type InstructionSet, instructionSet } from "../../isa/gcn/instruction-set.ts";
+import type { Opcode } from "../../isa/gcn/opcode.ts";
+import type { Fixup } from "../../target/program.ts";
+import type { Target } from "../../target/target.ts";
+
+export const enum Bank {
+  Scalar,
+  Vector,
+  /** Needs no register. Only a phi may keep one; the emitter turns the others into operand codes or moves. */
+  Constant,
+}
+
+/** An operand code below 512; otherwise a place in `MachineFunction.members` times 32, plus a number of words. */
+export type Ref = number;
+
+const SIZE_BITS = 5;
+const FIRST_WORD = 16;
+
+export function isVirtual(ref: Ref): boolean {
+  return ref >= FIRST_WORD << SIZE_BITS;
+}
+
+export function sizeOf(ref: Ref): number {
+  return ref & ((1 << SIZE_BITS) - 1);
+}
+
+export function refOf(word: number): Ref {
+  return (word << SIZE_BITS) | 1;
+}
+
+export const enum Role {
+  Real,
+  /** Defines the registers that hold something when the function starts. */
+  Entry,
+  /**
+   * Where the vector copies for the edge to `target` go. Without `src0` all active lanes take the edge. With it, those
+   * in that mask do (those outside it, when `neg` is set), and `dst` is a spare mask for switching the others off.
+   */
+  Edge,
+  /** Waits for the counters in `drain`, where anything can be outstanding. */
+  Wait,
+  /** `dst` gets the address of `symbol`, or of its place in the GOT, relative to the program counter. */
+  Address,
+  /** Stores `src0` as the word numbered `immediate`; loads that word to `dst`. */
+  Spill,
+  Reload,
+}
+
+/** What a memory instruction may touch. */
+export const enum Memory {
+  None = 0,
+  Global = 1 << 0,
+  Local = 1 << 1,
+  Private = 1 << 2,
+  All = Global | Local | Private,
+}
+
+export const enum Counter {
+  Vector,
+  Scalar,
+  Export,
+}
+
+/** Operands that must be in given registers, as a calling convention asks. */
+export class Pinned {
+  readonly uses: Ref[] = [];
+  readonly useRegisters: number[] = [];
+  readonly defs: Ref[] = [];
+  readonly defRegisters: number[] = [];
+  /** Operand codes of the registers whose contents are lost. */
+  clobbers: readonly number[] = [];
+
+  use(ref: Ref, register: number): this {
+    this.uses.push(ref);
+    this.useRegisters.push(register);
+    return this;
+  }
+
+  define(ref: Ref, register: number): this {
+    this.defs.push(ref);
+    this.defRegisters.push(register);
+    return this;
+  }
+}
+
+/** What stands for an instruction's literal until the program is linked. */
+export interface SymbolUse {
+  readonly name: string;
+  readonly kind: Fixup["kind"];
+  readonly addend: number;
+}
+
+export const SOURCES = 4;
+
+export class MachineInstruction extends Instruction {
+  role: Role = Role.Real;
+  /** It stays even when its results are unused, and keeps its order among its like. */
+  ordered = false;
+  memory: Memory = Memory.None;
+  /** No store before it writes what it reads. */
+  invariant = false;
+  /** The source whose registers `dst` must reuse, or -1. */
+  tied = -1;
+  /** Its results may not share a register with its sources. */
+  earlyClobber = false;
+  pinned: Pinned | null = null;
+  symbol: SymbolUse | null = null;
+  target: MachineBlock | null = null;
+  /** One bit for each `Counter` that must be zero first. */
+  drain = 0;
+  /** Rises through the function; set by `numberInstructions`. */
+  position = 0;
+  /** The results as they were before allocation, for placing spills. */
+  virtualDst: Ref = Operand.None;
+  virtualDst2: Ref = Operand.None;
+
+  source(index: number): Ref {
+    return index === 0 ? this.src0 : index === 1 ? this.src1 : index === 2 ? this.src2 : this.src3;
+  }
+
+  setSource(index: number, ref: Ref): void {
+    if (index === 0) this.src0 = ref;
+    else if (index === 1) this.src1 = ref;
+    else if (index === 2) this.src2 = ref;
+    else this.src3 = ref;
+  }
+
+  /** The sources, then the pinned uses. */
+  get useCount(): number {
+    return this.pinned === null ? SOURCES : SOURCES + this.pinned.uses.length;
+  }
+
+  use(index: number): Ref {
+    return index < SOURCES ? this.source(index) : (this.pinned as Pinned).uses[index - SOURCES];
+  }
+
+  /** `dst`, `dst2`, then the pinned results. */
+  get defCount(): number {
+    return this.pinned === null ? 2 : 2 + this.pinned.defs.length;
+  }
+
+  def(index: number): Ref {
+    return index === 0 ? this.dst : index === 1 ? this.dst2 : (this.pinned as Pinned).defs[index - 2];
+  }
+}
+
+export const NO_WORD = 0;
+
+export class Phi {
+  /** One word for each predecessor in its bank's graph; `NO_WORD` where any value will do. */
+  readonly operands: number[] = [];
+  /** Its register at the block's start, or -1 when it is in memory. */
+  register = -1;
+
+  constructor(readonly word: number) {}
+}
+
+/** A block's place in one of the two graphs. */
+export class Flow {
+  preds: MachineBlock[] = [];
+  succs: MachineBlock[] = [];
+  phis: Phi[] = [];
+}
+
+/** When a block goes to the first of two successors. A condition and its opposite differ in the lowest bit. */
+export const enum Condition {
+  Scc0,
+  Scc1,
+  ExecZero,
+  ExecNonZero,
+  Always,
+}
+
+export class MachineBlock {
+  index = -1;
+  /** Without the final branch, which follows from `condition` and `scalar.succs`. */
+  body: MachineInstruction[] = [];
+  condition: Condition = Condition.Always;
+  readonly scalar = new Flow();
+  readonly vector = new Flow();
+  /** The positions of its phis and of its end. */
+  start = 0;
+  end = 0;
+
+  flow(bank: Bank): Flow {
+    return bank === Bank.Scalar ? this.scalar : this.vector;
+  }
+}
+
+export function link(bank: Bank, from: MachineBlock, to: MachineBlock): void {
+  from.flow(bank).succs.push(to);
+  to.flow(bank).preds.push(from);
+}
+
+export class MachineFunction {
+  readonly set: InstructionSet;
+  /** The words in a lane mask. */
+  readonly maskSize: number;
+  blocks: MachineBlock[] = [];
+
+  /** The lists of words that operands name. A word is also a place here, which holds the word itself. */
+  readonly members: number[] = [];
+  readonly banks: Bank[] = [];
+  /** The value of a word that is a constant or a copy of one; otherwise null. */
+  readonly constants: (number | null)[] = [];
+
+  /** The words that the function finds in registers when it starts, by the name of what they hold. */
+  readonly inputs = new Map<string, Ref>();
+  /** A set of `KernelInput`. */
+  enabledInputs = 0;
+  usesScratch = false;
+  usesFlatScratch = false;
+  scratchBytes: number;
+  scalarRegisters = 0;
+  vectorRegisters = 0;
+  /** A pair that allocation leaves free, for long branches. */
+  spareSgprs = 0;
+  usesVcc = false;
+  scalarSpills = 0;
+  vectorSpills = 0;
+
+  constructor(
+    readonly source: Func,
+    readonly target: Target,
+  ) {
+    this.set = instructionSet(target);
+    this.maskSize = target.features.waveSize / 32;
+    this.scratchBytes = source.frameBytes;
+    while (this.members.length < FIRST_WORD) this.addMember(NO_WORD, Bank.Constant, null);
+  }
+
+  get wordCount(): number {
+    return this.members.length;
+  }
+
+  newRegister(bank: Bank, size: number): Ref {
+    const first = this.members.length;
+    for (let i = 0; i < size; i++) this.addMember(first + i, bank, null);
+    return (first << SIZE_BITS) | size;
+  }
+
+  newConstant(value: number): Ref {
+    const word = this.members.length;
+    this.addMember(word, Bank.Constant, value | 0);
+    return refOf(word);
+  }
+
+  /** The words of `parts`, one after another. */
+  join(parts: readonly Ref[]): Ref {
+    const first = this.members.length;
+    for (const part of parts) {
+      for (let i = 0; i < sizeOf(part); i++) {
+        const word = this.word(part, i);
+        this.addMember(word, this.banks[word], null);
+      }
+    }
+    return (first << SIZE_BITS) | (this.members.length - first);
+  }
+
+  word(ref: Ref, index: number): number {
+    return this.members[(ref >> SIZE_BITS) + index];
+  }
+
+  /** One word of an operand, as an operand. */
+  part(ref: Ref, index: number): Ref {
+    return refOf(this.word(ref, index));
+  }
+
+  /** The bank of its first word, which in an instruction is that of all. */
+  bankOf(ref: Ref): Bank {
+    return this.banks[ref >> SIZE_BITS];
+  }
+
+  /** It is virtual, and in that bank. */
+  isIn(bank: Bank, ref: Ref): boolean {
+    return isVirtual(ref) && this.banks[ref >> SIZE_BITS] === bank;
+  }
+
+  opcode(name: string): Opcode {
+    const opcode = this.set.find(name);
+    if (opcode === undefined) throw new Error(`${this.target.chip.name} has no ${name}`);
+    return opcode;
+  }
+
+  /** The opcode for lane masks, given its name for 64 lanes. */
+  maskOpcode(name: string): string {
+    return this.maskSize === 2 ? name : name.replace("b64", "b32");
+  }
+
+  instruction(name: string, dst: Ref = Operand.None, src0: Ref = Operand.None, src1: Ref = Operand.None): MachineInstruction {
+    const instruction = new MachineInstruction(this.opcode(name));
+    instruction.dst = dst;
+    instruction.src0 = src0;
+    instruction.src1 = src1;
+    return instruction;
+  }
+
+  pseudo(role: Role): MachineInstruction {
+    const instruction = this.instruction("s_nop");
+    instruction.role = role;
+    return instruction;
+  }
+
+  setBlocks(blocks: MachineBlock[]): void {
+    for (let i = 0; i < blocks.length; i++) blocks[i].index = i;
+    this.blocks = blocks;
+  }
+
+  private addMember(word: number, bank: Bank, constant: number | null): void {
+    this.members.push(word);
+    this.banks.push(bank);
+    this.constants.push(constant);
+  }
+}
+
+export function numberInstructions(fn: MachineFunction): void {
+  let position = 0;
+  for (const block of fn.blocks) {
+    block.start = ++position;
+    for (const instruction of block.body) instruction.position = ++position;
+    block.end = ++position;
+  }
+}

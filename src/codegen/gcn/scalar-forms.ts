@@ -1,0 +1,68 @@
+/** What the scalar unit can do. The divergence analysis and the selector must agree on it. */
+import { Op } from "../../ir/ops.ts";
+import type { Value } from "../../ir/value.ts";
+import { AddressSpace } from "../../support/address-space.ts";
+import type { Target } from "../../target/target.ts";
+
+/** The scalar cache does not see vector stores, and reads only whole, aligned words. */
+export function isScalarLoad(load: Value): boolean {
+  const { space, invariant, isPlain, bytes, align } = load.access;
+  const constant = space === AddressSpace.Constant || space === AddressSpace.Constant32;
+  return (constant || (space === AddressSpace.Global && invariant && isPlain)) && bytes >= 4 && align >= 4;
+}
+
+/** A 24-bit multiply whose operands have no other bits is an ordinary one. */
+function operandsFit24(multiply: Value): boolean {
+  const [a, b] = multiply.args;
+  if (multiply.op === Op.MulS24 || multiply.op === Op.MulHiS24) return a.signBits > 8 && b.signBits > 8;
+  return (a.knownZero & b.knownZero) >>> 24 === 0xff;
+}
+
+export function hasScalarForm(value: Value, target: Target): boolean {
+  switch (value.op) {
+    case Op.Add:
+    case Op.Sub:
+    case Op.Mul:
+    case Op.And:
+    case Op.Or:
+    case Op.Xor:
+    case Op.Shl:
+    case Op.LShr:
+    case Op.AShr:
+    case Op.FShr:
+    case Op.SMin:
+    case Op.SMax:
+    case Op.UMin:
+    case Op.UMax:
+    case Op.Abs:
+    case Op.Ctpop:
+    case Op.BitReverse:
+    case Op.FindHighBit:
+    case Op.FindLowBit:
+    case Op.Bfi:
+    case Op.FNeg:
+    case Op.FAbs:
+    case Op.Select:
+    case Op.Tuple:
+    case Op.Word:
+      return true;
+    case Op.BfeU:
+    case Op.BfeS:
+      return value.args[1].op === Op.Const && value.args[2].op === Op.Const;
+    case Op.MulU24:
+    case Op.MulS24:
+      return operandsFit24(value);
+    case Op.MulHiU24:
+    case Op.MulHiS24:
+      return target.features.hasScalarMulHi && operandsFit24(value);
+    case Op.MulHiU:
+    case Op.MulHiS:
+    case Op.MadWideU:
+    case Op.MadWideS:
+      return target.features.hasScalarMulHi;
+    case Op.Intrinsic:
+      return value.args.length === 0 || value.intrinsic.name === "skerry.aperture";
+    default:
+      return false;
+  }
+}

@@ -1,0 +1,214 @@
+/** Addressing modes: how much of an address's arithmetic each kind of memory instruction can do itself. */
+import { Flag, Op } from "../../../ir/ops.ts";
+import type { Value } from "../../../ir/value.ts";
+import { Modifier, Operand } from "../../../isa/gcn/instruction.ts";
+import { OperandType } from "../../../isa/gcn/opcode.ts";
+import { AddressSpace } from "../../../support/address-space.ts";
+import { Generation } from "../../../target/chips.ts";
+import { Abi } from "../../../target/target.ts";
+import { scratchDescriptor } from "../kernel-entry.ts";
+import { Bank, type Ref } from "../machine.ts";
+import type { Selector } from "./selector.ts";
+
+/** The operands of a memory instruction, but for its data. */
+export class Address {
+  /** The first source: an address or an offset in VGPRs, or a scalar load's base. */
+  base: Ref = Operand.None;
+  /** A buffer descriptor, or the scalar base of a `global` instruction. */
+  resource: Ref = Operand.None;
+  scalarOffset: Ref = Operand.None;
+  offset = 0;
+  modifiers = 0;
+
+  /** `family` is how its opcodes' names begin. */
+  constructor(readonly family: "s" | "ds" | "flat" | "global" | "buffer") {}
+}
+
+const BUFFER_OFFSETS = 4096;
+/** The last word of a descriptor for untyped access: any valid data format will do. */
+const RAW_BUFFER_FORMAT = 0xf000;
+
+/** The constant that an address is, or has added to it, if that lies in the range; otherwise 0. */
+function constantPart(s: Selector, address: Value, least: number, limit: number): number {
+  const addend = s.is(Op.Add, address) ? address.args[1] : address;
+  const isConstant = addend.op === Op.Const || addend.op === Op.FrameAddress;
+  if (!isConstant || (addend.type.bits === 64 && (addend === address || addend.imm2 !== addend.imm >> 31))) return 0;
+  return addend.imm >= least && addend.imm < limit ? addend.imm : 0;
+}
+
+/** The rest of the address; null when the constant is all of it. */
+function variablePart(address: Value, offset: number): Value | null {
+  return offset === 0 ? address : address.op === Op.Add ? address.args[0] : null;
+}
+
+function isKnownNonNegative(value: Value | null): boolean {
+  return value === null || value.knownZero < 0;
+}
+
+/** The word whose zero extension a value is, or null. */
+function zeroExtended(s: Selector, value: Value): Value | null {
+  return s.is(Op.Tuple, value) && value.args[1].op === Op.Const && value.args[1].imm === 0 ? value.args[0] : null;
+}
+
+/** A 64-bit address. A 32-bit constant pointer gets the upper word that the function names. */
+function wideAddress(s: Selector, address: Value): Ref {
+  if (address.type.bits === 64) return s.ref(address);
+  return s.pair(s.ref(address), s.constant(Number(s.source.attributes.get("amdgpu-32bit-address-high-bits") ?? 0)));
+}
+
+/** The constant offsets that a scalar load takes are below this. */
+export function scalarOffsetLimit(generation: Generation): number {
+  return generation === Generation.Gfx6 ? 1024 : generation === Generation.Gfx7 ? 2 ** 31 : 2 ** 20;
+}
+
+/** `span` bytes after the address must be within reach too. */
+export function scalarAddress(s: Selector, address: Value, span: number): Address {
+  const result = new Address("s");
+  const wide = address.type.bits === 64;
+  // The low two bits of the base and of the offset are dropped separately.
+  const added = wide ? constantPart(s, address, 0, 2 ** 31) : 0;
+  const offset = added % 4 === 0 ? added : 0;
+  let base = variablePart(address, offset) as Value;
+  if (offset + span < scalarOffsetLimit(s.fn.target.generation)) result.offset = offset;
+  else if (span === 0) result.scalarOffset = s.sgpr(s.constant(offset));
+  else base = address;
+  if (wide && offset === 0 && span === 0 && s.is(Op.Add, base)) {
+    for (let side = 0; side < 2 && result.scalarOffset === Operand.None; side++) {
+      const index = zeroExtended(s, base.args[side]);
+      if (index === null || (index.knownZero & 3) !== 3) continue;
+      result.scalarOffset = s.sgpr(s.ref(index));
+      base = base.args[1 - side];
+    }
+  }
+  result.base = s.sgpr(wideAddress(s, base));
+  return result;
+}
+
+/** For local memory; `limit` bounds the offset. */
+export function localAddress(s: Selector, address: Value, limit: number, granule: number): Address {
+  const result = new Address("ds");
+  const offset = constantPart(s, address, 0, limit);
+  // gfx6 checks the base against the bounds before it adds the offset.
+  const safe = s.fn.target.generation > Generation.Gfx6 || isKnownNonNegative(variablePart(address, offset));
+  result.offset = safe && offset % granule === 0 ? offset : 0;
+  const base = variablePart(address, result.offset);
+  result.base = s.vgpr(base === null ? s.constant(0) : s.ref(base));
+  return result;
+}
+
+function privateAddress(s: Selector, address: Value): Address {
+  const result = new Address("buffer");
+  s.fn.usesScratch = true;
+  result.resource = scratchDescriptor(s.fn);
+  result.scalarOffset = Operand.Zero;
+  const offset = constantPart(s, address, 0, 2 ** 31);
+  const base = variablePart(address, offset);
+  const constant = base === null ? offset : s.constantOf(s.ref(address));
+  if (constant !== null) {
+    result.offset = constant & (BUFFER_OFFSETS - 1);
+    if (constant !== result.offset) result.base = s.vgpr(s.constant(constant - result.offset));
+  } else {
+    // Before gfx9 the index alone is checked against the buffer's range.
+    const safe = s.fn.target.generation >= Generation.Gfx9 || isKnownNonNegative(base);
+    result.offset = safe && offset < BUFFER_OFFSETS ? offset : 0;
+    result.base = s.vgpr(s.ref(variablePart(address, result.offset) as Value));
+  }
+  if (result.base !== Operand.None) result.modifiers = Modifier.Offen;
+  return result;
+}
+
+function flatAddress(s: Selector, address: Value, generic: boolean): Address {
+  const result = new Address("flat");
+  s.fn.usesFlatScratch ||= generic;
+  // The base alone decides which memory is meant, so it must point into the same object.
+  if (s.features.hasGlobal && (address.flags & Flag.InBounds) !== 0) result.offset = constantPart(s, address, 0, 4096);
+  result.base = s.vgpr(wideAddress(s, variablePart(address, result.offset) as Value));
+  return result;
+}
+
+function globalAddress(s: Selector, address: Value): Address {
+  const result = new Address("global");
+  const wide = address.type.bits === 64;
+  if (wide && s.isScalar(address)) {
+    const offset = constantPart(s, address, -4096, 2 ** 31);
+    result.offset = offset < 0 ? offset : offset & 4095;
+    result.resource = s.sgpr(s.ref(variablePart(address, offset) as Value));
+    result.base = s.vgpr(s.constant(offset - result.offset));
+    return result;
+  }
+  result.offset = wide ? constantPart(s, address, -4096, 4096) : 0;
+  const base = variablePart(address, result.offset) as Value;
+  for (let side = 0; side < 2 && wide && s.is(Op.Add, base); side++) {
+    const index = zeroExtended(s, base.args[side]);
+    if (index === null || !s.isScalar(base.args[1 - side])) continue;
+    result.resource = s.sgpr(s.ref(base.args[1 - side]));
+    result.base = s.vgpr(s.ref(index));
+    return result;
+  }
+  result.base = s.vgpr(wideAddress(s, base));
+  return result;
+}
+
+/** It was made by arithmetic on indices, so what it is added to is the pointer. */
+function isIndex(s: Selector, value: Value): boolean {
+  if (s.is(Op.Shl, value)) return true;
+  if (s.is(Op.MadWideU, value) || s.is(Op.MadWideS, value)) return value.args[2].op === Op.Const;
+  if (!s.is(Op.Tuple, value)) return false;
+  const { op } = value.args[1];
+  return op === Op.Const || op === Op.AShr || op === Op.LShr || op === Op.BfeS || (op >= Op.MulHiU && op <= Op.MulHiS24);
+}
+
+/** A descriptor has only 48 bits for its base, so nothing but a pointer may go there. */
+function rawDescriptor(s: Selector, base: Ref, records: number): Ref {
+  const { fn } = s;
+  return s.remember(`buffer ${fn.word(base, 0)} ${fn.word(base, 1)} ${records}`, () => {
+    const rest = [s.copy(Bank.Scalar, s.constant(records)), s.copy(Bank.Scalar, s.constant(RAW_BUFFER_FORMAT))];
+    const pointer = s.mapWords(base, (word) => s.copy(Bank.Scalar, word));
+    return fn.join([pointer, ...rest]);
+  });
+}
+
+function bufferAddress(s: Selector, address: Value): Address {
+  const result = new Address("buffer");
+  const offset = address.type.bits === 64 ? constantPart(s, address, 0, 2 ** 31) : 0;
+  const base = variablePart(address, offset) as Value;
+  result.offset = offset & (BUFFER_OFFSETS - 1);
+  const rest = s.constant(offset - result.offset);
+  result.scalarOffset = offset === result.offset ? s.inline(rest, OperandType.B32) : s.sgpr(rest);
+  if (s.isScalar(base)) {
+    result.resource = rawDescriptor(s, wideAddress(s, base), -1);
+    return result;
+  }
+  result.modifiers = Modifier.Addr64;
+  for (let side = 0; side < 2 && base.type.bits === 64 && s.is(Op.Add, base); side++) {
+    if (!s.isScalar(base.args[1 - side]) || !isIndex(s, base.args[side])) continue;
+    result.resource = rawDescriptor(s, s.ref(base.args[1 - side]), 0);
+    result.base = s.vgpr(s.ref(base.args[side]));
+    return result;
+  }
+  result.resource = rawDescriptor(s, s.pair(s.constant(0), s.constant(0)), 0);
+  result.base = s.vgpr(wideAddress(s, base));
+  return result;
+}
+
+/** For every memory but the local one. */
+export function vectorAddress(s: Selector, access: Value): Address {
+  const { features } = s;
+  const address = access.args[0];
+  switch (access.access.space) {
+    case AddressSpace.Private:
+      return privateAddress(s, address);
+    case AddressSpace.Flat:
+      if (!features.hasFlat) throw s.unsupported("access through a generic pointer", access);
+      return flatAddress(s, address, true);
+    case AddressSpace.Global:
+    case AddressSpace.Constant:
+    case AddressSpace.Constant32:
+      if (features.hasGlobal) return globalAddress(s, address);
+      // HSA's memory needs descriptor bits that only its runtime knows.
+      if (features.hasAddr64 && (!features.hasFlat || s.fn.target.abi !== Abi.Hsa)) return bufferAddress(s, address);
+      return flatAddress(s, address, false);
+    default:
+      throw s.unsupported(`address space ${access.access.space}`, access);
+  }
+}

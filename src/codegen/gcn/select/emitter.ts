@@ -1,0 +1,286 @@
+/**
+ * Appends machine instructions, and makes their operands legal: this is the one place that knows about inline
+ * constants, literals and the constant bus. An operand may come with words of any bank, even a mixture.
+ */
+import { Operand } from "../../../isa/gcn/instruction.ts";
+import { Format, type Opcode, OperandType, Trait } from "../../../isa/gcn/opcode.ts";
+import { inlineConstant, registersOfType } from "../../../isa/gcn/operands.ts";
+import { Bank, isVirtual, MachineBlock, type MachineFunction, MachineInstruction, type Ref, sizeOf } from "../machine.ts";
+import { moveConstant, moveWord } from "../moves.ts";
+
+/** A copy in a VGPR is reused for this many instructions; beyond that the register costs more than a new copy. */
+const VECTOR_COPY_REACH = 40;
+
+const enum Placement {
+  Scalar = Bank.Scalar,
+  Vector = Bank.Vector,
+  Constant = Bank.Constant,
+  Mixed,
+}
+
+interface Copy {
+  readonly ref: Ref;
+  /** The IR block for a scalar; the count of instructions so far for a vector. */
+  readonly madeAt: number;
+}
+
+
+export abstract class Emitter {
+  block = new MachineBlock();
+  /** Modifiers for the next vector instruction, a bit for each source. */
+  neg = 0;
+  abs = 0;
+  modifiers = 0;
+
+  private emitted = 0;
+  private blockStart = 0;
+  private readonly constantWords = new Map<number, Ref>();
+  private readonly vectorCopies = new Map<Ref, Copy>();
+  private readonly scalarCopies = new Map<Ref | string, Copy>();
+
+  constructor(readonly fn: MachineFunction) {}
+
+  /** The index of the IR block that is being selected. */
+  protected abstract get here(): number;
+  /** SGPRs written in that IR block still hold their values here. */
+  protected abstract reaches(block: number): boolean;
+
+  startBlock(block: MachineBlock): void {
+    block.index = this.fn.blocks.length;
+    this.fn.blocks.push(block);
+    this.block = block;
+    this.blockStart = this.emitted;
+  }
+
+  append(instruction: MachineInstruction): MachineInstruction {
+    this.block.body.push(instruction);
+    this.emitted++;
+    return instruction;
+  }
+
+  /** Appends an instruction that has an effect beyond its results. Its operands must be legal already. */
+  effect(name: string, dst: Ref = Operand.None, src0: Ref = Operand.None, src1: Ref = Operand.None): MachineInstruction {
+    const instruction = this.append(this.fn.instruction(name, dst, src0, src1));
+    instruction.ordered = true;
+    return instruction;
+  }
+
+  constant(value: number): Ref {
+    let ref = this.constantWords.get(value | 0);
+    if (ref === undefined) this.constantWords.set(value | 0, (ref = this.fn.newConstant(value)));
+    return ref;
+  }
+
+  /** The value of one word that is a constant, or null. */
+  constantOf(ref: Ref): number | null {
+    return this.fn.bankOf(ref) === Bank.Constant ? this.fn.constants[this.fn.word(ref, 0)] : null;
+  }
+
+  pair(low: Ref, high: Ref): Ref {
+    return this.fn.join([low, high]);
+  }
+
+  newMask(): Ref {
+    return this.fn.newRegister(Bank.Scalar, this.fn.maskSize);
+  }
+
+  constantMask(all: boolean): Ref {
+    const word = this.constant(all ? -1 : 0);
+    return this.fn.maskSize === 1 ? word : this.pair(word, word);
+  }
+
+  isVector(ref: Ref): boolean {
+    return isVirtual(ref) && this.placement(ref) === Placement.Vector;
+  }
+
+  /** The operand, in VGPRs. */
+  vgpr(ref: Ref): Ref {
+    if (this.placement(ref) === Placement.Vector) return ref;
+    if (sizeOf(ref) > 1) return this.mapWords(ref, (word) => (this.isVector(word) ? word : this.copy(Bank.Vector, word)));
+    const known = this.vectorCopies.get(ref);
+    const recent = known !== undefined && known.madeAt >= Math.max(this.blockStart, this.emitted - VECTOR_COPY_REACH);
+    const madeAt = this.emitted;
+    const copy = recent ? known.ref : this.copy(Bank.Vector, ref);
+    this.vectorCopies.set(ref, { ref: copy, madeAt });
+    return copy;
+  }
+
+  /** A uniform operand, in SGPRs. */
+  sgpr(ref: Ref): Ref {
+    if (!isVirtual(ref)) return ref;
+    const placement = this.placement(ref);
+    if (placement === Placement.Scalar) return ref;
+    if (sizeOf(ref) === 1) return this.remember(ref, () => this.copy(Bank.Scalar, ref));
+    if (placement !== Placement.Constant) {
+      return this.mapWords(ref, (word) => (this.fn.bankOf(word) === Bank.Scalar ? word : this.copy(Bank.Scalar, word)));
+    }
+    const inline = this.inline(ref, OperandType.B64);
+    if (inline !== Operand.None) return this.append(this.fn.instruction("s_mov_b64", this.fn.newRegister(Bank.Scalar, 2), inline)).dst;
+    const key = `${this.fn.word(ref, 0)} ${this.fn.word(ref, 1)}`;
+    const make = (): Ref => this.mapWords(ref, (word) => this.copy(Bank.Scalar, word));
+    return sizeOf(ref) === 2 ? this.remember(key, make) : make();
+  }
+
+  /** Scalar registers that are made once, and shared by all the blocks that they reach. */
+  remember(key: Ref | string, make: () => Ref): Ref {
+    const known = this.scalarCopies.get(key);
+    if (known !== undefined && this.reaches(known.madeAt)) return known.ref;
+    const ref = make();
+    this.scalarCopies.set(key, { ref, madeAt: this.here });
+    return ref;
+  }
+
+  /** One word in a new register. */
+  copy(bank: Bank, word: Ref): Ref {
+    const { fn } = this;
+    const dst = fn.newRegister(bank, 1);
+    const constant = this.constantOf(word);
+    if (constant !== null) {
+      fn.constants[fn.word(dst, 0)] = constant;
+      this.append(moveConstant(fn, bank, dst, constant));
+    } else if (bank === Bank.Scalar && fn.bankOf(word) === Bank.Vector) {
+      this.append(fn.instruction("v_readfirstlane_b32", dst, word));
+    } else {
+      this.append(moveWord(fn, bank, dst, word));
+    }
+    return dst;
+  }
+
+  mapWords(ref: Ref, change: (word: Ref) => Ref): Ref {
+    if (sizeOf(ref) === 1) return change(ref);
+    const parts: Ref[] = [];
+    for (let i = 0; i < sizeOf(ref); i++) parts.push(change(this.fn.part(ref, i)));
+    return this.fn.join(parts);
+  }
+
+  /** The code of the inline constant that the operand is, or `Operand.None`. */
+  inline(ref: Ref, type: OperandType): number {
+    const { fn } = this;
+    if (!isVirtual(ref) || sizeOf(ref) > 2 || this.placement(ref) !== Placement.Constant) return Operand.None;
+    const high = sizeOf(ref) === 2 ? (fn.constants[fn.word(ref, 1)] as number) : 0;
+    return inlineConstant(fn.set, type, fn.constants[fn.word(ref, 0)] as number, high);
+  }
+
+  /** A scalar instruction with a new result, which it gives. */
+  salu(name: string, a: Ref = Operand.None, b: Ref = Operand.None): Ref {
+    const type = this.fn.opcode(name).results[0] ?? OperandType.None;
+    const dst = type === OperandType.None ? Operand.None : this.fn.newRegister(Bank.Scalar, registersOfType(this.fn.set, type));
+    return this.saluInto(dst, name, a, b).dst;
+  }
+
+  /** What makes its operands legal leaves SCC alone, so it may stand between SCC's writer and reader. */
+  saluInto(dst: Ref, name: string, a: Ref = Operand.None, b: Ref = Operand.None): MachineInstruction {
+    const instruction = this.fn.instruction(name, dst);
+    instruction.src0 = this.scalarSource(instruction, a, 0);
+    instruction.src1 = this.scalarSource(instruction, b, 1);
+    instruction.ordered = dst !== Operand.None && !isVirtual(dst);
+    return this.append(instruction);
+  }
+
+  /** An operation on lane masks, by its name for 64 lanes. */
+  maskOp(name: string, a: Ref, b: Ref = Operand.None, dst: Ref = this.newMask()): Ref {
+    return this.saluInto(dst, this.fn.maskOpcode(name), a, b).dst;
+  }
+
+  /** A vector instruction with a new result, which it gives. */
+  valu(name: string, a: Ref, b: Ref = Operand.None, c: Ref = Operand.None): Ref {
+    return this.vector(name, a, b, c).dst;
+  }
+
+  /** A vector instruction with new results. `carryToVcc` says that nobody wants the carry, which frees a literal's place. */
+  vector(name: string, a: Ref, b: Ref = Operand.None, c: Ref = Operand.None, carryToVcc = false): MachineInstruction {
+    const { fn } = this;
+    const instruction = new MachineInstruction(fn.opcode(name));
+    instruction.src0 = a;
+    instruction.src1 = b;
+    instruction.src2 = c;
+    instruction.neg = this.neg;
+    instruction.abs = this.abs;
+    instruction.modifiers = this.modifiers;
+    this.neg = this.abs = this.modifiers = 0;
+    if (isShort(instruction.opcode) && b !== Operand.None && !this.isVector(b)) this.swapIfBetter(instruction);
+
+    const [result, carry = OperandType.None] = instruction.opcode.results;
+    const mayStayShort =
+      isShort(instruction.opcode) &&
+      (instruction.neg | instruction.abs | instruction.modifiers) === 0 &&
+      result !== OperandType.Mask &&
+      (carry === OperandType.None || carryToVcc) &&
+      c === Operand.None;
+    this.legaliseSources(instruction, mayStayShort);
+    instruction.earlyClobber = (instruction.opcode.traits & Trait.EarlyClobber) !== 0;
+    instruction.dst = fn.newRegister(result === OperandType.Mask ? Bank.Scalar : Bank.Vector, registersOfType(fn.set, result));
+    if (carry !== OperandType.None) instruction.dst2 = instruction.src0 === Operand.Literal ? Operand.Vcc : this.newMask();
+    return this.append(instruction);
+  }
+
+  private placement(ref: Ref): Placement {
+    const { fn } = this;
+    const bank = fn.bankOf(ref);
+    for (let i = sizeOf(ref) - 1; i > 0; i--) if (fn.banks[fn.word(ref, i)] !== bank) return Placement.Mixed;
+    return bank as number;
+  }
+
+  private scalarSource(instruction: MachineInstruction, ref: Ref, index: number): Ref {
+    if (!isVirtual(ref)) return ref;
+    const inline = this.inline(ref, instruction.opcode.sources[index]);
+    if (inline !== Operand.None) return inline;
+    const constant = sizeOf(ref) === 1 ? this.constantOf(ref) : null;
+    if (constant === null || (instruction.src0 === Operand.Literal && instruction.literal !== constant)) return this.sgpr(ref);
+    instruction.literal = constant;
+    return Operand.Literal;
+  }
+
+  /** The 32-bit encodings take only a VGPR as second source, and a literal only as first. */
+  private swapIfBetter(instruction: MachineInstruction): void {
+    const { src0, src1, opcode } = instruction;
+    if (opcode.swapped === null) return;
+    const wantsLiteral = this.constantOf(src1) !== null && this.inline(src1, opcode.sources[1]) === Operand.None;
+    const swapped = this.fn.set.find(opcode.swapped);
+    if (swapped === undefined || !(this.isVector(src0) || wantsLiteral)) return;
+    instruction.opcode = swapped;
+    instruction.src0 = src1;
+    instruction.src1 = src0;
+    instruction.neg = swapLowBits(instruction.neg);
+    instruction.abs = swapLowBits(instruction.abs);
+  }
+
+  /** One SGPR operand or one literal may use the constant bus. A mask that the instruction reads has taken it. */
+  private legaliseSources(instruction: MachineInstruction, mayStayShort: boolean): void {
+    const { sources, traits } = instruction.opcode;
+    let onBus: Ref = (traits & Trait.ReadsVcc) !== 0 ? Operand.Vcc : Operand.None;
+    if (sources[2] === OperandType.Mask) onBus = instruction.src2 = this.sgpr(instruction.src2);
+    for (let i = 0; i < 3; i++) {
+      const ref = instruction.source(i);
+      if (!isVirtual(ref) || sources[i] === OperandType.Mask) continue;
+      const placement = this.placement(ref);
+      if (placement === Placement.Vector) continue;
+      let legal = placement === Placement.Constant ? this.inline(ref, sources[i]) : Operand.None;
+      if (legal !== Operand.None) {
+        instruction.setSource(i, legal);
+        continue;
+      }
+      if (placement === Placement.Mixed || (onBus !== Operand.None && onBus !== ref)) {
+        legal = this.vgpr(ref);
+      } else if (placement === Placement.Constant && i === 0 && mayStayShort && sizeOf(ref) === 1) {
+        const value = this.constantOf(ref) as number;
+        instruction.literal = sources[0] === OperandType.F16 || sources[0] === OperandType.B16 ? value & 0xffff : value;
+        legal = onBus = Operand.Literal;
+        if (instruction.src1 !== Operand.None) instruction.src1 = this.vgpr(instruction.src1);
+      } else {
+        legal = this.sgpr(ref);
+        onBus = ref;
+      }
+      // Equal operands stay equal, which `v_div_scale` relies on.
+      for (let j = 2; j >= i; j--) if (instruction.source(j) === ref) instruction.setSource(j, legal);
+    }
+  }
+}
+
+function isShort({ format }: Opcode): boolean {
+  return format === Format.Vop1 || format === Format.Vop2 || format === Format.Vopc;
+}
+
+function swapLowBits(bits: number): number {
+  return (bits & ~3) | ((bits & 1) << 1) | ((bits >> 1) & 1);
+}

@@ -1,0 +1,71 @@
+/** Instruction selection: one sweep over lowered IR, in block order, that fills a machine function. */
+import { Op } from "../../../ir/ops.ts";
+import type { Value } from "../../../ir/value.ts";
+import { Operand } from "../../../isa/gcn/instruction.ts";
+import { type MachineFunction, Pinned, type Ref, Role } from "../machine.ts";
+import { selectCondition, selectSelect } from "./conditions.ts";
+import { ControlFlow } from "./control-flow.ts";
+import { selectConversion, selectFloat } from "./float.ts";
+import { selectInteger } from "./integer.ts";
+import { selectIntrinsic } from "./intrinsics.ts";
+import { selectAtomic, selectFence, selectLoad, selectStore } from "./memory.ts";
+import { Selector } from "./selector.ts";
+
+export function select(fn: MachineFunction): void {
+  if (!fn.source.isKernel) throw fn.source.error(`@${fn.source.name} is not a kernel, and only kernels are supported`);
+  const s = new Selector(fn);
+  const flow = new ControlFlow(s);
+  const entry = fn.pseudo(Role.Entry);
+  entry.ordered = true;
+  for (const block of fn.source.blocks) {
+    flow.enter(block);
+    if (block.index === 0) {
+      s.append(entry);
+      s.resetM0();
+    }
+    for (let i = 0; i < block.body.length - 1; i++) {
+      const value = block.body[i];
+      s.define(value, selectValue(s, value));
+      s.keepForLanes(value);
+    }
+    if (block.terminator.op === Op.Return) s.effect("s_endpgm");
+    else flow.leave(block);
+  }
+  const inputs = (entry.pinned = new Pinned());
+  for (const ref of fn.inputs.values()) inputs.define(ref, Operand.None);
+}
+
+function selectValue(s: Selector, value: Value): Ref {
+  const { op, args } = value;
+  switch (op) {
+    case Op.Tuple:
+      return s.fn.join(args.map((arg) => s.ref(arg)));
+    case Op.Word:
+      return s.fn.part(s.ref(args[0]), value.imm);
+    case Op.ExtractValue:
+      return (s.fields.get(args[0]) as Ref[])[value.imm];
+    case Op.Load:
+      return selectLoad(s, value);
+    case Op.Store:
+      selectStore(s, value);
+      return Operand.None;
+    case Op.AtomicRmw:
+    case Op.CmpXchg:
+      return selectAtomic(s, value);
+    case Op.Fence:
+      selectFence(s, value);
+      return Operand.None;
+    case Op.Intrinsic:
+      return selectIntrinsic(s, value);
+    case Op.Call:
+      throw s.unsupported("a call that cannot be inlined", value);
+    case Op.InlineAsm:
+      throw s.unsupported("inline assembly", value);
+    case Op.Alloca:
+      throw s.unsupported("an alloca of a size that is not constant", value);
+  }
+  if (value.type.bits === 1) return selectCondition(s, value);
+  if (op === Op.Select) return selectSelect(s, value);
+  if (op >= Op.FpTrunc && op <= Op.UIToFp) return selectConversion(s, value);
+  return op >= Op.FAdd && op <= Op.CosTurns ? selectFloat(s, value) : selectInteger(s, value);
+}

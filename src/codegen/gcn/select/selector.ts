@@ -1,0 +1,195 @@
+/**
+ * What the selection rules share: where each IR value is, and which operands a rule may look into.
+ * Every value is selected, in order; what a later rule has absorbed is left for dead-code removal.
+ */
+import type { Block } from "../../../ir/block.ts";
+import { Dominators } from "../../../ir/cfg.ts";
+import { type Func, type GlobalValue, Linkage } from "../../../ir/module.ts";
+import { Op } from "../../../ir/ops.ts";
+import type { Type } from "../../../ir/types.ts";
+import type { Value } from "../../../ir/value.ts";
+import { Operand } from "../../../isa/gcn/instruction.ts";
+import { AddressSpace } from "../../../support/address-space.ts";
+import type { SkerryError } from "../../../support/diagnostics.ts";
+import type { Features } from "../../../target/features.ts";
+import { Divergence, Level } from "../divergence.ts";
+import { Bank, type MachineFunction, type Ref, Role } from "../machine.ts";
+import { Emitter } from "./emitter.ts";
+
+const UNSET = 0;
+
+export function wordsIn(type: Type): number {
+  return (type.bits + 31) >> 5;
+}
+
+export class Selector extends Emitter {
+  readonly source: Func;
+  readonly features: Features;
+  readonly divergence: Divergence;
+  readonly dominators: Dominators;
+  current: Block;
+  /** The fields of each value that is a struct. */
+  readonly fields = new Map<Value, Ref[]>();
+
+  private needsLdsBound = false;
+  private readonly refs: Int32Array;
+  /** For a value that escapes a loop, each lane's own copy; a condition's is 0 or 1. */
+  private readonly laneCopies = new Map<Value, Ref>();
+  private readonly useCounts: Int32Array;
+  private readonly fused: Uint8Array;
+
+  constructor(fn: MachineFunction) {
+    super(fn);
+    const source = (this.source = fn.source);
+    this.features = fn.target.features;
+    this.divergence = new Divergence(source, fn.target, () => Level.Divergent);
+    this.dominators = new Dominators(source);
+    this.current = source.blocks[0];
+    this.refs = new Int32Array(source.valueCount);
+    this.fused = new Uint8Array(source.valueCount);
+    const counts = (this.useCounts = new Int32Array(source.valueCount));
+    for (const block of source.blocks) {
+      for (const phi of block.phis) for (const arg of phi.args) counts[arg.id]++;
+      for (const value of block.body) {
+        for (const arg of value.args) counts[arg.id]++;
+        this.needsLdsBound ||= this.features.ldsNeedsM0 && mayTouchLds(value);
+      }
+    }
+  }
+
+  protected get here(): number {
+    return this.current.index;
+  }
+
+  protected reaches(block: number): boolean {
+    return this.dominators.dominates(block, this.here) && !this.divergence.leavesDivergentLoop(block, this.here);
+  }
+
+  define(value: Value, ref: Ref): void {
+    this.refs[value.id] = ref;
+  }
+
+  /** Makes the copy that a value needs if it is used after a divergent loop. */
+  keepForLanes(value: Value): void {
+    if (this.divergence.escapes[value.id] === 0) return;
+    if (this.fields.has(value)) throw this.unsupported("a struct result that is used after its loop", value);
+    const ref = this.refs[value.id];
+    const copy = value.type.bits === 1 ? this.valu("v_cndmask_b32", this.constant(0), this.constant(1), ref) : this.vgpr(ref);
+    this.laneCopies.set(value, copy);
+  }
+
+  ref(value: Value): Ref {
+    if (value.block === null) return this.leaf(value);
+    if (this.sees(value)) return this.refs[value.id];
+    const copy = this.laneCopies.get(value) as Ref;
+    return value.type.bits === 1 ? this.valu("v_cmp_ne_u32", this.constant(0), copy) : copy;
+  }
+
+  low(value: Value): Ref {
+    return this.fn.part(this.ref(value), 0);
+  }
+
+  high(value: Value): Ref {
+    return this.fn.part(this.ref(value), 1);
+  }
+
+  level(value: Value): Level {
+    return this.divergence.levelAt(value, this.current);
+  }
+
+  isScalar(value: Value): boolean {
+    return this.level(value) === Level.Scalar;
+  }
+
+  isUsed(value: Value): boolean {
+    return this.useCounts[value.id] > 0;
+  }
+
+  /** It is this operation, and a rule may use its operands in its place. */
+  is(op: Op, value: Value): boolean {
+    return value.op === op && this.sees(value);
+  }
+
+  /** Likewise, and the rule would be its only user, in its own block: absorbing it saves an instruction. */
+  absorbs(op: Op, value: Value): boolean {
+    return value.op === op && this.useCounts[value.id] === 1 && value.block === this.current;
+  }
+
+  /** Records that its instruction has absorbed another, so that absorbing it in turn would undo that. */
+  markFused(value: Value): void {
+    this.fused[value.id] = 1;
+  }
+
+  wasFused(value: Value): boolean {
+    return this.fused[value.id] === 1;
+  }
+
+  /** Something that the hardware or the caller leaves in registers. */
+  input(name: string, bank: Bank, size: number): Ref {
+    let ref = this.fn.inputs.get(name);
+    if (ref === undefined) this.fn.inputs.set(name, (ref = this.fn.newRegister(bank, size)));
+    return ref;
+  }
+
+  /** M0 holds this between its other uses, so that LDS instructions need not set it. */
+  resetM0(): void {
+    if (this.needsLdsBound) this.saluInto(Operand.M0, "s_mov_b32", this.constant(-1));
+  }
+
+  unsupported(what: string, at: Value): SkerryError {
+    return this.source.error(`${what} is not supported on ${this.fn.target.chip.name}`, at);
+  }
+
+  /** The SGPRs that a value had in its loop mean nothing to lanes that left that loop earlier. */
+  private sees(value: Value): boolean {
+    const home = value.block;
+    return home === null || home === this.current || !this.divergence.leavesDivergentLoop(home.index, this.here);
+  }
+
+  private leaf(value: Value): Ref {
+    if (this.refs[value.id] !== UNSET) return this.refs[value.id];
+    if (value.op === Op.Address) return this.address(value);
+    let ref: Ref;
+    if (value.type.bits === 1) {
+      ref = this.constantMask(value.imm !== 0);
+    } else if (value.type.bits <= 32) {
+      ref = this.constant(value.imm);
+    } else {
+      const words = [this.constant(value.imm), this.constant(value.imm2)];
+      while (words.length < wordsIn(value.type)) words.push(this.constant(0));
+      ref = this.fn.join(words);
+    }
+    return (this.refs[value.id] = ref);
+  }
+
+  private address(value: Value): Ref {
+    const { symbol, imm: offset } = value;
+    const whole = this.remember(`@${symbol.name}+${offset}`, () => {
+      if (!mayBeInterposed(symbol)) return this.relative(symbol, "rel32_lo", offset);
+      const entry = this.relative(symbol, "gotpcrel32_lo", 0);
+      const load = this.append(this.fn.instruction("s_load_dwordx2", this.fn.newRegister(Bank.Scalar, 2), entry));
+      if (offset === 0) return load.dst;
+      const low = this.salu("s_add_u32", this.fn.part(load.dst, 0), this.constant(offset));
+      return this.pair(low, this.salu("s_addc_u32", this.fn.part(load.dst, 1), this.constant(offset >> 31)));
+    });
+    return value.type.bits === 32 ? this.fn.part(whole, 0) : whole;
+  }
+
+  private relative(symbol: GlobalValue, kind: "rel32_lo" | "gotpcrel32_lo", addend: number): Ref {
+    // As an `s_add_u32` it shows that it writes SCC.
+    const instruction = this.fn.instruction("s_add_u32", this.fn.newRegister(Bank.Scalar, 2), Operand.None);
+    instruction.role = Role.Address;
+    instruction.symbol = { name: symbol.name, kind, addend };
+    return this.append(instruction).dst;
+  }
+}
+
+/** Another object may supply it at load time, so its address comes from the GOT. */
+function mayBeInterposed(symbol: GlobalValue): boolean {
+  return symbol.linkage !== Linkage.Internal && symbol.visibility === "default";
+}
+
+function mayTouchLds(value: Value): boolean {
+  if (value.op < Op.Load || value.op > Op.CmpXchg) return false;
+  return value.access.space === AddressSpace.Local || value.access.space === AddressSpace.Flat;
+}

@@ -1,0 +1,132 @@
+/**
+ * Inserts `s_waitcnt`, as late as possible and for no more than is needed. A forward data-flow pass over the
+ * wavefront's graph carries the scoreboard; a loop is swept again while its back edge brings something new.
+ */
+import { Operand, operandAt } from "../../isa/gcn/instruction.ts";
+import { Format, Place, PLACES, Trait } from "../../isa/gcn/opcode.ts";
+import { registerCount } from "../../isa/gcn/operands.ts";
+import { packWaitcnt, waitcntMaxima } from "../../isa/gcn/waitcnt.ts";
+import { Generation } from "../../target/chips.ts";
+import { Counter, type MachineFunction, type MachineInstruction, Memory, numberInstructions, Role } from "./machine.ts";
+import { COUNTERS, Marker, NO_WAIT, Scoreboard, type Snapshot } from "./scoreboard.ts";
+
+export function insertWaits(fn: MachineFunction): void {
+  numberInstructions(fn);
+  const { blocks } = fn;
+  /** By position, then counter. */
+  const counts = new Uint8Array(COUNTERS * (blocks[blocks.length - 1].end + 1));
+  const exits: (Snapshot | undefined)[] = [];
+  const carried: (Snapshot | undefined)[] = [];
+  const board = new Scoreboard();
+  board.take();
+  for (let index = 0; index < blocks.length; index++) {
+    const block = blocks[index];
+    for (const pred of block.scalar.preds) if (pred.index < index) board.merge(exits[pred.index] ?? []);
+    board.merge(carried[index] ?? []);
+    for (const instruction of block.body) {
+      waitFor(fn, board, instruction, counts);
+      if (instruction.opcode.format >= Format.Ds || instruction.opcode.format <= Format.Smem) record(fn, board, instruction);
+    }
+    const exit = (exits[index] = board.take());
+    for (const { index: header } of block.scalar.succs) {
+      if (header > block.index) continue;
+      board.merge(carried[header] ?? []);
+      if (board.merge(exit)) index = Math.min(index, header - 1);
+      carried[header] = board.take();
+    }
+  }
+  for (const block of blocks) block.body = withWaits(fn, block.body, counts);
+}
+
+function isRegister(code: number): boolean {
+  return code >= Operand.Vgpr0 || (code >= Operand.Sgpr0 && code < Operand.Zero);
+}
+
+function waitFor(fn: MachineFunction, board: Scoreboard, instruction: MachineInstruction, counts: Uint8Array): void {
+  for (let counter = Counter.Vector; counter < COUNTERS; counter++) {
+    let count = NO_WAIT;
+    if (board.isBusy(counter)) {
+      count = (instruction.drain >> counter) & 1 ? 0 : countForOperands(fn, board, instruction, counter);
+      const overwrites = (instruction.opcode.traits & Trait.Stores) !== 0 && (instruction.memory & Memory.Global) !== 0;
+      if (overwrites && board.has(counter, Marker.MutableLoad)) count = 0;
+      if (count !== NO_WAIT) board.wait(counter, count);
+    }
+    counts[COUNTERS * instruction.position + counter] = count;
+  }
+}
+
+function countForOperands(fn: MachineFunction, board: Scoreboard, instruction: MachineInstruction, counter: Counter): number {
+  let count = NO_WAIT;
+  // The export counter guards registers that are still being read, so only writes must wait for it.
+  for (let place = Place.Dst; place < (counter === Counter.Export ? Place.Src0 : PLACES); place++) {
+    const code = operandAt(instruction, place);
+    if (isRegister(code)) count = Math.min(count, board.countFor(counter, code, registerCount(fn.set, instruction, place)));
+  }
+  if ((instruction.opcode.traits & Trait.ReadsVcc) !== 0) count = Math.min(count, board.countFor(counter, Operand.Vcc, fn.maskSize));
+  return count;
+}
+
+function record(fn: MachineFunction, board: Scoreboard, instruction: MachineInstruction): void {
+  const issue = (counter: Counter, place: Place, inOrder: boolean): void => {
+    const code = operandAt(instruction, place);
+    board.issue(counter);
+    if (isRegister(code)) board.mark(counter, code, registerCount(fn.set, instruction, place));
+    if (!inOrder) board.mark(counter, Marker.Unordered, 1);
+  };
+  const { format, name, traits } = instruction.opcode;
+  switch (format) {
+    case Format.Sopp:
+      if (name.startsWith("s_sendmsg")) issue(Counter.Scalar, Place.Dst, false);
+      return;
+    case Format.Smem:
+      issue(Counter.Scalar, Place.Dst, false);
+      if (instruction.memory !== Memory.None) board.mark(Counter.Scalar, Marker.MutableLoad, 1);
+      return;
+    case Format.Ds:
+      return issue(Counter.Scalar, Place.Dst, true);
+    case Format.Flat: {
+      // A generic access may go to LDS, to memory or to both, which answer at different speeds.
+      const generic = (instruction.memory & Memory.Local) !== 0;
+      issue(Counter.Vector, Place.Dst, !generic);
+      if (generic) issue(Counter.Scalar, Place.Dst, false);
+      return;
+    }
+    case Format.Global:
+    case Format.Scratch:
+    case Format.Mubuf:
+    case Format.Mtbuf:
+    case Format.Mimg:
+      if ((traits & (Trait.Loads | Trait.Stores)) !== 0) issue(Counter.Vector, Place.Dst, true);
+      // gfx6 reads a store's data some time after issuing it.
+      if ((traits & Trait.Stores) !== 0 && fn.target.generation === Generation.Gfx6) issue(Counter.Export, Place.Src1, true);
+  }
+}
+
+function withWaits(fn: MachineFunction, body: readonly MachineInstruction[], counts: Uint8Array): MachineInstruction[] {
+  const { generation } = fn.target;
+  const maxima = waitcntMaxima(generation);
+  const out: MachineInstruction[] = [];
+  let vm = NO_WAIT;
+  let lgkm = NO_WAIT;
+  let exp = NO_WAIT;
+  const flush = (): void => {
+    if (Math.min(vm, lgkm, exp) === NO_WAIT) return;
+    // A counter's maximum means no wait at all.
+    const below = (count: number, maximum: number): number => (count === NO_WAIT ? maximum : Math.min(count, maximum - 1));
+    const wait = fn.instruction("s_waitcnt");
+    wait.immediate = packWaitcnt(generation, below(vm, maxima.vm), below(exp, maxima.exp), below(lgkm, maxima.lgkm));
+    out.push(wait);
+    vm = lgkm = exp = NO_WAIT;
+  };
+  for (const instruction of body) {
+    const at = COUNTERS * instruction.position;
+    vm = Math.min(vm, counts[at + Counter.Vector]);
+    lgkm = Math.min(lgkm, counts[at + Counter.Scalar]);
+    exp = Math.min(exp, counts[at + Counter.Export]);
+    if (instruction.role === Role.Wait) continue;
+    flush();
+    out.push(instruction);
+  }
+  flush();
+  return out;
+}

@@ -47,7 +47,7 @@ function spellings(): Record<Op, string> {
     [Op.InsertElement]: "insertelement", [Op.Shuffle]: "shufflevector", [Op.ExtractValue]: "extractvalue",
     [Op.InsertValue]: "insertvalue", [Op.Reduce]: "@vector.reduce", [Op.Tuple]: "tuple", [Op.Word]: "word",
 
-    [Op.Phi]: "phi", [Op.LaneCopy]: "lanecopy", [Op.Alloca]: "alloca", [Op.Load]: "load", [Op.Store]: "store",
+    [Op.Phi]: "phi", [Op.Alloca]: "alloca", [Op.Load]: "load", [Op.Store]: "store",
     [Op.AtomicRmw]: "atomicrmw", [Op.CmpXchg]: "cmpxchg", [Op.Fence]: "fence", [Op.MemCopy]: "@memcpy",
     [Op.MemMove]: "@memmove", [Op.MemSet]: "@memset", [Op.LifetimeStart]: "@lifetime.start",
     [Op.LifetimeEnd]: "@lifetime.end", [Op.Call]: "call", [Op.Intrinsic]: "@intrinsic", [Op.InlineAsm]: "asm",

@@ -186,8 +186,6 @@ export const enum Op {
   // Nothing from here on may be moved or merged by looking at its operands alone.
   /** Operand i comes from the block's predecessor i. */
   Phi,
-  /** In lowered code, each lane's own copy of a value, which stays as it was when that lane left a loop. */
-  LaneCopy,
   /** (count) reserves count times `imm` bytes, aligned to `imm2`. */
   Alloca,
   /** (pointer). This and the four after it have a `MemoryAccess` in `data`. */

@@ -15,7 +15,7 @@ function operandCount(fn: Func, value: Value): number {
   if ((op >= Op.Floor && op <= Op.Log10 && op !== Op.Ldexp) || (op >= Op.IsFpClass && op <= Op.AddrSpaceCast)) return 1;
   if ([Op.FShl, Op.FShr, Op.Fma, Op.FMulAdd, Op.FMad].includes(op) || (op >= Op.MadWideU && op <= Op.Bfi)) return 3;
   if ([Op.Select, Op.InsertElement, Op.CmpXchg, Op.MemCopy, Op.MemMove, Op.MemSet].includes(op)) return 3;
-  if ([Op.Freeze, Op.ExtractValue, Op.Word, Op.LaneCopy, Op.Alloca, Op.Load, Op.Branch].includes(op)) return 1;
+  if ([Op.Freeze, Op.ExtractValue, Op.Word, Op.Alloca, Op.Load, Op.Branch].includes(op)) return 1;
   if (op === Op.LifetimeStart || op === Op.LifetimeEnd) return 1;
   if (op === Op.Fence || op === Op.Jump || op === Op.Unreachable) return 0;
   if (op === Op.Reduce) return value.imm === Op.FAdd || value.imm === Op.FMul ? 2 : 1;
@@ -102,7 +102,6 @@ function typesAgree(fn: Func, value: Value): boolean {
       return (a === I1 || a === fn.types.like(type, I1)) && b === type && c === type;
     case Op.Freeze:
     case Op.Phi:
-    case Op.LaneCopy:
       return uniform;
     case Op.PtrAdd:
       return a === type && a.element.kind === Kind.Pointer && b === fn.types.like(a, fn.types.offset(a.element));
@@ -189,7 +188,6 @@ function loweredTypesAgree(value: Value): boolean {
       return a === CONDITION && b === result && c === result && result <= 1;
     case Op.Phi:
       return uniform && result <= 1;
-    case Op.LaneCopy:
     case Op.Freeze:
       return uniform;
     case Op.Tuple:

@@ -30,6 +30,9 @@ export interface Features {
   readonly hasMulHi24: boolean;
   /** Field extracts and inserts, funnel shifts, bit counts and bit reversal. */
   readonly hasBitFields: boolean;
+  readonly hasScalarMulHi: boolean;
+  /** A vector add or subtract that writes no carry. */
+  readonly hasAddWithoutCarry: boolean;
   readonly hasUnsignedSaturation: boolean;
   readonly hasSignedSaturation: boolean;
   /** A conversion from a float to an integer saturates, and gives 0 for a NaN. */
@@ -102,6 +105,8 @@ export function generationFeatures(generation: Generation): Features {
     hasMulS24: generation >= Generation.Cayman,
     hasMulHi24: gcn,
     hasBitFields: generation >= Generation.Evergreen,
+    hasScalarMulHi: gfx9,
+    hasAddWithoutCarry: gfx9,
     hasUnsignedSaturation: gfx8,
     hasSignedSaturation: gfx9,
     conversionsSaturate: gcn,

@@ -1,4 +1,5 @@
 /** The integer operations on constant words. */
+import { countOnes, reverseBits } from "../../support/bits.ts";
 import { Op } from "../../ir/ops.ts";
 import { countTrailingZeros, lowMask } from "./known-bits.ts";
 
@@ -11,18 +12,6 @@ function highProduct(a: number, b: number): number {
 
 function signed24(word: number): number {
   return (word << 8) >> 8;
-}
-
-function reverseBits(word: number): number {
-  let reversed = 0;
-  for (let i = 0; i < 32; i++) reversed = (reversed << 1) | ((word >>> i) & 1);
-  return reversed;
-}
-
-function countOnes(word: number): number {
-  let count = 0;
-  for (let rest = word; rest !== 0; rest &= rest - 1) count++;
-  return count;
 }
 
 /** The result, which is right modulo 2^32; null if `op` is not an operation on words. */

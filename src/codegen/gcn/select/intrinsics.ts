@@ -22,7 +22,9 @@ const PLAIN_ROWS = `
 let plainOpcodes: Map<string, string> | undefined;
 
 function plainOpcode(intrinsic: string): string | undefined {
-  plainOpcodes ??= new Map([...PLAIN_ROWS.matchAll(/(\S+) (\S+)/g)].map(([, name, opcode]) => [`amdgcn.${name}`, opcode]));
+  plainOpcodes ??= new Map(
+    [...PLAIN_ROWS.matchAll(/(\S+) (\S+)/g)].map(([, name, opcode]) => [`amdgcn.${name}`, opcode]),
+  );
   return plainOpcodes.get(intrinsic);
 }
 
@@ -52,7 +54,8 @@ function kernelInput(s: Selector, name: string): Ref | null {
 
 function immediate(s: Selector, value: Value, index: number): number {
   const arg = value.args[index];
-  if (arg.op !== Op.Const) throw s.source.error(`operand ${index + 1} of llvm.${value.intrinsic.name} must be a constant`, value);
+  if (arg.op !== Op.Const)
+    throw s.source.error(`operand ${index + 1} of llvm.${value.intrinsic.name} must be a constant`, value);
   return arg.imm;
 }
 
@@ -68,7 +71,7 @@ export function selectIntrinsic(s: Selector, value: Value): Ref {
     case "skerry.aperture":
       return aperture(s, value);
     case "amdgcn.frexp.exp": {
-      const format = value.imm2 === 16 || args[0].type === F16 ? F16 : args[0].type.bits === 64 ? F64 : F32;
+      const format = args[0].type === F16 ? F16 : args[0].type.bits === 64 ? F64 : F32;
       return selectPlain(s, value, format === F16 ? "v_frexp_exp_i16_f16" : "v_frexp_exp_i32_*", format);
     }
     case "amdgcn.div.scale":
@@ -84,7 +87,10 @@ export function selectIntrinsic(s: Selector, value: Value): Ref {
     case "amdgcn.readlane": {
       const lane = s.inline(s.ref(args[1]), OperandType.B32);
       const index = lane === Operand.None ? s.sgpr(s.ref(args[1])) : lane;
-      return s.mapWords(s.ref(args[0]), (word) => s.effect("v_readlane_b32", fn.newRegister(Bank.Scalar, 1), s.vgpr(word), index).dst);
+      return s.mapWords(
+        s.ref(args[0]),
+        (word) => s.effect("v_readlane_b32", fn.newRegister(Bank.Scalar, 1), s.vgpr(word), index).dst,
+      );
     }
     case "amdgcn.ballot": {
       const mask = s.maskOp("s_and_b64", s.ref(args[0]), Operand.Exec);
@@ -127,7 +133,8 @@ function aperture(s: Selector, value: Value): Ref {
   const { fn, source } = s;
   const local = immediate(s, value, 0) === AddressSpace.Local;
   if (!s.features.hasFlat) throw s.unsupported("a generic pointer to local or private memory", value);
-  if (fn.target.generation >= Generation.Gfx9) return fn.part(s.salu("s_mov_b64", local ? Operand.SharedBase : Operand.PrivateBase), 1);
+  if (fn.target.generation >= Generation.Gfx9)
+    return fn.part(s.salu("s_mov_b64", local ? Operand.SharedBase : Operand.PrivateBase), 1);
   const hidden = fn.target.abi === Abi.Hsa && fn.target.codeObjectVersion >= 5;
   source.usesHiddenArguments ||= hidden;
   const base = kernelInput(s, hidden ? "amdgcn.kernarg.segment.ptr" : "amdgcn.queue.ptr") as Ref;

@@ -1,0 +1,148 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { f32FromBits, f32ToBits } from "../../src/support/float.ts";
+import { CHIPS, GCN } from "./chips.ts";
+import { check, FLUSH, kernelText, lowerText } from "./harness.ts";
+
+const SUFFIXES = { half: "f16", bfloat: "bf16", float: "f32", double: "f64" };
+const TYPES = Object.keys(SUFFIXES);
+
+function operation(type: string, operands: number, body: string, more = {}) {
+  check({ operands: new Array(operands).fill(type), result: type, body, cpus: CHIPS, ...more });
+}
+
+function call(type: string, name: string, operands: number, more = {}, tail = "") {
+  const args = ["%a", "%b", "%c"].slice(0, operands).map((arg) => `${type} ${arg}`);
+  operation(type, operands, `%r = call ${type} @llvm.${name}.${SUFFIXES[type]}(${args.join(", ")})${tail}`, more);
+}
+
+const single = (bits: bigint) => f32FromBits(Number(bits));
+const singles = (...numbers: number[]) => numbers.map((number) => BigInt(f32ToBits(number) >>> 0));
+
+test("arithmetic is correctly rounded in every format", () => {
+  for (const type of TYPES) {
+    for (const op of ["fadd", "fsub", "fmul", "frem"]) operation(type, 2, `%r = ${op} ${type} %a, %b`);
+    operation(type, 1, `%r = fneg ${type} %a`, { count: 4 });
+    call(type, "fma", 3);
+  }
+});
+
+test("a half fma rounds once", () => {
+  call("half", "fma", 3, { rows: [[0x3e00n, 0x3c01n, 0x8001n]], count: 0 });
+});
+
+test("division and roots are correctly rounded even when the approximations are a unit off", () => {
+  for (const type of TYPES) {
+    operation(type, 2, `%r = fdiv ${type} %a, %b`, { perturb: true });
+    call(type, "sqrt", 1, { perturb: true });
+  }
+  operation("float", 2, "%r = fdiv float %a, %b", { perturb: true, attributes: FLUSH });
+  call("float", "sqrt", 1, { perturb: true, attributes: FLUSH });
+  for (const divisor of ["4.0", "3.0", "0x47E0000000000000"]) operation("float", 1, `%r = fdiv float %a, ${divisor}`);
+});
+
+test("division and roots that may be inexact stay within their error", () => {
+  const inRange = (a: bigint, b: bigint) => !(Math.abs(single(a) / single(b)) < 2 ** -125);
+  for (const more of [{}, { attributes: FLUSH, where: inRange }]) {
+    operation("float", 2, "%r = fdiv float %a, %b, !fpmath !2", { ulp: 2, cpus: GCN, ...more });
+    operation("float", 2, "%r = fdiv float 1.0, %b, !fpmath !1", { ulp: 1, ...more });
+    operation("float", 1, "%r = fdiv float %a, 3.0, !fpmath !2", { ulp: 1 });
+    call("float", "sqrt", 1, { ulp: 1, attributes: more.attributes }, ", !fpmath !1");
+  }
+});
+
+test("signs, minima and rounding", () => {
+  for (const type of TYPES) {
+    for (const name of ["fabs", "floor", "ceil", "trunc", "rint", "round", "canonicalize"]) call(type, name, 1);
+    for (const name of ["copysign", "minnum", "maximumnum", "minimum", "maximum"]) call(type, name, 2);
+  }
+});
+
+test("comparisons and classes", () => {
+  for (const type of TYPES) {
+    const predicates = [
+      "oeq",
+      "ogt",
+      "oge",
+      "olt",
+      "ole",
+      "one",
+      "ord",
+      "ueq",
+      "ugt",
+      "uge",
+      "ult",
+      "ule",
+      "une",
+      "uno",
+    ];
+    const masks = [1, 2, 3, 0x204, 0x60, 0x90, 0x108, 0x3c, 0x1c0, 0x155];
+    const tests = [
+      ...predicates.map((each) => `fcmp ${each} ${type} %a, %b`),
+      ...masks.map((mask) => `call i1 @llvm.is.fpclass.${SUFFIXES[type]}(${type} %a, i32 ${mask})`),
+    ];
+    const lines = tests.map(
+      (each, i) =>
+        `%c${i} = ${each}\n%v${i} = insertelement <24 x i1> ${i === 0 ? "poison" : `%v${i - 1}`}, i1 %c${i}, i32 ${i}`,
+    );
+    operation(type, 2, `${lines.join("\n")}\n%r = bitcast <24 x i1> %v23 to i24`, { result: "i24", count: 64 });
+  }
+});
+
+test("ldexp and frexp", () => {
+  for (const type of TYPES) {
+    const suffix = SUFFIXES[type];
+    for (const exponent of ["i8", "i32", "i64"]) {
+      operation(type, 2, `%r = call ${type} @llvm.ldexp.${suffix}.${exponent}(${type} %a, ${exponent} %b)`, {
+        operands: [type, exponent],
+      });
+    }
+    const frexp = `%s = call {${type}, i32} @llvm.frexp.${suffix}.i32(${type} %a)\n%r = extractvalue {${type}, i32} %s`;
+    operation(type, 1, `${frexp}, 0`);
+    operation(type, 1, `${frexp}, 1`, { result: "i32" });
+  }
+});
+
+test("exponentials, logarithms and powers", () => {
+  for (const name of ["exp", "exp2", "exp10", "log", "log2", "log10"]) {
+    call("float", name, 1, { ulp: 2, rows: [singles(-140), singles(-100), singles(88.5), singles(1e-42)] });
+    call("half", name, 1, { ulp: 1 });
+  }
+  const specials = [0, -0, 1, -1, 2, -2, 0.5, -3, Infinity, -Infinity, NaN];
+  call("float", "pow", 2, { ulp: 4, count: 0, rows: specials.flatMap((x) => specials.map((y) => singles(x, y))) });
+  for (const name of ["sin", "cos"])
+    call("float", name, 1, { ulp: 8, count: 0, rows: [0, 0.5, -1, 2.25, Infinity].map((x) => singles(x)) });
+});
+
+test("conversions between floats round once", () => {
+  const rows = [[0x3ff0020000000001n], [0x3ff0100000000001n], [0x3ff005ffffffffffn], [0x40effdffffffffffn]];
+  for (const [narrow, wide] of ["half float", "half double", "bfloat float", "bfloat double", "float double"].map(
+    (each) => each.split(" "),
+  )) {
+    operation(narrow, 1, `%r = fpext ${narrow} %a to ${wide}`, { result: wide });
+    operation(wide, 1, `%r = fptrunc ${wide} %a to ${narrow}`, { result: narrow, rows: wide === "double" ? rows : [] });
+  }
+});
+
+test("conversions to and from integers", () => {
+  for (const type of TYPES) {
+    for (const integer of ["i1", "i8", "i32", "i40", "i64"]) {
+      const rows = integer === "i64" ? [[0x8000008000000001n], [0x4040000000000001n], [0x4000000000000201n]] : [];
+      for (const sign of ["s", "u"]) {
+        operation(integer, 1, `%r = ${sign}itofp ${integer} %a to ${type}`, { result: type, rows, count: 16 });
+        const body = `%r = call ${integer} @llvm.fpto${sign}i.sat.${integer}.${SUFFIXES[type]}(${type} %a)`;
+        operation(type, 1, body, { result: integer, count: 16 });
+      }
+    }
+  }
+});
+
+test("what cannot be computed is refused by name, at its line", () => {
+  const refused = (type: string, body: string) => () =>
+    lowerText(kernelText({ operands: [type], result: type, body }, false), "gfx900");
+  assert.throws(
+    refused("fp128", "%r = fadd fp128 %a, %a"),
+    /test\.ll:\d+:\d+: error: fp128 arithmetic is not supported/,
+  );
+  assert.throws(refused("double", "%r = call double @llvm.sin.f64(double %a)"), /a sine or cosine of double/);
+});

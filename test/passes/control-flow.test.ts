@@ -1,0 +1,184 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import type { Block } from "../../src/ir/block.ts";
+import { findLoops } from "../../src/ir/loops.ts";
+import type { Func } from "../../src/ir/module.ts";
+import { Op } from "../../src/ir/ops.ts";
+import { verifyFunction } from "../../src/ir/verify.ts";
+import { checkShape } from "../../src/passes/shape/check.ts";
+import { firstBlock, type Region, structurise } from "../../src/passes/structurise.ts";
+import { assertPreserved, instructions, kernel, prepare } from "./harness.ts";
+import { randomGraph } from "./random-graphs.ts";
+
+const GRAPHS = Number(process.env.SKERRY_FUZZ ?? 60);
+
+/** Structurises, and checks that the blocks' edges are those that the tree describes. */
+function structuriseChecked(fn: Func) {
+  const met: Block[] = [];
+  const walk = (sequence: Region[], end: Block | null, exit: Block | null): Block | null => {
+    sequence.forEach((region, i) => {
+      const next = i + 1 < sequence.length ? firstBlock(sequence[i + 1]) : end;
+      if (region.kind === "loop") return void walk(region.body, firstBlock(region), next);
+      met.push(region.block);
+      let expected = next === null ? [] : [next];
+      if (region.kind === "if") expected = [walk(region.whenTrue, next, exit)!, walk(region.whenFalse, next, exit)!];
+      if (region.kind === "break") expected = region.when ? [exit!, next!] : [next!, exit!];
+      assert.deepEqual(indices(region.block.succs), indices(expected));
+    });
+    return sequence.length > 0 ? firstBlock(sequence[0]) : end;
+  };
+  const indices = (blocks: Block[]) => blocks.map((block) => block.index);
+  walk(structurise(fn), null, null);
+  assert.deepEqual(indices(met), indices(fn.blocks));
+  verifyFunction(fn);
+  checkShape(fn);
+}
+
+test("random graphs keep their meaning in the fixed shape", () => {
+  for (let seed = 0; seed < GRAPHS; seed++) assertPreserved(randomGraph(seed), { items: 8, optimise: seed % 3 > 0 });
+});
+
+test("random graphs keep their meaning as nested regions", () => {
+  for (let seed = 0; seed < GRAPHS; seed++) {
+    assertPreserved(randomGraph(~seed), {
+      cpu: "cypress",
+      items: 8,
+      optimise: seed % 3 > 0,
+      afterwards: structuriseChecked,
+    });
+  }
+});
+
+const NESTED = kernel(`
+  br label %loop
+loop:
+  %i = phi i32 [0, %entry], [%next, %latch]
+  %bit = lshr i32 %x, %i
+  %odd = trunc i32 %bit to i1
+  br i1 %odd, label %a, label %b
+a:
+  store volatile i32 %i, G %op
+  %found = icmp eq i32 %i, 5
+  br i1 %found, label %end, label %latch
+b:
+  store volatile i32 %i, G %ip
+  br label %latch
+latch:
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 9
+  br i1 %more, label %loop, label %end
+end:
+  ret void`);
+
+test("code that is structured already gains no test and no phi", () => {
+  const before = prepare(NESTED, { cpu: "cypress" }).fn;
+  const after = assertPreserved(NESTED, { cpu: "cypress", afterwards: structuriseChecked });
+  for (const op of [Op.Branch, Op.Phi]) assert.equal(instructions(after, op).length, instructions(before, op).length);
+});
+
+test("the shape's checker sees a loop that is out of order", () => {
+  const { fn } = prepare(NESTED);
+  const [first, ...rest] = fn.blocks;
+  fn.setBlocks([first, rest[0], rest.at(-1)!, ...rest.slice(1, -1)]);
+  assert.throws(() => checkShape(fn), /block \d+ of @k/);
+});
+
+test("an endless loop and a trap both lead to the one return", () => {
+  const source = kernel(`
+  switch i32 %t, label %end [i32 70, label %spin  i32 71, label %die]
+spin:
+  store volatile i32 1, G %op
+  br label %spin
+die:
+  call void @llvm.trap()
+  unreachable
+end:
+  store i32 %x, G %op
+  ret void`);
+  const fn = assertPreserved(source, { afterwards: structuriseChecked });
+  assert.equal(instructions(fn, Op.Intrinsic).filter((value) => value.intrinsic.name === "trap").length, 1);
+});
+
+test("functions with wide results and no way out still have one return", () => {
+  const { module } = prepare(`
+define i64 @two(i32 %c, ptr addrspace(1) %p) {
+  %z = icmp eq i32 %c, 0
+  br i1 %z, label %a, label %b
+a:
+  %v = load i64, ptr addrspace(1) %p
+  ret i64 %v
+b:
+  ret i64 -5
+}
+define { i32, double } @none() {
+  br label %spin
+spin:
+  br label %spin
+}
+define <3 x i16> @never() {
+  unreachable
+}`);
+  for (const fn of module.functions) assert.equal(instructions(fn, Op.Return).length, 1);
+});
+
+test("a switch finds every case, at both ends of the range and between cases", () => {
+  const values = [0, 1, 2, 3, 7, 8, 100, 126, 127, -128, -127, -3, -2, -1];
+  for (const fallback of ["br label %end", "unreachable"]) {
+    const source = kernel(`
+  %b = trunc i32 %x to i8
+  switch i8 %b, label %other [${values.map((value, i) => `i8 ${value}, label %c${(i >> 1) % 5}`).join(" ")}]
+${[0, 1, 2, 3, 4].map((i) => `c${i}:\n  store i32 ${i + 1}, G %op\n  br label %end`).join("\n")}
+other:
+  ${fallback}
+end:
+  ret void`);
+    const input = fallback === "unreachable" ? values : Array.from({ length: 256 }, (_, i) => i);
+    assertPreserved(source, { input, items: input.length });
+  }
+});
+
+test("small nested conditions become selects, but a load stays under its condition", () => {
+  const source = (inner: string) =>
+    kernel(`
+  %c = icmp slt i32 %x, 0
+  br i1 %c, label %a, label %end
+a:
+  %d = trunc i32 %x to i1
+  br i1 %d, label %b, label %join
+b:
+  %v = ${inner}
+  br label %join
+join:
+  %w = phi i32 [%v, %b], [7, %a]
+  br label %end
+end:
+  %r = phi i32 [%w, %join], [%t, %entry]
+  store i32 %r, G %op
+  ret void`);
+  assert.equal(assertPreserved(source("xor i32 %x, 99"), { items: 16 }).blocks.length, 1);
+  assert.equal(instructions(assertPreserved(source("load i32, G %in"), { items: 16 }), Op.Branch).length, 2);
+});
+
+test("the reciprocal of an unchanging divisor leaves the loop, and a late argument is loaded late", () => {
+  const body = `
+  %d = or i32 %x, 1
+  br label %loop
+loop:
+  %i = phi i32 [-1, %entry], [%q, %loop]
+  %quotient = udiv i32 %i, %d
+  %q = lshr i32 %quotient, 1
+  %more = icmp ne i32 %q, 0
+  br i1 %more, label %loop, label %end
+end:
+  %r = add i32 %i, %late
+  store i32 %r, G %op
+  ret void`;
+  const source = kernel(body, "", "G %out, G %in, i32 %late");
+  const fn = assertPreserved(source, { input: [3, 90, 1, 70000], args: [{ value: "i32", data: 5 }] });
+  const loops = findLoops(fn);
+  assert.deepEqual(
+    instructions(fn, Op.Rcp).map((value) => loops[value.block!.index]),
+    [null],
+  );
+  assert.ok(instructions(fn, Op.Load).some((load) => load.block === fn.blocks.at(-1)));
+});

@@ -1,5 +1,5 @@
 /**
- * Builds `dist/`: the library as an ES module and as CommonJS, and under `dist/cli/` a bundle for each file of
+ * Builds `dist/`, or the folder given: the library as an ES module and as CommonJS, and under `dist/cli/` a bundle for each file of
  * `src/cli/commands/`, with V8's bytecode beside it.
  */
 import { build, type BuildOptions, type Plugin } from "esbuild";
@@ -19,6 +19,8 @@ const lazyYaml: Plugin = {
   },
 };
 
+const dist = process.argv[2] ?? "dist";
+
 const common: BuildOptions = {
   bundle: true,
   target: "es2023",
@@ -35,7 +37,7 @@ function buildCommand(name: string): Promise<unknown> {
   return build({
     ...common,
     stdin: { contents, resolveDir: ".", loader: "ts" },
-    outfile: `dist/cli/${name}.js`,
+    outfile: `${dist}/cli/${name}.js`,
     platform: "node",
     format: "cjs",
     banner: { js: '(function (module, require) { "use strict";' },
@@ -44,17 +46,17 @@ function buildCommand(name: string): Promise<unknown> {
 }
 
 const commands = readdirSync("src/cli/commands").map((file) => basename(file, ".ts"));
-rmSync("dist/cli", { recursive: true, force: true });
+rmSync(`${dist}/cli`, { recursive: true, force: true });
 await Promise.all([
-  build({ ...common, entryPoints: ["src/api/index.ts"], outfile: "dist/index.js", platform: "neutral", format: "esm" }),
+  build({ ...common, entryPoints: ["src/api/index.ts"], outfile: `${dist}/index.js`, platform: "neutral", format: "esm" }),
   build({
     ...common,
     entryPoints: ["src/api/index.ts"],
-    outfile: "dist/index.cjs",
+    outfile: `${dist}/index.cjs`,
     platform: "neutral",
     format: "cjs",
   }),
-  build({ ...common, entryPoints: ["src/cli/start.ts"], outfile: "dist/cli/start.cjs", platform: "node" }),
+  build({ ...common, entryPoints: ["src/cli/start.ts"], outfile: `${dist}/cli/start.cjs`, platform: "node" }),
   ...commands.map(buildCommand),
 ]);
-for (const name of commands) writeCodeCache(`dist/cli/${name}`);
+for (const name of commands) writeCodeCache(`${dist}/cli/${name}`);

@@ -2,3 +2,5 @@
 export { type Diagnostic, type Location, SkerryError } from "../support/diagnostics.ts";
 export { type Cpu, cpus } from "./cpus.ts";
 export type { SourceOptions, TargetOptions } from "./options.ts";
+export { compile, type CompileOptions, type CompileResult, type Emit, type Report } from "./compile.ts";
+export type { FunctionReport } from "../object/program/report.ts";

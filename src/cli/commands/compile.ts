@@ -1,0 +1,48 @@
+/** `skerry compile`. */
+import { compile, type Emit, EMIT_KINDS } from "../../api/compile.ts";
+import { Arguments } from "../arguments.ts";
+import { type Command, Exit, showDiagnostics } from "../command.ts";
+import { COMPILE_OPTIONS, compileOptions, PassTimes } from "../compile-options.ts";
+import { readInput, STANDARD_STREAM, writeOutputs } from "../files.ts";
+import { TARGET_OPTIONS } from "../shared-options.ts";
+
+export const command: Command = {
+  name: "compile",
+  usage: {
+    synopsis: "compile IN [options]",
+    summary: "Compiles LLVM IR. IN is a file, or '-' for standard input. The chip and the triple default to the IR's.",
+    options: [
+      { name: "-o", value: "OUT", help: "where the output goes (default: standard output)" },
+      {
+        name: "--emit",
+        value: "FORM",
+        help: `${EMIT_KINDS.join(", ")} (default: by OUT's ending, or asm without one)`,
+      },
+      { name: "--report", value: "FILE", help: "write each function's size, registers and occupancy as JSON" },
+      { name: "--show-encoding", help: "follow each instruction of a listing with its bytes" },
+      ...TARGET_OPTIONS,
+      ...COMPILE_OPTIONS,
+    ],
+    example: "skerry compile kernel.ll --cpu gfx900 -o kernel.hsaco",
+  },
+  run(words: readonly string[]): Exit {
+    const args = new Arguments(words, command.usage.options);
+    const input = args.onlyInput();
+    const output = args.get("-o") ?? STANDARD_STREAM;
+    const emit = args.choice("--emit", EMIT_KINDS) ?? emitFor(output);
+    const times = new PassTimes();
+    const options = { ...compileOptions(args, input, times), emit, showEncoding: args.has("--show-encoding") };
+    const { bytes, text, report, warnings } = compile(readInput(input), options);
+    showDiagnostics(warnings);
+    const reports = args.all("--report").map((path) => ({ path, contents: `${JSON.stringify(report, null, 2)}\n` }));
+    writeOutputs([{ path: output, contents: text ?? bytes }, ...reports]);
+    times.show();
+    return Exit.Done;
+  },
+};
+
+function emitFor(path: string): Emit {
+  if (path === STANDARD_STREAM || /\.(s|asm)$/i.test(path)) return "asm";
+  if (/\.(hsaco|co|so)$/i.test(path)) return "hsaco";
+  return /\.(raw|bin)$/i.test(path) ? "raw" : "obj";
+}

@@ -132,8 +132,12 @@ export const SWIZZLE_XYZW = 0o3210;
 export const enum DataFormat {
   Bits8 = 1,
   Bits16 = 5,
+  Bits8x2 = 7,
   Bits32 = 13,
+  Bits16x2 = 15,
+  Bits8x4 = 26,
   Bits32x2 = 29,
+  Bits16x4 = 31,
   Bits32x4 = 34,
   Bits32x3 = 47,
 }

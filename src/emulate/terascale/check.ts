@@ -1,0 +1,315 @@
+/**
+ * The rules that can be checked without running: over every clause that control can reach, once for each kernel.
+ * Section numbers are those of AMD's Evergreen manual. Nothing here uses the group rules of `isa/terascale`, nor the
+ * slots in its table, so that each is a check on the other.
+ */
+import { AluOp } from "../../isa/terascale/alu-op.ts";
+import { AluFlag } from "../../isa/terascale/alu-table.ts";
+import { CfKind, CfOp } from "../../isa/terascale/cf-table.ts";
+import { FetchKind, FetchOp } from "../../isa/terascale/fetch-table.ts";
+import {
+  type AluGroup,
+  type AluInstruction,
+  type CfInstruction,
+  IndexMode,
+  KCacheMode,
+  Pick,
+  pickOf,
+  WriteType,
+} from "../../isa/terascale/program.ts";
+import { channelOf, isGpr, Select, selectOf, type Source, SourceBit } from "../../isa/terascale/source.ts";
+import { Generation } from "../../target/chips.ts";
+import { FIRST_CLAUSE_TEMPORARY } from "../../target/terascale-abi.ts";
+import type { ConstantWindow, Kernel } from "./kernel.ts";
+import { assignUnits, onlyTrans, spanOf, TRANS, type Unit } from "./units.ts";
+
+const MAX_FETCHES = 16;
+/** Section 4.9.2 offers this register for dropping the result of an operation that has no write mask. */
+const DISCARD_GPR = 123;
+
+export function checkKernel(kernel: Kernel): void {
+  const { gprs } = kernel.declared;
+  if (gprs > FIRST_CLAUSE_TEMPORARY) {
+    kernel.violate(
+      0,
+      `${gprs} registers are declared, but only ${FIRST_CLAUSE_TEMPORARY} lie below the clause temporaries`,
+    );
+  }
+  kernel.program.forEach((instruction, address) => {
+    if (instruction === undefined) return;
+    const { kind } = kernel.isa.cfRow(instruction);
+    if (instruction.groups !== null)
+      new ClauseChecker(kernel, kernel.windowsOf(address)).check(instruction, instruction.groups);
+    else if (kind === CfKind.Fetch) checkFetchClause(kernel, address, instruction);
+    else if (kind === CfKind.Memory || kind === CfKind.Rat) {
+      checkDeclared(kernel, address, instruction.gpr + instruction.burst);
+      if ((instruction.type & WriteType.Indexed) !== 0) checkDeclared(kernel, address, instruction.indexGpr);
+    } else if (kind === CfKind.AluExtension && !kernel.program[address + 1]?.groups) {
+      kernel.violate(address, "ALU_EXTENDED is not followed by an ALU clause");
+    }
+  });
+}
+
+function checkDeclared(kernel: Kernel, slot: number, gpr: number): void {
+  if (gpr >= kernel.declared.gprs)
+    kernel.violate(slot, `T${gpr} is beyond the ${kernel.declared.gprs} declared registers`);
+}
+
+function checkFetchClause(kernel: Kernel, address: number, clause: CfInstruction): void {
+  const fetches = clause.fetches ?? [];
+  const byVertexCache = clause.op === CfOp.VTX || clause.op === CfOp.VTX_ACK;
+  if (fetches.length > MAX_FETCHES)
+    kernel.violate(address, `a clause of ${fetches.length} fetches; the most is ${MAX_FETCHES}`);
+  if (clause.address % 2 !== 0) kernel.violate(address, "a fetch clause must be aligned to 16 bytes");
+  if (byVertexCache && !kernel.target.features.hasVertexCache) kernel.violate(address, "this chip has no vertex cache");
+  const written = new Set<number>();
+  fetches.forEach((fetch, index) => {
+    const slot = clause.address + 2 * index;
+    const { kind, names } = kernel.isa.fetchRow(fetch);
+    if (
+      (kind === FetchKind.GlobalShare) !== (clause.op === CfOp.GDS) ||
+      (kind === FetchKind.Texture && byVertexCache)
+    ) {
+      kernel.violate(slot, `${names[0]} cannot be in this kind of clause`);
+    }
+    if (fetch.op !== FetchOp.MEM_RD_SCRATCH || fetch.indexed === 1) {
+      checkDeclared(kernel, slot, fetch.srcGpr);
+      if (written.has(4 * fetch.srcGpr + pickOf(fetch.srcSwizzle, 0))) {
+        kernel.violate(slot, `the address in T${fetch.srcGpr} comes from an earlier fetch of the same clause`);
+      }
+    }
+    checkDeclared(kernel, slot, fetch.dstGpr + fetch.burst);
+    for (let element = 0; element < 4 * (fetch.burst + 1); element++) {
+      if (pickOf(fetch.dstSwizzle, element & 3) !== Pick.Masked) written.add(4 * fetch.dstGpr + element);
+    }
+  });
+}
+
+/** Table 4.3: the cycle in which each source is read, by bank swizzle. */
+const VECTOR_READS = [
+  [0, 1, 2],
+  [0, 2, 1],
+  [1, 2, 0],
+  [1, 0, 2],
+  [2, 0, 1],
+  [2, 1, 0],
+];
+const TRANS_READS = [
+  [2, 1, 0],
+  [1, 2, 2],
+  [2, 1, 2],
+  [2, 2, 1],
+];
+
+/** Which of the clause's windows a selector reads; -1 for what is no cached constant. */
+export function windowOf(select: number): number {
+  if (select >= 128 && select < 192) return (select - 128) >> 5;
+  return select >= 256 && select < 320 ? 2 + ((select - 256) >> 5) : -1;
+}
+
+/** Follows what lives only as long as one ALU clause. */
+class ClauseChecker {
+  /** A bit for each unit whose result is in PV or PS. */
+  private previous = 0;
+  /** A bit for each channel of each clause temporary that has been written. */
+  private temporaries = 0;
+  private addressLoaded = false;
+  /** For each entry of the LDS output queues, how many results it has. */
+  private readonly queue: number[] = [];
+
+  // Within one group
+  private ports: (number | undefined)[] = [];
+  private constantPairs = new Set<number>();
+  private queueReads = new Set<"peek" | "pop">();
+
+  constructor(
+    private readonly kernel: Kernel,
+    private readonly windows: readonly ConstantWindow[],
+  ) {}
+
+  check(clause: CfInstruction, groups: readonly AluGroup[]): void {
+    let address = clause.address;
+    for (const group of groups) {
+      const units = assignUnits(this.kernel, group, address);
+      this.checkCompany(units, address);
+      this.ports = [];
+      this.constantPairs.clear();
+      this.queueReads.clear();
+      for (const unit of units) this.checkSources(unit);
+      if (this.constantPairs.size > 2) this.kernel.violate(address, "the group reads more than two pairs of constants");
+      if (this.queueReads.size > 1) this.kernel.violate(address, "the group both pops the LDS queue and leaves it");
+      if (this.queueReads.has("pop")) this.queue.shift();
+      this.previous = 0;
+      for (const unit of units) this.noteResult(unit);
+      address += group.slotCount;
+    }
+    if (this.queue.length > 0) this.kernel.violate(address - 1, "the clause ends with results left in the LDS queue");
+  }
+
+  /** Sections 4.3, 4.6.1, 4.8.1.1, 4.8.2 and 4.9.5. */
+  private checkCompany(units: readonly Unit[], address: number): void {
+    const { kernel } = this;
+    const count = (flags: number): number =>
+      units.filter((unit) => (unit.row.flags & flags) !== 0 && (spanOf(kernel, unit.row) !== 2 || unit.index % 2 === 0))
+        .length;
+    if (units.some((unit, at) => at > 0 && unit.index < units[at - 1].index)) {
+      kernel.violate(address, "the group's instructions are not in the order of their slots");
+    }
+    if (count(AluFlag.Predicate | AluFlag.Kill) > 1) kernel.violate(address, "two predicate operations in one group");
+    if (count(AluFlag.Address) > 1) kernel.violate(address, "two MOVA operations in one group");
+    if (units.filter((unit) => unit.row.op === AluOp.LDS_IDX_OP).length > 1) {
+      kernel.violate(address, "two LDS operations in one group");
+    }
+    for (const unit of units) {
+      this.checkOperation(unit);
+      this.checkSpan(unit, units);
+      if (!this.indexesByAddress(unit.instruction)) continue;
+      if (count(AluFlag.Address) > 0)
+        kernel.violate(unit.address, "the address register is used in the group that loads it");
+      else if (!this.addressLoaded)
+        kernel.violate(unit.address, "the address register has not been loaded in this clause");
+    }
+  }
+
+  private checkOperation({ instruction, row, address }: Unit): void {
+    const { kernel } = this;
+    const { features, chip, generation } = kernel.target;
+    const name = row.names[0];
+    if (((row.flags & AluFlag.Double) !== 0 && !features.hasF64) || (row.op === AluOp.FMA && !features.hasFma32)) {
+      kernel.violate(address, `${chip.name} has no ${name}`);
+    }
+    if ((instruction.updateExecMask || instruction.updatePredicate) && (row.flags & AluFlag.Predicate) === 0) {
+      kernel.violate(address, `${name} computes no predicate to update with`);
+    }
+    const scales =
+      instruction.outputModifier !== 0 && !(generation === Generation.Cayman && instruction.updateExecMask);
+    if ((scales || instruction.clamp) && (row.flags & AluFlag.FloatOut) === 0) {
+      kernel.violate(address, `${name} gives an integer, which takes no output modifier`);
+    }
+  }
+
+  private checkSpan(unit: Unit, units: readonly Unit[]): void {
+    const { row, instruction, index, address } = unit;
+    const span = spanOf(this.kernel, row);
+    if (span === 1) return;
+    const first = span === 2 ? index & 2 : 0;
+    const parts = units.filter((each) => each.row === row && each.index >= first && each.index < first + span);
+    if (parts.length < span) this.kernel.violate(address, `${row.names[0]} must be in ${span} slots of its group`);
+    const double = (row.flags & AluFlag.Double) !== 0;
+    const lowWords = double && !onlyTrans(row) && index === first + span - 1;
+    const { src0, src1, src2 } = parts[0]?.instruction ?? instruction;
+    const repeats = onlyTrans(row) || (double && span === 4 && row.sources > 1 && !lowWords);
+    if (repeats && (instruction.src0 !== src0 || instruction.src1 !== src1 || instruction.src2 !== src2)) {
+      this.kernel.violate(address, `the slots of ${row.names[0]} disagree on its sources`);
+    }
+    if (
+      lowWords &&
+      ((instruction.src0 | instruction.src1 | instruction.src2) & (SourceBit.Negate | SourceBit.Absolute)) !== 0
+    ) {
+      this.kernel.violate(address, "the low word of a double takes no input modifier");
+    }
+  }
+
+  private indexesByAddress({ src0, src1, src2, dstRelative, indexMode }: AluInstruction): boolean {
+    return indexMode === IndexMode.ArX && (dstRelative || ((src0 | src1 | src2) & SourceBit.Relative) !== 0);
+  }
+
+  /** Sections 4.7.2 and 4.7.4 to 4.7.9. */
+  private checkSources(unit: Unit): void {
+    const { kernel } = this;
+    const { instruction, row, address, sources } = unit;
+    const trans = unit.index === TRANS;
+    const cycles = (trans ? TRANS_READS : VECTOR_READS).at(instruction.bankSwizzle);
+    if (cycles === undefined) return kernel.violate(address, "the transcendental slot has no such bank swizzle");
+    const isConstant = (select: number): boolean => windowOf(select) >= 0 || (select >= 244 && select <= 253);
+    const busyCycles = trans ? sources.filter((operand) => isConstant(selectOf(operand))).length : 0;
+    if (busyCycles > 2) kernel.violate(address, "the transcendental slot reads three constants");
+
+    sources.forEach((operand, position) => {
+      const select = selectOf(operand);
+      const forwarded = select === Select.PreviousVector || select === Select.PreviousScalar;
+      if ((operand & (SourceBit.Negate | SourceBit.Absolute)) !== 0 && (row.flags & AluFlag.FloatIn) === 0) {
+        kernel.violate(address, `${row.names[0]} takes integers, which take no input modifier`);
+      }
+      if ((isGpr(operand) || forwarded) && cycles[position] < busyCycles) {
+        kernel.violate(address, `source ${position} is read in cycle ${cycles[position]}, which a constant takes`);
+      }
+      if (forwarded) {
+        const from = select === Select.PreviousScalar ? TRANS : channelOf(operand);
+        const name = from === TRANS ? "PS" : `PV.${"XYZW"[from]}`;
+        if (((this.previous >> from) & 1) === 0)
+          kernel.violate(address, `${name} holds no result of the previous group`);
+      } else if (isGpr(operand)) {
+        this.checkRegister(operand, address);
+        const shared = !trans && position === 1 && ((operand ^ sources[0]) & 0xfff) === 0;
+        if (!shared) this.reservePort(operand, cycles[position], address);
+      } else if (windowOf(select) >= 0) {
+        this.checkConstant(operand, unit);
+      } else if (select >= Select.QueueA && select <= Select.QueueBPop) {
+        const fromB = select === Select.QueueB || select === Select.QueueBPop;
+        if ((this.queue[0] ?? 0) < (fromB ? 2 : 1)) kernel.violate(address, `LDS queue ${fromB ? "B" : "A"} is empty`);
+        this.queueReads.add(select >= Select.QueueAPop ? "pop" : "peek");
+      }
+    });
+  }
+
+  private reservePort(operand: Source, cycle: number, address: number): void {
+    const port = 4 * cycle + channelOf(operand);
+    const register = operand & (127 | SourceBit.Relative);
+    if ((this.ports[port] ??= register) !== register) {
+      const [channel, other] = ["XYZW"[channelOf(operand)], this.ports[port] & 127];
+      this.kernel.violate(
+        address,
+        `T${register & 127}.${channel} and T${other}.${channel} need the same read port in cycle ${cycle}`,
+      );
+    }
+  }
+
+  /** Sections 4.6 and 4.6.3. */
+  private checkRegister(operand: Source, address: number): void {
+    const gpr = selectOf(operand);
+    if (!this.isTemporary(gpr)) return checkDeclared(this.kernel, address, gpr);
+    if ((operand & SourceBit.Relative) !== 0) this.kernel.violate(address, "a clause temporary cannot be indexed");
+    if ((this.temporaries & temporaryBit(gpr, channelOf(operand))) === 0) {
+      this.kernel.violate(address, `the clause temporary T${gpr} is read before this clause writes it`);
+    }
+  }
+
+  private isTemporary(gpr: number): boolean {
+    return gpr >= Math.max(FIRST_CLAUSE_TEMPORARY, this.kernel.declared.gprs);
+  }
+
+  private checkConstant(operand: Source, { instruction, address }: Unit): void {
+    const select = selectOf(operand);
+    const mode: KCacheMode = this.windows[windowOf(select)].mode;
+    const locked = mode === KCacheMode.None ? 0 : mode === KCacheMode.OneLine ? 16 : 32;
+    if ((select & 31) >= locked) {
+      this.kernel.violate(address, `KC${windowOf(select)}[${select & 31}] is outside the lines that the clause locks`);
+    }
+    if ((operand & SourceBit.Relative) !== 0 && instruction.indexMode !== IndexMode.Loop) {
+      this.kernel.violate(address, "a cached constant can be indexed only by the loop index");
+    }
+    this.constantPairs.add(2 * (operand & 0x3ff) + (channelOf(operand) >> 1));
+  }
+
+  private noteResult({ instruction, row, index, address }: Unit): void {
+    const { dstGpr, dstChannel, dstRelative } = instruction;
+    if (row.op === AluOp.LDS_IDX_OP) {
+      const results = this.kernel.isa.share[instruction.ldsOp]?.results ?? 0;
+      if (results > 0) this.queue.push(results);
+    } else if (row.op === AluOp.MOVA_INT) {
+      this.addressLoaded ||= this.kernel.target.generation !== Generation.Cayman || dstGpr === 0;
+      if (instruction.write) this.kernel.violate(address, "what MOVA_INT writes to a register is undefined");
+    } else if (row.op !== AluOp.NOP && row.op !== AluOp.GROUP_BARRIER && row.op !== AluOp.SET_MODE) {
+      this.previous |= 1 << index;
+      if (!instruction.write || (row.sources === 3 && dstGpr === DISCARD_GPR)) return;
+      if (!this.isTemporary(dstGpr)) checkDeclared(this.kernel, address, dstGpr);
+      else if (dstRelative) this.kernel.violate(address, "a clause temporary cannot be indexed");
+      else this.temporaries |= temporaryBit(dstGpr, dstChannel);
+    }
+  }
+}
+
+function temporaryBit(gpr: number, channel: number): number {
+  return 1 << (4 * (gpr - FIRST_CLAUSE_TEMPORARY) + channel);
+}

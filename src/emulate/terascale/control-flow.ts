@@ -1,0 +1,254 @@
+/**
+ * Runs a wavefront's control-flow program: the lanes' states, and the stack that saves them (sections 3.6 and 3.7 of
+ * the Evergreen manual). The manual says in places that `JUMP` and `ELSE` pop first; they pop only when they jump, as
+ * its table 3.7 has it for `JUMP` and as every compiler's code needs.
+ */
+import { CfOp } from "../../isa/terascale/cf-table.ts";
+import type { CfInstruction } from "../../isa/terascale/program.ts";
+import { Generation } from "../../target/chips.ts";
+import { AluClause } from "./alu.ts";
+import type { Kernel } from "./kernel.ts";
+import { runFetch, writeRat, writeScratch } from "./memory.ts";
+import { type Frame, FrameKind, LaneState, type Wave } from "./wave.ts";
+
+export const enum Stop {
+  Finished,
+  Barrier,
+  /** It went round a loop, which may be waiting for another wavefront. */
+  Yielded,
+}
+
+/** The one loop constant that Mesa's driver sets for a kernel: it counts this far, from 0 in steps of 1. */
+const LOOP_ROUNDS = 4095;
+/** Far beyond any declared size: it ends a runaway program when the rules are only warnings. */
+const MAX_FRAMES = 4096;
+const CONDITION_FALSE = 1;
+
+export class Sequencer {
+  private readonly clauses: (AluClause | undefined)[] = [];
+
+  constructor(private readonly kernel: Kernel) {}
+
+  run(wave: Wave): Stop {
+    for (;;) {
+      const at = wave.address;
+      const instruction = this.kernel.program[at]!;
+      if (wave.nextGroup < 0) wave.device.issued++;
+      if (instruction.groups !== null) {
+        if (!this.runAlu(wave, instruction, at)) return Stop.Barrier;
+        wave.address++;
+      } else {
+        wave.address++;
+        this.step(wave, instruction, at);
+      }
+      if (instruction.endOfProgram === 1 || instruction.op === CfOp.END) {
+        if (wave.stack.length > 0) this.kernel.violate(at, "the program ends with entries left on the stack");
+        return Stop.Finished;
+      }
+      if (wave.address <= at) return Stop.Yielded;
+    }
+  }
+
+  private runAlu(wave: Wave, { op }: CfInstruction, at: number): boolean {
+    if (wave.nextGroup < 0) {
+      if (op === CfOp.ALU_REACTIVATE_BEFORE)
+        throw this.kernel.fault(at, "the emulator does not support ALU_REACTIVATE_BEFORE");
+      if (op === CfOp.ALU_PUSH_BEFORE) {
+        this.push(wave, at, FrameKind.Push);
+        this.checkPushErrata(wave, at);
+      }
+    }
+    if (wave.activeCount > 0) {
+      if (!(this.clauses[at] ??= new AluClause(this.kernel, this.kernel.program[at]!, at)).run(wave)) return false;
+      const leaves = op === CfOp.ALU_BREAK ? LaneState.Broken : op === CfOp.ALU_CONTINUE ? LaneState.Continued : null;
+      for (let turn = 0; turn < wave.activeCount; turn++) {
+        const next: LaneState = wave.nextStates[wave.active[turn]];
+        wave.states[wave.active[turn]] = next === LaneState.Active ? next : (leaves ?? next);
+      }
+      wave.findActive();
+    }
+    if (op === CfOp.ALU_POP_AFTER) this.pop(wave, at, 1);
+    else if (op === CfOp.ALU_POP2_AFTER) this.pop(wave, at, 2);
+    else if (op === CfOp.ALU_ELSE_AFTER) this.invert(wave, at);
+    return true;
+  }
+
+  private step(wave: Wave, instruction: CfInstruction, at: number): void {
+    const { kernel } = this;
+    const { op, address, popCount, condition } = instruction;
+    const jumps = (): void => {
+      this.pop(wave, at, popCount);
+      wave.address = address;
+    };
+    if (condition !== 0) {
+      if (op === CfOp.JUMP && condition === CONDITION_FALSE) return jumps();
+      throw kernel.fault(at, "the emulator supports no condition but ACTIVE, and FALSE on a JUMP");
+    }
+    switch (op) {
+      case CfOp.NOP:
+      case CfOp.END:
+      case CfOp.ALU_EXTENDED:
+        return;
+      case CfOp.TEX:
+      case CfOp.VTX:
+      case CfOp.GDS:
+        if (wave.activeCount === 0) return;
+        instruction.fetches?.forEach((fetch, index) => runFetch(wave, fetch, address + 2 * index));
+        wave.device.issued += instruction.count + 1;
+        return;
+      case CfOp.MEM_RAT:
+      case CfOp.MEM_RAT_CACHELESS:
+        return writeRat(wave, instruction, at);
+      case CfOp.MEM_SCRATCH:
+        return writeScratch(wave, instruction, at);
+      case CfOp.WAIT_ACK:
+        wave.acknowledgementsReceived = Math.max(wave.acknowledgementsReceived, wave.acknowledgementsAsked - address);
+        return;
+      case CfOp.PUSH:
+        // Mesa and llc push by a PUSH that names the next instruction, and pop afterwards whether or not a lane was active.
+        if (wave.activeCount === 0 && address !== at + 1) return jumps();
+        return this.push(wave, at, FrameKind.Push);
+      case CfOp.POP:
+        return this.pop(wave, at, popCount);
+      case CfOp.ELSE:
+        this.invert(wave, at);
+        return wave.activeCount === 0 ? jumps() : undefined;
+      case CfOp.JUMP:
+        return wave.activeCount === 0 ? jumps() : undefined;
+      case CfOp.LOOP_START:
+      case CfOp.LOOP_START_NO_AL:
+      case CfOp.LOOP_START_DX10:
+        return wave.activeCount === 0 ? jumps() : this.enterLoop(wave, instruction, at);
+      case CfOp.LOOP_BREAK:
+      case CfOp.LOOP_CONTINUE:
+        return this.leaveRound(wave, instruction, at);
+      case CfOp.LOOP_END:
+        return this.endRound(wave, instruction, at);
+      case CfOp.CALL:
+        if (wave.activeCount === 0) return;
+        this.push(wave, at, FrameKind.Call, at + 1);
+        wave.address = address;
+        return;
+      case CfOp.RETURN:
+        wave.address = this.top(wave, at, FrameKind.Call, "RETURN").saved;
+        wave.stack.pop();
+        return;
+      default:
+        throw kernel.fault(at, `the emulator does not support ${kernel.isa.cfRow(instruction).names[0]}`);
+    }
+  }
+
+  private top(wave: Wave, at: number, kind: FrameKind, name: string): Frame {
+    const frame = wave.stack.at(-1);
+    if (frame?.kind === kind) return frame;
+    const found = frame === undefined ? "is empty" : `has ${["a push", "a loop", "a call"][frame.kind]} on top`;
+    throw this.kernel.fault(at, `${name} finds that the stack ${found}`);
+  }
+
+  private push(
+    wave: Wave,
+    at: number,
+    kind: FrameKind,
+    saved: number = 0,
+    rounds: number = Infinity,
+    step: number = 0,
+  ): void {
+    const { kernel } = this;
+    wave.stack.push({ kind, states: wave.states.slice(), saved, rounds, step });
+    if (wave.stack.length > MAX_FRAMES) throw kernel.fault(at, "the stack grows without end");
+    // Section 3.6.5. A push also reserves room for the current masks: as much as Mesa has found to be needed.
+    const pushes = wave.stack.some((frame) => frame.kind === FrameKind.Push);
+    const reserved = !pushes ? 0 : kernel.target.generation === Generation.Cayman ? 2 : 1;
+    const needed = Math.ceil((this.depthOf(wave) + reserved) / 4);
+    if (needed > kernel.declared.stackEntries) {
+      kernel.violate(at, `the stack needs ${needed} entries, and ${kernel.declared.stackEntries} are declared`);
+    }
+  }
+
+  private get subentriesInEntry(): number {
+    return this.kernel.target.features.waveSize <= 32 ? 8 : 4;
+  }
+
+  private depthOf(wave: Wave): number {
+    return wave.stack.reduce((depth, frame) => depth + (frame.kind === FrameKind.Loop ? this.subentriesInEntry : 1), 0);
+  }
+
+  /** The first is from the note that opens chapter 4; the second is known to Mesa and LLVM. */
+  private checkPushErrata(wave: Wave, at: number): void {
+    const { features, generation, chip } = this.kernel.target;
+    if (features.aluPushBug && this.depthOf(wave) % this.subentriesInEntry === 0) {
+      this.kernel.violate(at, `on ${chip.name}, an ALU_PUSH_BEFORE that fills a stack entry saves the wrong mask`);
+    }
+    if (generation === Generation.Cayman && wave.stack.filter((frame) => frame.kind === FrameKind.Loop).length > 1) {
+      this.kernel.violate(at, `on ${chip.name}, ALU_PUSH_BEFORE is unreliable in nested loops`);
+    }
+  }
+
+  private pop(wave: Wave, at: number, count: number): void {
+    for (let popped = 0; popped < count; popped++) {
+      const { states } = this.top(wave, at, FrameKind.Push, "a pop");
+      wave.stack.pop();
+      // A lane that has left the round stays out.
+      for (let lane = 0; lane < states.length; lane++) {
+        if (wave.states[lane] < (LaneState.Continued as number)) wave.states[lane] = states[lane];
+      }
+    }
+    if (count > 0) wave.findActive();
+  }
+
+  private invert(wave: Wave, at: number): void {
+    const { states } = this.top(wave, at, FrameKind.Push, "ELSE");
+    for (let lane = 0; lane < states.length; lane++) {
+      const before: LaneState = states[lane];
+      const now: LaneState = wave.states[lane];
+      if (before !== LaneState.Active || now >= LaneState.Continued) continue;
+      wave.states[lane] = now === LaneState.Active ? LaneState.Branched : LaneState.Active;
+    }
+    wave.findActive();
+  }
+
+  private enterLoop(wave: Wave, { op, constant }: CfInstruction, at: number): void {
+    const counted = op !== CfOp.LOOP_START_DX10;
+    if (counted && constant !== 0) throw this.kernel.fault(at, `nothing is bound to loop constant ${constant}`);
+    this.push(
+      wave,
+      at,
+      FrameKind.Loop,
+      wave.loopIndex,
+      counted ? LOOP_ROUNDS : Infinity,
+      op === CfOp.LOOP_START ? 1 : 0,
+    );
+    if (op === CfOp.LOOP_START) wave.loopIndex = 0;
+    for (let lane = 0; lane < wave.states.length; lane++) {
+      if (wave.states[lane] !== (LaneState.Active as number)) wave.states[lane] = LaneState.Broken;
+    }
+  }
+
+  private leaveRound(wave: Wave, { op, address }: CfInstruction, at: number): void {
+    const loop = wave.stack.findLastIndex((frame) => frame.kind === FrameKind.Loop);
+    if (loop < 0) throw this.kernel.fault(at, "there is no loop to leave");
+    const state = op === CfOp.LOOP_BREAK ? LaneState.Broken : LaneState.Continued;
+    for (let turn = 0; turn < wave.activeCount; turn++) wave.states[wave.active[turn]] = state;
+    wave.activeCount = 0;
+    if (wave.states.includes(LaneState.Branched)) return;
+    wave.stack.length = loop + 1;
+    wave.address = address;
+  }
+
+  private endRound(wave: Wave, { address }: CfInstruction, at: number): void {
+    const frame = this.top(wave, at, FrameKind.Loop, "END_LOOP");
+    for (let lane = 0; lane < wave.states.length; lane++) {
+      if (wave.states[lane] !== (LaneState.Broken as number)) wave.states[lane] = LaneState.Active;
+    }
+    wave.findActive();
+    if (wave.activeCount > 0 && --frame.rounds > 0) {
+      wave.loopIndex += frame.step;
+      wave.address = address;
+      return;
+    }
+    wave.stack.pop();
+    wave.states.set(frame.states);
+    wave.loopIndex = frame.saved;
+    wave.findActive();
+  }
+}

@@ -1,0 +1,114 @@
+/** A kernel as the emulator runs it: decoded once, checked once, and shared by all its launches. */
+import { CfKind, CfOp } from "../../isa/terascale/cf-table.ts";
+import { decoderFor, wordsOf } from "../../isa/terascale/decode.ts";
+import { teraScaleIsa, type TeraScaleIsa } from "../../isa/terascale/isa.ts";
+import type { AluGroup, CfInstruction, FetchInstruction } from "../../isa/terascale/program.ts";
+import { LaunchFault } from "../../launch/launch.ts";
+import type { Target } from "../../target/target.ts";
+
+/** What `.AMDGPU.config` declares. */
+export interface Declared {
+  readonly gprs: number;
+  readonly stackEntries: number;
+  readonly ldsBytes: number;
+  /** For each work-item. */
+  readonly scratchWords: number;
+}
+
+/** One of a clause's four windows onto the constant buffers. */
+export interface ConstantWindow {
+  readonly bank: number;
+  readonly mode: number;
+  readonly line: number;
+  readonly indexMode: number;
+}
+
+export class Kernel {
+  readonly isa: TeraScaleIsa;
+  /** With their clauses. Decoded as far as control can reach. */
+  readonly program: (CfInstruction | undefined)[] = [];
+  private readonly words: Int32Array;
+
+  constructor(
+    readonly name: string,
+    readonly target: Target,
+    code: Uint8Array,
+    readonly declared: Declared,
+    /** Null when a broken rule is an error. */
+    private readonly warn: ((message: string) => void) | null,
+  ) {
+    this.isa = teraScaleIsa(target.generation);
+    this.words = wordsOf(code);
+    for (const pending = [0]; pending.length > 0;) this.decodeFrom(pending.pop()!, pending);
+  }
+
+  /** For what cannot be run at all. `slot` is the address of the instruction at fault. */
+  fault(slot: number, message: string): LaunchFault {
+    return new LaunchFault(`${this.name}+0x${(8 * slot).toString(16)}: ${message}`);
+  }
+
+  /** For what hardware would run, with an undefined result. */
+  violate(slot: number, message: string): void {
+    const fault = this.fault(slot, message);
+    if (this.warn === null) throw fault;
+    this.warn(fault.message);
+  }
+
+  windowsOf(address: number): ConstantWindow[] {
+    const before = this.program[address - 1];
+    const extension = before?.op === CfOp.ALU_EXTENDED ? before : undefined;
+    const indexModes = extension?.bankIndexModes ?? 0;
+    return [this.program[address], extension].flatMap((locks, pair) => [
+      {
+        bank: locks?.bank0 ?? 0,
+        mode: locks?.mode0 ?? 0,
+        line: locks?.line0 ?? 0,
+        indexMode: (indexModes >> (4 * pair)) & 3,
+      },
+      {
+        bank: locks?.bank1 ?? 0,
+        mode: locks?.mode1 ?? 0,
+        line: locks?.line1 ?? 0,
+        indexMode: (indexModes >> (4 * pair + 2)) & 3,
+      },
+    ]);
+  }
+
+  private decodeFrom(start: number, pending: number[]): void {
+    for (let address = start; this.program[address] === undefined; address++) {
+      if (2 * address >= this.words.length) throw this.fault(address, "control runs past the end of the kernel");
+      const instruction = decoderFor(this.isa).controlFlow(this.words, 2 * address);
+      if (instruction === null) throw this.fault(address, "this is no control-flow instruction");
+      this.program[address] = instruction;
+      const { kind } = this.isa.cfRow(instruction);
+      if (kind === CfKind.Alu) instruction.groups = this.decodeGroups(instruction);
+      else if (kind === CfKind.Fetch) instruction.fetches = this.decodeFetches(instruction);
+      else if (kind === CfKind.Branch && instruction.op !== CfOp.POP) pending.push(instruction.address);
+      if (instruction.endOfProgram === 1 || instruction.op === CfOp.END || instruction.op === CfOp.RETURN) return;
+    }
+  }
+
+  private decodeGroups({ address, count }: CfInstruction): AluGroup[] {
+    const end = address + count + 1;
+    if (2 * end > this.words.length) throw this.fault(address, "an ALU clause runs past the end of the kernel");
+    const decoder = decoderFor(this.isa);
+    const groups: AluGroup[] = [];
+    for (let slot = address; slot < end; slot += groups[groups.length - 1].slotCount) {
+      const group = decoder.group(this.words, 2 * slot, 2 * end);
+      if (group === null) {
+        const cut = decoder.group(this.words, 2 * slot, this.words.length) !== null;
+        throw this.fault(slot, cut ? "the ALU clause ends within this group" : "this is no ALU group");
+      }
+      groups.push(group);
+    }
+    return groups;
+  }
+
+  private decodeFetches({ address, count }: CfInstruction): FetchInstruction[] {
+    return Array.from({ length: count + 1 }, (_, index) => {
+      const fetch = decoderFor(this.isa).fetch(this.words, 2 * address + 4 * index);
+      if (fetch === null) throw this.fault(address + 2 * index, "this is no fetch instruction");
+      return fetch;
+    });
+  }
+}

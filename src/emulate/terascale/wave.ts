@@ -1,0 +1,129 @@
+/** A wavefront's state, and what the wavefronts of a launch share. Values lie in rows of one word for each lane. */
+import type { Memory, Region } from "../../launch/memory.ts";
+import type { Kernel } from "./kernel.ts";
+
+export const LANES = 64;
+
+/** Where the rows after the 512 of the registers start in `Wave.words`. */
+export const enum Row {
+  /** PV.X to PV.W, then PS. */
+  Previous = 512 * LANES,
+  /** The five results of the group in progress. */
+  Results = Previous + 5 * LANES,
+  /** Three sources for each unit, where they are not read straight from a register. */
+  Sources = Results + 5 * LANES,
+  Address = Sources + 15 * LANES,
+  End = Address + LANES,
+}
+
+export function rowOf(gpr: number, channel: number): number {
+  return (4 * gpr + channel) * LANES;
+}
+
+export const enum LaneState {
+  Active,
+  /** Off until the stack is popped, or an `ELSE`. */
+  Branched,
+  /** Off until the loop's next round. */
+  Continued,
+  /** Off until the loop ends. */
+  Broken,
+}
+
+export const enum FrameKind {
+  Push,
+  Loop,
+  Call,
+}
+
+export interface Frame {
+  readonly kind: FrameKind;
+  readonly states: Uint8Array;
+  /** For a call, where to return to. For a loop, the enclosing loop's index. */
+  readonly saved: number;
+  /** Rounds left of a counted loop; Infinity otherwise. */
+  rounds: number;
+  /** What each round adds to the loop index. */
+  readonly step: number;
+}
+
+/** The number of the acknowledgement that a write waits for, if it asked for none. */
+export const NEVER = 0x7fffffff;
+
+/** Memory whose writes cannot be read until they are acknowledged. */
+export class AcknowledgedMemory {
+  readonly words: Int32Array;
+  /** For each word, the acknowledgement that makes it readable. */
+  readonly readyAt: Int32Array;
+
+  constructor(size: number) {
+    this.words = new Int32Array(size);
+    this.readyAt = new Int32Array(size);
+  }
+}
+
+export interface Device {
+  readonly kernel: Kernel;
+  readonly memory: Memory;
+  readonly text: Region;
+  readonly kernarg: Region;
+  readonly lds: DataView;
+  /** Made when first used. */
+  atomicReturns: AcknowledgedMemory | null;
+  /** ALU groups, fetches and control-flow instructions. */
+  issued: number;
+}
+
+export class Wave {
+  readonly words = new Int32Array(Row.End);
+  readonly floats = new Float32Array(this.words.buffer);
+  /** A `LaneState` for each lane that has a work-item. */
+  readonly states: Uint8Array;
+  /** The active lanes: the first `activeCount` of these. */
+  readonly active = new Uint8Array(LANES);
+  activeCount = 0;
+  readonly stack: Frame[] = [];
+  /** NaN outside a `LOOP_START` loop. */
+  loopIndex = NaN;
+
+  /** The next control-flow instruction. */
+  address = 0;
+  /** Where a clause goes on after a barrier; -1 between clauses. */
+  nextGroup = -1;
+
+  // These last for one ALU clause.
+  readonly predicate = new Uint8Array(LANES);
+  /** The states that the lanes take when the clause ends. */
+  readonly nextStates = new Uint8Array(LANES);
+  /** Each entry is a row for queue A and a row for queue B. */
+  readonly ldsQueue: Int32Array[] = [];
+
+  readonly scratch: AcknowledgedMemory;
+  acknowledgementsAsked = 0;
+  acknowledgementsReceived = 0;
+
+  constructor(
+    readonly device: Device,
+    /** Within its work-group. */
+    readonly index: number,
+    readonly wavesInGroup: number,
+    laneCount: number,
+  ) {
+    this.states = new Uint8Array(laneCount);
+    this.scratch = new AcknowledgedMemory(device.kernel.declared.scratchWords * laneCount);
+  }
+
+  /** Call it after changing `states`. */
+  findActive(): void {
+    let count = 0;
+    for (let lane = 0; lane < this.states.length; lane++) {
+      if (this.states[lane] === (LaneState.Active as number)) this.active[count++] = lane;
+    }
+    this.activeCount = count;
+  }
+
+  loopIndexAt(slot: number): number {
+    if (!Number.isNaN(this.loopIndex)) return this.loopIndex;
+    throw this.device.kernel.fault(slot, "there is no loop index outside a LOOP_START loop");
+  }
+}

@@ -1,0 +1,248 @@
+/**
+ * Builds the action of a vector ALU instruction around its lane loop.
+ *
+ * Whatever an encoding does to a source (a DPP shuffle, an SDWA or op_sel selection, abs and neg) is a stage that leaves
+ * the changed words in a staging row, and a result that fills only part of its register is merged in from one. So the
+ * loops see plain operands, and a plain instruction pays for none of this.
+ */
+import {
+  Encoding,
+  type Instruction,
+  Modifier,
+  Operand,
+  SdwaSelect,
+  SdwaUnused,
+} from "../../../isa/gcn/instruction.ts";
+import { OperandType, Trait } from "../../../isa/gcn/opcode.ts";
+import { is16Bit } from "../../../isa/gcn/operands.ts";
+import { f16FromBits, f32ToBits } from "../../../support/float.ts";
+import { Generation } from "../../../target/chips.ts";
+import type { Target } from "../../../target/target.ts";
+import { notEmulated } from "../machine.ts";
+import { sequence, sourcePlace, stagingPlace } from "../sources.ts";
+import { type Action, Area, ROW, vgprPlace } from "../wave.ts";
+import { approximateOps } from "./approximate.ts";
+import { lowOnes } from "./bits.ts";
+import { comparison } from "./compare.ts";
+import { compileIrregular, shuffleLanes } from "./cross-lane.ts";
+import { floatOps } from "./float.ts";
+import { integerOps } from "./integer.ts";
+import { LaneLoop, Places, withOutputModifiers } from "./lane-loop.ts";
+import type { LaneOp, LaneOps } from "./lane-op.ts";
+
+/** One chip's lane functions, and the loops made of them so far. */
+export class VectorOps {
+  private readonly tables: LaneOps[];
+  private readonly loops = new Map<string, LaneLoop>();
+
+  constructor(target: Target) {
+    this.tables = [integerOps(), floatOps(target), approximateOps(target)];
+  }
+
+  /** A packed instruction is its 16-bit namesake twice; a relative move has had its registers chosen. */
+  find(name: string): LaneOp | undefined {
+    const plain = name.startsWith("v_movrel") ? "v_mov_b32" : name.replace("v_pk_", "v_");
+    return this.tables.find((table) => plain in table)?.[plain] ?? comparison(plain);
+  }
+
+  loop({ opcode, modifiers, omod }: Instruction, op: LaneOp): LaneLoop {
+    const clamps = (modifiers & Modifier.Clamp) !== 0;
+    if (clamps && op.result === "b64") throw notEmulated(`${opcode.mnemonic} with clamp`);
+    const key = `${opcode.name} ${clamps} ${omod}`;
+    let loop = this.loops.get(key);
+    if (loop === undefined) {
+      loop = new LaneLoop(withOutputModifiers(op, clamps, omod), clamps && opcode.generation >= Generation.Gfx8);
+      this.loops.set(key, loop);
+    }
+    return loop;
+  }
+}
+
+export function compileVector(instruction: Instruction, ops: VectorOps, target: Target): Action {
+  const { name, mnemonic } = instruction.opcode;
+  const op = ops.find(name);
+  const action = op && (name.startsWith("v_pk_") ? compilePacked : compilePlain)(instruction, op, ops, target);
+  const found = action ?? compileIrregular(instruction);
+  if (found === undefined) throw notEmulated(mnemonic);
+  return found;
+}
+
+/** A source on its way to the lane loop. Each change appends a stage, and moves it to its staging rows. */
+class Source {
+  place: number;
+  readonly spread: number;
+  readonly type: OperandType;
+
+  constructor(
+    instruction: Instruction,
+    readonly index: number,
+    private readonly stages: Action[],
+  ) {
+    const { opcode, dst, src0, src1, src2, opSelHi } = instruction;
+    // `v_cvt_pkaccum_u8_f32` reads its destination without naming it.
+    const operand = [src0, src1, src2 === Operand.None ? dst : src2][index];
+    const isMixedSingle = (opcode.traits & Trait.Mixed) !== 0 && !this.has(opSelHi);
+    this.type = isMixedSingle ? OperandType.F32 : (opcode.sources[index] ?? OperandType.B32);
+    this.place = sourcePlace(operand, this.type, opcode.name.endsWith("_i64"), index, stages);
+    this.spread = operand >= Operand.Vgpr0 ? ROW - 1 : 0;
+  }
+
+  /** Its bit of a modifier. */
+  has(bits: number): boolean {
+    return ((bits >> this.index) & 1) !== 0;
+  }
+
+  select(select: SdwaSelect, signed: boolean): void {
+    if (select === SdwaSelect.Dword) return;
+    const { start, width } = fieldOf(select);
+    this.change(32 - start - width, 32 - width, signed ? -1 : lowOnes(width), 0);
+  }
+
+  changeSign(abs: boolean, neg: boolean): void {
+    if (!abs && !neg) return;
+    const sign = is16Bit(this.type) || this.type === OperandType.PackedF16 ? 0x8000 : 1 << 31;
+    const from = this.place;
+    if (this.type === OperandType.F64) this.change(0, 0, -1, 0);
+    const word = this.type === OperandType.F64 ? this.spread + 1 : 0;
+    this.change(0, 0, abs ? ~sign : -1, neg ? sign : 0, from, word);
+  }
+
+  /** For the rare changes that are more than shifts and masks. */
+  map(convert: (word: number) => number): void {
+    const { place: from, spread } = this;
+    const to = (this.place = stagingPlace(this.index));
+    this.stages.push(({ words, lanes, laneCount }) => {
+      const count = spread === 0 ? 1 : laneCount;
+      for (let k = 0; k < count; k++) words[to + (lanes[k] & spread)] = convert(words[from + (lanes[k] & spread)]);
+    });
+  }
+
+  private change(up: number, down: number, keep: number, flip: number, first = this.place, word = 0): void {
+    const { spread } = this;
+    const from = first + word;
+    const to = (this.place = stagingPlace(this.index)) + word;
+    this.stages.push(({ words, lanes, laneCount }) => {
+      const count = spread === 0 ? 1 : laneCount;
+      for (let k = 0; k < count; k++) {
+        const lane = lanes[k] & spread;
+        words[to + lane] = (((words[from + lane] << up) >> down) & keep) ^ flip;
+      }
+    });
+  }
+}
+
+function fieldOf(select: SdwaSelect): { start: number; width: number } {
+  if (select < SdwaSelect.Word0) return { start: 8 * select, width: 8 };
+  return { start: 16 * (select - SdwaSelect.Word0), width: 16 };
+}
+
+function placesOf(sources: readonly Source[], result: number): Places {
+  const places = new Places();
+  [places.a = 0, places.b = 0, places.c = 0] = sources.map((source) => source.place);
+  [places.aSpread = 0, places.bSpread = 0, places.cSpread = 0] = sources.map((source) => source.spread);
+  places.result = result;
+  return places;
+}
+
+function plainSource(instruction: Instruction, index: number, stages: Action[]): Source {
+  const { opcode, encoding, opSel, opSelHi, neg, negHi, abs } = instruction;
+  const source = new Source(instruction, index, stages);
+  if (encoding === Encoding.Dpp && index === 0) {
+    stages.push(shuffleLanes(instruction, source.place, stagingPlace(0)));
+    source.place = stagingPlace(0);
+  } else if (encoding === Encoding.Sdwa && index < 2) {
+    source.select(index === 0 ? instruction.src0Select : instruction.src1Select, source.has(instruction.sext));
+  } else if (is16Bit(source.type) && source.has(opSel)) source.select(SdwaSelect.Word1, false);
+
+  if (source.type === OperandType.PackedF16 || source.type === OperandType.PackedB16) {
+    // A dot product, whose halves are chosen and negated as a packed instruction's are.
+    const [low, high] = [source.has(opSel) ? 16 : 0, source.has(opSelHi) ? 16 : 0];
+    const signs = (source.has(neg) ? 0x8000 : 0) | (source.has(negHi) ? 1 << 31 : 0);
+    source.map((word) => (((word >>> low) & 0xffff) | ((word >>> high) << 16)) ^ signs);
+  } else if (opcode.traits & Trait.Mixed) {
+    source.changeSign(source.has(abs | negHi), source.has(neg));
+    if (source.type === OperandType.F16) source.map((word) => f32ToBits(f16FromBits(word)));
+  } else source.changeSign(source.has(abs), source.has(neg));
+  return source;
+}
+
+function compilePlain(instruction: Instruction, op: LaneOp, ops: VectorOps, target: Target): Action {
+  const { opcode, dst, dst2 } = instruction;
+  const stages: Action[] = [];
+  const sources = op.sources.map((_, index) => plainSource(instruction, index, stages));
+  const merge = op.result === "bit" ? null : mergeOf(instruction, target);
+  const places = placesOf(sources, merge === null ? vgprPlace(dst) : Area.StagedResult);
+  const loop = ops.loop(instruction, op);
+  const mask = op.result === "bit" ? dst : dst2;
+  if (stages.length === 0 && merge === null && mask === Operand.None) {
+    return (wave) => {
+      wave.listActiveLanes();
+      loop.run(wave, places);
+    };
+  }
+  const writesExec = (opcode.traits & Trait.WritesExec) !== 0;
+  const maskWords = target.features.waveSize / 32;
+  return (wave) => {
+    const { words } = wave;
+    wave.listActiveLanes();
+    for (let i = 0; i < stages.length; i++) stages[i](wave);
+    words[Area.Flags] = words[Area.Flags + 1] = 0;
+    loop.run(wave, places);
+    merge?.(wave);
+    if (mask === Operand.None) return;
+    for (let i = 0; i < maskWords; i++) {
+      words[mask + i] = words[Area.Flags + i];
+      if (writesExec) words[Operand.Exec + i] = words[Area.Flags + i];
+    }
+  };
+}
+
+/** Null when the result fills its register. A 16-bit result does, with zeros, unless the instruction is new in gfx9. */
+function mergeOf(instruction: Instruction, target: Target): Action | null {
+  const { opcode, encoding, dst, dstSelect, dstUnused, opSel } = instruction;
+  if (encoding === Encoding.Sdwa) return dstSelect === SdwaSelect.Dword ? null : mergeInto(dst, dstSelect, dstUnused);
+  if (!is16Bit(opcode.results[0]) || target.generation < Generation.Gfx9) return null;
+  // gfx9 builds `v_mac_f16` and its kin on its new `v_mad_f16`.
+  if (!(opcode.traits & (Trait.SelectsHalves | Trait.Mixed)) && !/^v_ma(c|dak|dmk)_/.test(opcode.name)) return null;
+  const isHigh = opcode.traits & Trait.Mixed ? opcode.name.includes("mixhi") : (opSel & 8) !== 0;
+  return mergeInto(dst, isHigh ? SdwaSelect.Word1 : SdwaSelect.Word0, SdwaUnused.Preserve);
+}
+
+function mergeInto(dst: number, select: SdwaSelect, unused: SdwaUnused): Action {
+  const { start, width } = fieldOf(select);
+  const field = lowOnes(width) << start;
+  const taken = unused === SdwaUnused.SignExtend ? -1 : field;
+  const kept = unused === SdwaUnused.Preserve ? ~field : 0;
+  const place = vgprPlace(dst);
+  return ({ words, lanes, laneCount }) => {
+    for (let k = 0; k < laneCount; k++) {
+      const extended = (words[Area.StagedResult + lanes[k]] << (32 - width)) >> (32 - width);
+      words[place + lanes[k]] = (words[place + lanes[k]] & kept) | ((extended << start) & taken);
+    }
+  };
+}
+
+function compilePacked(instruction: Instruction, op: LaneOp, ops: VectorOps): Action {
+  const loop = ops.loop(instruction, op);
+  const stages: Action[] = [(wave) => wave.listActiveLanes()];
+  const addHalf = (selects: number, negates: number, result: number): void => {
+    const sources = op.sources.map((_, index) => {
+      const source = new Source(instruction, index, stages);
+      if (source.has(selects)) source.select(SdwaSelect.Word1, false);
+      source.changeSign(false, source.type === OperandType.PackedF16 && source.has(negates));
+      return source;
+    });
+    const places = placesOf(sources, result);
+    stages.push((wave) => loop.run(wave, places));
+  };
+  addHalf(instruction.opSel, instruction.neg, Area.StagedResult);
+  addHalf(instruction.opSelHi, instruction.negHi, Area.StagedResult + ROW);
+  const place = vgprPlace(instruction.dst);
+  stages.push(({ words, lanes, laneCount }) => {
+    for (let k = 0; k < laneCount; k++) {
+      const low = Area.StagedResult + lanes[k];
+      words[place + lanes[k]] = words[low] | (words[low + ROW] << 16);
+    }
+  });
+  return sequence(stages);
+}

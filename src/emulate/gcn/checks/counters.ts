@@ -1,0 +1,118 @@
+/**
+ * The check that `s_waitcnt` covers every memory result before it is used.
+ *
+ * Memory operations take effect at once, but their registers stay marked until a wait proves that hardware would be
+ * done with them. Operations that finish in order form a queue, in which each draws a ticket. A wait that leaves n
+ * outstanding on a counter leaves at most n in any of its queues, so it covers all but the last n tickets of each. In
+ * a queue that finishes out of order only a wait for zero covers anything.
+ */
+import type { WaitCounts } from "../../../isa/gcn/waitcnt.ts";
+import type { Machine } from "../machine.ts";
+import { nameOf, OPERAND_CODES, type RegisterUse } from "./registers.ts";
+
+export const enum Queue {
+  VectorMemory,
+  Lds,
+  Scalar,
+  /** The lanes of a FLAT instruction that fall in LDS. */
+  FlatLds,
+  /** On gfx6 a store reads its data some time after it issues. */
+  StoreData,
+  None,
+}
+
+interface QueueRule {
+  readonly counter: keyof WaitCounts;
+  readonly inOrder: boolean;
+  /** The timing model's cycles from issue to completion. */
+  readonly latency: number;
+}
+
+/** By `Queue`. */
+const QUEUES: readonly QueueRule[] = [
+  { counter: "vm", inOrder: true, latency: 400 },
+  { counter: "lgkm", inOrder: true, latency: 64 },
+  { counter: "lgkm", inOrder: false, latency: 48 },
+  { counter: "lgkm", inOrder: false, latency: 64 },
+  { counter: "exp", inOrder: true, latency: 16 },
+];
+
+/** More than any counter can leave outstanding. */
+const REMEMBERED = 64;
+
+/** By `Queue`, how many operations a wait leaves outstanding; -1 where it proves nothing. */
+export function outstandingAfter(counts: WaitCounts, maxima: WaitCounts): number[] {
+  return QUEUES.map(({ counter, inOrder }) =>
+    counts[counter] === 0 || (inOrder && counts[counter] < maxima[counter]) ? counts[counter] : -1,
+  );
+}
+
+export class Counters {
+  /** By queue: the last ticket drawn, and the last that is covered. */
+  private readonly issued = new Float64Array(Queue.None);
+  private readonly covered = new Float64Array(Queue.None);
+  /** By register, the set of queues that have marked it; and by queue and register, with which ticket. */
+  private readonly marks = new Uint8Array(OPERAND_CODES);
+  private readonly tickets = new Float64Array(Queue.None * OPERAND_CODES);
+  private readonly finishCycles = new Float64Array(Queue.None * REMEMBERED);
+  /** The set of queues with a ticket that is not covered. */
+  busy = 0;
+
+  reset(): void {
+    this.covered.set(this.issued);
+    this.busy = 0;
+  }
+
+  issue(queue: Queue, registers: readonly number[], cycle: number): void {
+    const ticket = ++this.issued[queue];
+    this.busy |= 1 << queue;
+    this.finishCycles[queue * REMEMBERED + (ticket & (REMEMBERED - 1))] = cycle + QUEUES[queue].latency;
+    for (let i = 0; i < registers.length; i++) {
+      this.marks[registers[i]] |= 1 << queue;
+      this.tickets[queue * OPERAND_CODES + registers[i]] = ticket;
+    }
+  }
+
+  /** Returns the cycle at which the wait ends. */
+  wait(outstanding: readonly number[], cycle: number): number {
+    const { issued, covered } = this;
+    for (let queue: Queue = 0; queue < Queue.None; queue++) {
+      const ticket = issued[queue] - outstanding[queue];
+      if (outstanding[queue] < 0 || ticket <= covered[queue]) continue;
+      covered[queue] = ticket;
+      cycle = Math.max(cycle, this.finishCycles[queue * REMEMBERED + (ticket & (REMEMBERED - 1))]);
+      if (outstanding[queue] === 0) this.busy &= ~(1 << queue);
+    }
+    if (outstanding[Queue.VectorMemory] === 0) {
+      // A store that has finished has read its data.
+      covered[Queue.StoreData] = issued[Queue.StoreData];
+      this.busy &= ~(1 << Queue.StoreData);
+    }
+    return cycle;
+  }
+
+  /** `own` is the instruction's queue: there it may follow another load into the same register. */
+  check(machine: Machine, { reads, writes }: RegisterUse, own: Queue): void {
+    const { marks } = this;
+    for (let i = 0; i < reads.length; i++) {
+      if (marks[reads[i]] !== 0) this.settle(machine, reads[i], "read", Queue.StoreData);
+    }
+    for (let i = 0; i < writes.length; i++) {
+      if (marks[writes[i]] !== 0) this.settle(machine, writes[i], "written", own);
+    }
+  }
+
+  private settle(machine: Machine, register: number, verb: string, harmless: Queue): void {
+    for (let queue: Queue = 0; queue < Queue.None; queue++) {
+      if ((this.marks[register] & (1 << queue)) === 0) continue;
+      if (this.tickets[queue * OPERAND_CODES + register] > this.covered[queue]) {
+        if (queue === harmless && QUEUES[queue].inOrder) continue;
+        const what = queue === Queue.StoreData ? "the store that reads it" : "its load";
+        machine.breakRule(
+          `${nameOf(machine, register)} is ${verb} before s_waitcnt covers ${what} (${QUEUES[queue].counter}cnt)`,
+        );
+      }
+      this.marks[register] &= ~(1 << queue);
+    }
+  }
+}

@@ -1,0 +1,153 @@
+/**
+ * The checks on what may follow what: wait states, clauses under XNACK, and the VCCZ bit.
+ *
+ * A wave's clock counts wait states. An instruction stamps the registers that it befalls with the time, and one that a
+ * rule applies to compares the stamps of its registers. Which stamps is worked out once, in `hazardPlan`.
+ */
+import { type Instruction, Operand } from "../../../isa/gcn/instruction.ts";
+import { Format } from "../../../isa/gcn/opcode.ts";
+import { Generation } from "../../../target/chips.ts";
+import type { Target } from "../../../target/target.ts";
+import type { Machine } from "../machine.ts";
+import type { Wave } from "../wave.ts";
+import { Queue } from "./counters.ts";
+import { Cause, causeOf, type HazardRule, isVectorMemory } from "./hazard-rules.ts";
+import { nameOf, OPERAND_CODES, type RegisterUse } from "./registers.ts";
+
+const enum Clause {
+  None,
+  Scalar,
+  Vector,
+}
+
+const enum VcczEffect {
+  None,
+  Renews,
+  Spoils,
+  Reads,
+}
+
+export interface HazardPlan {
+  /** Pairs: a stamp's index, and how many wait states must have passed since it was made. */
+  readonly needs: readonly number[];
+  readonly stamps: readonly number[];
+  /** How many wait states the instruction is worth. */
+  readonly length: number;
+  readonly clause: Clause;
+  readonly vccz: VcczEffect;
+}
+
+export function hazardPlan(
+  instruction: Instruction,
+  use: RegisterUse,
+  rules: readonly HazardRule[],
+  target: Target,
+): HazardPlan {
+  const { opcode, immediate } = instruction;
+  const needs: number[] = [];
+  for (const { cause, waitStates, registers } of rules) {
+    for (const register of registers(instruction, use)) needs.push(cause * OPERAND_CODES + register, waitStates);
+  }
+  const [cause, befallen] = causeOf(instruction, use);
+  const replays = target.xnack === "on" || target.xnack === "any";
+  const clause =
+    opcode.format === Format.Smem ? Clause.Scalar : isVectorMemory(instruction) ? Clause.Vector : Clause.None;
+  return {
+    needs,
+    stamps: befallen.map((register) => cause * OPERAND_CODES + register),
+    length: opcode.name === "s_nop" ? (immediate & (target.generation >= Generation.Gfx8 ? 15 : 7)) + 1 : 1,
+    clause: replays ? clause : Clause.None,
+    vccz: vcczEffect(instruction, use, target),
+  };
+}
+
+/** Two errata that LLVM records: writing half of VCC leaves VCCZ as it was, and before gfx8 a scalar load corrupts it. */
+function vcczEffect({ opcode }: Instruction, { writes }: RegisterUse, target: Target): VcczEffect {
+  if (opcode.name.startsWith("s_cbranch_vcc")) return VcczEffect.Reads;
+  if (opcode.format === Format.Smem && target.generation < Generation.Gfx8) return VcczEffect.Spoils;
+  const halves = writes.filter((register) => (register & ~1) === Operand.Vcc).length;
+  return halves === 0 ? VcczEffect.None : halves * 32 < target.features.waveSize ? VcczEffect.Spoils : VcczEffect.Renews;
+}
+
+/** Longer than any rule waits. */
+const LONG_AGO = 16;
+
+export class Hazards {
+  private clock = 0;
+  private readonly stamps = new Float64Array(Cause.Count * OPERAND_CODES);
+  private vcczIsStale = false;
+
+  private clause = Clause.None;
+  private clauseStart = 0;
+  private clauseWrites = false;
+  /** A register that the clause both reads and writes. */
+  private clauseOverlap: number = Operand.None;
+  /** By register, the start of the last clause that read it, and then of the last that wrote it. */
+  private readonly clauseUses = new Float64Array(2 * OPERAND_CODES);
+
+  reset(): void {
+    this.clock += LONG_AGO;
+    this.clause = Clause.None;
+    this.vcczIsStale = false;
+  }
+
+  check(wave: Wave, plan: HazardPlan, use: RegisterUse): void {
+    const { needs, stamps } = plan;
+    for (let i = 0; i < needs.length; i += 2) {
+      const passed = this.clock - this.stamps[needs[i]];
+      if (passed < needs[i + 1]) reportWait(wave.machine, needs[i], needs[i + 1], passed);
+    }
+    if (plan.clause === Clause.None) this.clause = Clause.None;
+    else this.extendClause(wave.machine, plan.clause, use);
+    if (plan.vccz !== VcczEffect.None) this.trackVccz(wave, plan.vccz);
+    this.clock += plan.length;
+    for (let i = 0; i < stamps.length; i++) this.stamps[stamps[i]] = this.clock;
+  }
+
+  /**
+   * With XNACK a run of memory instructions of one kind may be replayed from its start, so none may overwrite what any
+   * of them reads. The first that returns data is replayed before it has written anything.
+   */
+  private extendClause(machine: Machine, clause: Clause, { reads, writes }: RegisterUse): void {
+    const uses = this.clauseUses;
+    if (clause !== this.clause) {
+      this.clause = clause;
+      this.clauseStart = this.clock;
+      this.clauseWrites = false;
+      this.clauseOverlap = Operand.None;
+    }
+    const start = this.clauseStart;
+    for (let i = 0; i < reads.length; i++) {
+      uses[reads[i]] = start;
+      if (uses[OPERAND_CODES + reads[i]] === start) this.clauseOverlap = reads[i];
+    }
+    for (let i = 0; i < writes.length; i++) {
+      uses[OPERAND_CODES + writes[i]] = start;
+      if (uses[writes[i]] === start) this.clauseOverlap = writes[i];
+    }
+    if (this.clauseWrites && this.clauseOverlap !== Operand.None) {
+      const name = nameOf(machine, this.clauseOverlap);
+      machine.breakRule(`this clause of memory instructions reads and writes ${name}, so XNACK cannot replay it`);
+    }
+    this.clauseWrites ||= writes.length > 0;
+  }
+
+  private trackVccz({ machine, counters }: Wave, effect: VcczEffect): void {
+    if (effect === VcczEffect.Reads) {
+      if (!this.vcczIsStale) return;
+      machine.breakRule("vccz is stale: write all of vcc after a write of one half, or a scalar load before gfx8");
+    } else {
+      const loadPending = machine.target.generation < Generation.Gfx8 && (counters.busy & (1 << Queue.Scalar)) !== 0;
+      this.vcczIsStale = effect === VcczEffect.Spoils || loadPending;
+    }
+  }
+}
+
+function reportWait(machine: Machine, stamp: number, needed: number, passed: number): void {
+  const cause: Cause = Math.floor(stamp / OPERAND_CODES);
+  const register = stamp % OPERAND_CODES;
+  const name = cause === Cause.SetRegister ? `hardware register ${register}` : nameOf(machine, register);
+  const event = ["a vector instruction writes", "a scalar instruction writes", "s_setreg writes", "a wide store reads"];
+  const states = `${needed} wait state${needed === 1 ? "" : "s"}`;
+  machine.breakRule(`this needs ${states} after ${event[cause]} ${name}, but has ${passed}`);
+}

@@ -1,0 +1,82 @@
+/** The registers that an instruction reads and writes, and the check that its kernel has declared them. */
+import { type Instruction, Modifier, Operand, operandAt } from "../../../isa/gcn/instruction.ts";
+import type { InstructionSet } from "../../../isa/gcn/instruction-set.ts";
+import { Format, isVectorAlu, Place, PLACES, Trait } from "../../../isa/gcn/opcode.ts";
+import { flatScratchCode, registerCount, xnackMaskCode } from "../../../isa/gcn/operands.ts";
+import { registerName } from "../../../isa/gcn/registers.ts";
+import { LaunchFault } from "../../../launch/launch.ts";
+import { Generation } from "../../../target/chips.ts";
+import type { Machine } from "../machine.ts";
+
+/** One more than the greatest operand code. */
+export const OPERAND_CODES = 512;
+
+/** Operand codes, one for each 32-bit register. EXEC is read only where it is named. */
+export interface RegisterUse {
+  readonly reads: readonly number[];
+  readonly writes: readonly number[];
+  /** Of `reads`, the data that goes to memory. */
+  readonly stored: readonly number[];
+}
+
+export function isRegister(operand: number): boolean {
+  return operand >= Operand.Vgpr0 || (operand >= 0 && operand < Operand.Zero);
+}
+
+export function registersAt(set: InstructionSet, instruction: Instruction, place: Place): number[] {
+  const first = operandAt(instruction, place);
+  const registers: number[] = [];
+  if (isRegister(first)) for (let i = 0; i < registerCount(set, instruction, place); i++) registers.push(first + i);
+  return registers;
+}
+
+export function registerUse(set: InstructionSet, instruction: Instruction): RegisterUse {
+  const { opcode, modifiers } = instruction;
+  const { traits } = opcode;
+  const reads: number[] = [];
+  const writes: number[] = [];
+  for (let place: Place = 0; place < PLACES; place++) {
+    (place < Place.Src0 ? writes : reads).push(...registersAt(set, instruction, place));
+  }
+  const pair = (first: number): number[] => (set.features.waveSize > 32 ? [first, first + 1] : [first]);
+  if (traits & Trait.ReadsVcc) reads.push(...pair(Operand.Vcc));
+  if (traits & Trait.ReadsM0 || modifiers & Modifier.Lds) reads.push(Operand.M0);
+  if (traits & Trait.WritesM0) writes.push(Operand.M0);
+  if (traits & Trait.WritesExec) writes.push(...pair(Operand.Exec));
+  if (opcode.name === "v_swap_b32") writes.push(instruction.src0);
+  const dataPlace = opcode.format === Format.Smem ? Place.Src2 : Place.Src1;
+  const stored = traits & Trait.Stores && !isVectorAlu(opcode) ? registersAt(set, instruction, dataPlace) : [];
+  return { reads, writes, stored };
+}
+
+export function nameOf({ program }: Machine, register: number): string {
+  return registerName(program.set.scalars, register, 1);
+}
+
+/**
+ * VCC, XNACK_MASK and FLAT_SCRATCH are the top SGPRs of a wave's allocation, in that order downward. So whether there
+ * is room for a numbered SGPR depends on which of them the launch uses anywhere.
+ */
+export function checkDeclared(machine: Machine, { reads, writes }: RegisterUse): void {
+  const { kernel, target, program } = machine;
+  const { set } = program;
+  const isOneOf = (register: number, pair: number): boolean => pair !== Operand.None && (register & ~1) === pair;
+  const before = machine.numberedSgprs + machine.reservedSgprs;
+  for (const register of reads.concat(writes)) {
+    let reserved = target.xnack === "on" || target.xnack === "any" ? 4 : 0;
+    if (register >= Operand.Vgpr0) {
+      if (register - Operand.Vgpr0 < kernel.vgprs) continue;
+      throw new LaunchFault(`${nameOf(machine, register)} is beyond the ${kernel.vgprs} VGPRs that are declared`);
+    } else if (register < set.scalars.sgprs) machine.numberedSgprs = Math.max(machine.numberedSgprs, register + 1);
+    else if (isOneOf(register, flatScratchCode(set))) reserved = target.generation >= Generation.Gfx8 ? 6 : 4;
+    else if (isOneOf(register, xnackMaskCode(set))) reserved = 4;
+    else if (isOneOf(register, Operand.Vcc)) reserved = Math.max(reserved, 2);
+    else if (register < Operand.M0) machine.breakRule(`${nameOf(machine, register)} belongs to the trap handler`);
+    machine.reservedSgprs = Math.max(machine.reservedSgprs, reserved);
+  }
+  const { numberedSgprs, reservedSgprs } = machine;
+  if (numberedSgprs + reservedSgprs > Math.max(kernel.sgprs, before)) {
+    const top = reservedSgprs > 0 ? `, of which the top ${reservedSgprs} are reserved` : "";
+    machine.breakRule(`s${numberedSgprs - 1} is beyond the ${kernel.sgprs} SGPRs that are declared${top}`);
+  }
+}

@@ -1,0 +1,130 @@
+/**
+ * Runs a launch: work-groups one after another, and the waves of each in turns.
+ *
+ * A wave runs until it ends, reaches a barrier or has used its turn, so one that spins on another's store sees it
+ * come. The order is always the same, and so are the results.
+ */
+import { workGroups } from "../../launch/grid.ts";
+import { LaunchFault, type LaunchStats } from "../../launch/launch.ts";
+import { Region } from "../../launch/memory.ts";
+import type { Dispatch } from "../../launch/run.ts";
+import { SCRATCH_GRANULE } from "../../object/config.ts";
+import { groupOccupancy, registerOccupancy } from "../../target/occupancy.ts";
+import { checkDeclared } from "./checks/registers.ts";
+import type { Machine } from "./machine.ts";
+import { SCRATCH_BASE } from "./memory/access.ts";
+import { fillWithGarbage, startWave, userSgprs } from "./start.ts";
+import { estimateCycles } from "./timing.ts";
+import { Area, Wave, WaveState } from "./wave.ts";
+
+const STEPS_IN_A_TURN = 10000;
+
+export class Execution {
+  private instructions = 0;
+  private issueCycles = 0;
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly maxSteps: number,
+  ) {}
+
+  run(entry: number, dispatch: Dispatch, garbage: Int32Array): LaunchStats {
+    const { machine } = this;
+    const { kernel, target, waveSize } = machine;
+    const { local, groups } = dispatch.grid;
+    const groupSize = local[0] * local[1] * local[2];
+    const waves = Array.from({ length: Math.ceil(groupSize / waveSize) }, (_, index) => this.makeWave(index));
+    const user = userSgprs(machine, dispatch);
+    for (const group of workGroups(dispatch.grid)) {
+      const used = waves.slice(0, Math.ceil(group.items / waveSize));
+      fillWithGarbage(machine.lds.words, 0, garbage);
+      for (const wave of used) startWave(wave, entry, group, user, garbage);
+      this.runGroup(used);
+    }
+    const wavesTogether = Math.min(
+      registerOccupancy(target, kernel.vgprs, kernel.sgprs),
+      groupOccupancy(target, groupSize, dispatch.localBytes),
+      waves.length * groups[0] * groups[1] * groups[2],
+    );
+    const elapsed = waves.reduce((sum, wave) => sum + wave.cycle, 0);
+    const cycles = estimateCycles(this.issueCycles, elapsed, Math.max(wavesTogether, 1));
+    return { instructions: this.instructions, cycles };
+  }
+
+  private makeWave(index: number): Wave {
+    const bytes = this.machine.kernel.scratchBytes * this.machine.waveSize;
+    // No wave has offset zero, so code that forgets to add its offset is caught.
+    const offset = (index + 1) * (Math.ceil(bytes / SCRATCH_GRANULE) + 1) * SCRATCH_GRANULE;
+    return new Wave(this.machine, index, new Region("scratch", SCRATCH_BASE + offset, bytes, false));
+  }
+
+  private runGroup(waves: readonly Wave[]): void {
+    for (;;) {
+      let running = false;
+      for (const wave of waves) {
+        if (wave.state >= WaveState.AtBarrier) continue;
+        this.runTurn(wave);
+        running ||= wave.state < WaveState.AtBarrier;
+      }
+      if (running) continue;
+      const waiting = waves.find((wave) => wave.state === WaveState.AtBarrier);
+      if (waiting === undefined) return;
+      const ended = waves.find((wave) => wave.state === WaveState.Ended);
+      if (ended !== undefined) this.reportBarrier(waiting, ended);
+      for (const wave of waves) if (wave.state === WaveState.AtBarrier) wave.state = WaveState.Running;
+    }
+  }
+
+  /** Hardware stops counting a wave that has ended, but no language allows a program to rely on it. */
+  private reportBarrier(waiting: Wave, ended: Wave): void {
+    const { machine } = this;
+    machine.pc = waiting.pc - 4;
+    this.locatingFaults(() =>
+      machine.breakRule(`wave ${waiting.index} waits at a barrier that wave ${ended.index} has ended without reaching`),
+    );
+  }
+
+  private runTurn(wave: Wave): void {
+    this.locatingFaults(() => {
+      const allowed = Math.min(STEPS_IN_A_TURN, this.maxSteps - this.instructions);
+      if (allowed > 0) return this.runSteps(wave, allowed);
+      this.machine.pc = wave.pc;
+      throw new LaunchFault(`the launch has not ended within the limit of ${this.maxSteps} steps`);
+    });
+  }
+
+  private locatingFaults(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      if (error instanceof LaunchFault) throw new LaunchFault(this.machine.program.describe(this.machine.pc, error.message));
+      throw error;
+    }
+  }
+
+  private runSteps(wave: Wave, allowed: number): void {
+    const { machine } = this;
+    const { program } = machine;
+    const { words, counters, hazards } = wave;
+    let count = 0;
+    let cycles = 0;
+    wave.state = WaveState.Running;
+    for (; count < allowed && wave.state === WaveState.Running; count++) {
+      let step = program.stepAt((machine.pc = wave.pc));
+      if (step.relative !== 0 || (wave.indexing && step.isVectorAlu)) step = step.indexed(wave);
+      if (step.checkedFor !== machine) {
+        checkDeclared(machine, step.use);
+        step.checkedFor = machine;
+      }
+      if (counters.busy !== 0) counters.check(machine, step.use, step.queue);
+      hazards.check(wave, step.hazards, step.use);
+      cycles += step.cycles;
+      wave.cycle += step.cycles;
+      wave.pc = step.end;
+      words[Area.Literal] = step.literal;
+      step.run(wave);
+    }
+    this.instructions += count;
+    this.issueCycles += cycles;
+  }
+}

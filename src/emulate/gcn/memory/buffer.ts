@@ -1,0 +1,158 @@
+/**
+ * MUBUF and MTBUF instructions: addresses through a buffer descriptor, as in section 8.1.5 of the Vega manual.
+ *
+ * What lies outside the descriptor's own range reads as zero and is not written; programs rely on that, so it is no
+ * fault. What lies inside it must be in real memory.
+ */
+import { type Instruction, Modifier, Operand } from "../../../isa/gcn/instruction.ts";
+import { OperandType } from "../../../isa/gcn/opcode.ts";
+import { addressOf } from "../../../launch/memory.ts";
+import { Generation } from "../../../target/chips.ts";
+import type { Target } from "../../../target/target.ts";
+import { Queue } from "../checks/counters.ts";
+import type { RegisterUse } from "../checks/registers.ts";
+import { FOUR_GIB, notEmulated } from "../machine.ts";
+import { sequence, sourcePlace } from "../sources.ts";
+import { type Action, ROW, STAGED_OPERAND, vgprPlace, type Wave } from "../wave.ts";
+import {
+  accessAdjacent,
+  accessScattered,
+  addresses,
+  alignmentOf,
+  checkAlignment,
+  NOWHERE,
+  pieceSize,
+} from "./access.ts";
+import { formatTransfer } from "./formats.ts";
+import { namedTransfer, store, type Transfer } from "./transfer.ts";
+
+/** A descriptor, as one instruction sees it. */
+class Descriptor {
+  base = 0;
+  stride = 0;
+  addsLane = false;
+  /** Both 0 unless the buffer is swizzled. */
+  elementBytes = 0;
+  indexStride = 0;
+  /** An access is in range below both of these. */
+  indexLimit = 0;
+  offsetLimit = 0;
+
+  read(words: Int32Array, at: number, modifiers: number, hasFormat: boolean, generation: Generation): void {
+    const flags = words[at + 3];
+    const dataFormat = (flags >> 15) & 15;
+    const swizzled = words[at + 1] < 0;
+    this.base = addressOf(words[at], words[at + 1] & 0xffff);
+    this.addsLane = (flags & (1 << 23)) !== 0;
+    const formatIsStride = this.addsLane && !hasFormat && generation >= Generation.Gfx8;
+    this.stride = ((words[at + 1] >> 16) & 0x3fff) | (formatIsStride ? dataFormat << 14 : 0);
+    this.elementBytes = !swizzled ? 0 : generation >= Generation.Gfx9 ? 4 : 2 << ((flags >> 19) & 3);
+    this.indexStride = swizzled ? 8 << ((flags >> 21) & 3) : 0;
+
+    const hasIndex = (modifiers & Modifier.Idxen) !== 0;
+    const isUnbound = dataFormat === 0 && !formatIsStride;
+    const isUnlimited = (modifiers & Modifier.Addr64) !== 0 || (this.addsLane && !hasIndex);
+    const records = isUnbound ? 0 : isUnlimited ? Infinity : words[at + 2] >>> 0;
+    const countsRecords = hasIndex && this.stride !== 0;
+    this.indexLimit = countsRecords ? records : Infinity;
+    this.offsetLimit = countsRecords ? Infinity : records;
+  }
+
+  /** From the base. */
+  distance(index: number, offset: number): number {
+    const { elementBytes, indexStride } = this;
+    if (elementBytes === 0) return index * this.stride + offset;
+    const inGroup = index & (indexStride - 1);
+    const inElement = offset & (elementBytes - 1);
+    return (index - inGroup) * this.stride + (offset - inElement) * indexStride + inGroup * elementBytes + inElement;
+  }
+}
+
+export function compileBuffer(instruction: Instruction, use: RegisterUse, target: Target): Action {
+  const { opcode, modifiers, immediate, src2: descriptor } = instruction;
+  if (opcode.name.startsWith("buffer_wbinvl1")) return () => {};
+  if (modifiers & Modifier.Tfe) throw notEmulated(`${opcode.mnemonic} with tfe`);
+  const hasFormat = opcode.name.includes("_format_");
+  const transferFor = transferChooser(instruction, hasFormat, target);
+  const stages: Action[] = [];
+  const scalarOffset = sourcePlace(instruction.src3, OperandType.B32, false, 0, stages);
+  const address = vgprPlace(instruction.src0);
+  const isAddr64 = (modifiers & Modifier.Addr64) !== 0;
+  const hasIndex = (modifiers & Modifier.Idxen) !== 0;
+  const hasOffset = (modifiers & Modifier.Offen) !== 0;
+  const offsetPlace = hasIndex ? address + ROW : address;
+  // Before gfx9 the range check sees the sum's carry, so a negative register cannot be made good by the constant.
+  const wraps = target.generation >= Generation.Gfx9;
+  const holdsData = target.generation === Generation.Gfx6 && use.stored.length > 0;
+  const buffer = new Descriptor();
+
+  stages.push((wave) => {
+    wave.listActiveLanes();
+    const { words, lanes, laneCount } = wave;
+    buffer.read(words, descriptor, modifiers, hasFormat, target.generation);
+    const transfer = transferFor(words[descriptor + 3]);
+    const { bytes } = transfer;
+    const { elementBytes, indexLimit, offsetLimit, addsLane } = buffer;
+    const start = buffer.base + (words[scalarOffset] >>> 0);
+    // Atomics and formats are in range or out of it as a whole; other accesses word by word.
+    const isWhole = hasFormat || transfer.kind === "atomic" || bytes <= 4;
+    let served = 0;
+    for (let k = 0; k < laneCount; k++) {
+      const lane = lanes[k];
+      // The sum wraps at 64 bits, so the registers may hold a negative distance.
+      const base = isAddr64 ? start + words[address + ROW + lane] * FOUR_GIB + (words[address + lane] >>> 0) : start;
+      const index = (hasIndex ? words[address + lane] >>> 0 : 0) + (addsLane ? lane : 0);
+      const sum = (hasOffset ? words[offsetPlace + lane] >>> 0 : 0) + immediate;
+      const offset = wraps ? sum >>> 0 : sum;
+      if (index >= indexLimit || offset >= offsetLimit) addresses[k] = NOWHERE;
+      else if (
+        (isWhole || offset + bytes <= offsetLimit) &&
+        (elementBytes === 0 || (offset & (elementBytes - 1)) + bytes <= elementBytes)
+      ) {
+        addresses[k] = base + buffer.distance(index, offset);
+      } else {
+        accessAdjacent(wave, transfer, served, k);
+        accessPieces(wave, transfer, k, buffer, base, index, offset);
+        served = k + 1;
+      }
+    }
+    accessAdjacent(wave, transfer, served, laneCount);
+    wave.counters.issue(Queue.VectorMemory, use.writes, wave.cycle);
+    if (holdsData) wave.counters.issue(Queue.StoreData, use.stored, wave.cycle);
+  });
+  if (modifiers & Modifier.Lds) stages.push(copyToLds(immediate));
+  return sequence(stages);
+}
+
+function accessPieces(
+  wave: Wave,
+  transfer: Transfer,
+  k: number,
+  buffer: Descriptor,
+  base: number,
+  index: number,
+  offset: number,
+): void {
+  checkAlignment(wave, offset, alignmentOf(wave, transfer, buffer.elementBytes === 0));
+  accessScattered(wave, transfer, k, buffer.elementBytes === 2 ? 1 : pieceSize(transfer, offset), (distance) =>
+    offset + (distance & ~3) < buffer.offsetLimit ? base + buffer.distance(index, offset + distance) : NOWHERE,
+  );
+}
+
+/** What is moved can depend on the last word of the descriptor. */
+function transferChooser(instruction: Instruction, hasFormat: boolean, target: Target): (flags: number) => Transfer {
+  const dst = instruction.modifiers & Modifier.Lds ? STAGED_OPERAND : instruction.dst;
+  if (hasFormat) return (flags) => formatTransfer(instruction, dst, flags);
+  const transfer = namedTransfer(instruction, dst, instruction.src1, target);
+  if (transfer === undefined) throw notEmulated(instruction.opcode.mnemonic);
+  return () => transfer;
+}
+
+function copyToLds(offset: number): Action {
+  const transfer = store(STAGED_OPERAND, 4, "whole");
+  return (wave) => {
+    const start = wave.machine.lds.base + (wave.words[Operand.M0] & 0xffff) + offset;
+    for (let k = 0; k < wave.laneCount; k++) addresses[k] = start + 4 * wave.lanes[k];
+    accessAdjacent(wave, transfer, 0, wave.laneCount);
+  };
+}

@@ -1,0 +1,103 @@
+/** FLAT, GLOBAL and SCRATCH instructions: a 64-bit address for each lane, or an offset into its private memory. */
+import { type Instruction, Modifier, Operand } from "../../../isa/gcn/instruction.ts";
+import { Format } from "../../../isa/gcn/opcode.ts";
+import { flatScratchCode } from "../../../isa/gcn/operands.ts";
+import { LaunchFault } from "../../../launch/launch.ts";
+import { addressOf, LOCAL_APERTURE, PRIVATE_APERTURE } from "../../../launch/memory.ts";
+import { Generation } from "../../../target/chips.ts";
+import type { Target } from "../../../target/target.ts";
+import { Queue } from "../checks/counters.ts";
+import type { RegisterUse } from "../checks/registers.ts";
+import { FOUR_GIB, hex, notEmulated } from "../machine.ts";
+import { type Action, ROW, vgprPlace, type Wave } from "../wave.ts";
+import {
+  accessAdjacent,
+  accessScattered,
+  addresses,
+  alignmentOf,
+  checkAlignment,
+  HIDDEN_SCRATCH_OFFSET,
+  pieceSize,
+  SCRATCH_BASE,
+} from "./access.ts";
+import { namedTransfer, type Transfer } from "./transfer.ts";
+
+export function compileFlat(instruction: Instruction, use: RegisterUse, target: Target): Action {
+  const { opcode, dst, src0, src1, src2: scalarBase, immediate } = instruction;
+  const transfer = namedTransfer(instruction, dst, src1, target);
+  if (transfer === undefined) throw notEmulated(opcode.mnemonic);
+  if (instruction.modifiers & Modifier.Lds) throw notEmulated(`${opcode.mnemonic} to LDS`);
+  const place = vgprPlace(src0);
+
+  if (opcode.format === Format.Scratch) {
+    return (wave) => {
+      wave.listActiveLanes();
+      for (let k = 0; k < wave.laneCount; k++) {
+        const offset = wave.words[scalarBase === Operand.None ? place + wave.lanes[k] : scalarBase];
+        accessPrivate(wave, transfer, k, (offset >>> 0) + immediate);
+      }
+      wave.counters.issue(Queue.VectorMemory, use.writes, wave.cycle);
+    };
+  }
+
+  const isFlat = opcode.format === Format.Flat;
+  return (wave) => {
+    wave.listActiveLanes();
+    const { words, lanes, laneCount } = wave;
+    let highs = 0;
+    if (scalarBase === Operand.None) {
+      for (let k = 0; k < laneCount; k++) {
+        const high = words[place + ROW + lanes[k]];
+        highs |= high;
+        addresses[k] = (high >>> 0) * FOUR_GIB + (words[place + lanes[k]] >>> 0) + immediate;
+      }
+    } else {
+      highs = words[scalarBase + 1];
+      const base = addressOf(words[scalarBase], highs) + immediate;
+      for (let k = 0; k < laneCount; k++) addresses[k] = base + (words[place + lanes[k]] >>> 0);
+    }
+    if (highs >>> 0 < LOCAL_APERTURE) {
+      accessAdjacent(wave, transfer, 0, laneCount);
+      wave.counters.issue(Queue.VectorMemory, use.writes, wave.cycle);
+    } else accessApertures(wave, transfer, use, isFlat, immediate);
+  };
+}
+
+/** Some lane's address is not in device memory. The aperture is chosen before the instruction's offset is added. */
+function accessApertures(wave: Wave, transfer: Transfer, use: RegisterUse, isFlat: boolean, offset: number): void {
+  let inLds = 0;
+  for (let k = 0; k < wave.laneCount; k++) {
+    const aperture = Math.floor((addresses[k] - offset) / FOUR_GIB);
+    const isPrivate = aperture === PRIVATE_APERTURE;
+    if (!isFlat && (isPrivate || aperture === LOCAL_APERTURE)) {
+      throw new LaunchFault(`address ${hex(addresses[k])} is in ${isPrivate ? "scratch" : "LDS"}, not global memory`);
+    }
+    if (aperture === LOCAL_APERTURE) inLds++;
+    if (!isPrivate) accessAdjacent(wave, transfer, k, k + 1);
+    else if (transfer.kind === "atomic") throw new LaunchFault("a flat atomic does not work on private memory");
+    else accessPrivate(wave, transfer, k, addresses[k] - PRIVATE_APERTURE * FOUR_GIB);
+  }
+  if (inLds > 0) wave.counters.issue(Queue.FlatLds, use.writes, wave.cycle);
+  if (inLds < wave.laneCount || inLds === 0) wave.counters.issue(Queue.VectorMemory, use.writes, wave.cycle);
+}
+
+/** Scratch memory holds the first word of every lane, then the second of every lane, and so on. */
+function accessPrivate(wave: Wave, transfer: Transfer, k: number, offset: number): void {
+  const base = flatScratchBase(wave) + 4 * wave.lanes[k];
+  const rowBytes = 4 * wave.machine.waveSize;
+  checkAlignment(wave, offset, alignmentOf(wave, transfer, false));
+  accessScattered(wave, transfer, k, pieceSize(transfer, offset), (distance) => {
+    const at = offset + distance;
+    return base + Math.floor(at / 4) * rowBytes + (at & 3);
+  });
+}
+
+function flatScratchBase({ words, machine, scratch }: Wave): number {
+  const register = flatScratchCode(machine.program.set);
+  const base =
+    machine.target.generation >= Generation.Gfx9
+      ? addressOf(words[register], words[register + 1])
+      : SCRATCH_BASE - HIDDEN_SCRATCH_OFFSET + 256 * (words[register + 1] >>> 0);
+  if (base !== scratch.base) throw new LaunchFault("flat_scratch does not point to this wave's scratch memory");
+  return base;
+}

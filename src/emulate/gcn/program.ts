@@ -1,0 +1,78 @@
+/** A loaded object's code, as steps that are decoded when a wave first reaches them. */
+import { decode } from "../../isa/gcn/decode.ts";
+import type { InstructionSet } from "../../isa/gcn/instruction-set.ts";
+import { printInstruction } from "../../isa/gcn/print.ts";
+import { LaunchFault } from "../../launch/launch.ts";
+import type { ImageRegion, LoadedImage } from "../../object/load.ts";
+import { NoSection, type ObjectFile, SymbolType } from "../../object/object-file.ts";
+import type { Target } from "../../target/target.ts";
+import { hex } from "./machine.ts";
+import { chipTables, Step } from "./step.ts";
+
+export class Program {
+  readonly base: number;
+  readonly set: InstructionSet;
+  private readonly words: Int32Array;
+  /** By word. */
+  private readonly steps: (Step | undefined)[];
+
+  constructor(
+    private readonly object: ObjectFile,
+    private readonly image: LoadedImage,
+    readonly target: Target,
+  ) {
+    this.base = image.base;
+    this.set = chipTables(target).set;
+    const codeEnd = image.regions.findLast((region) => region.executable);
+    const length = codeEnd === undefined ? 0 : (codeEnd.address + codeEnd.size - image.base) >> 2;
+    this.words = new Int32Array(image.bytes.buffer, image.bytes.byteOffset, length);
+    this.steps = new Array<Step | undefined>(length).fill(undefined);
+  }
+
+  stepAt(pc: number): Step {
+    return this.steps[pc >> 2] ?? this.decodeAt(pc);
+  }
+
+  private decodeAt(pc: number): Step {
+    if (!this.regionAt(this.base + pc)?.executable) throw new LaunchFault("the wave has left the program's code");
+    const instruction = decode(this.set, this.words, pc >> 2);
+    if (instruction === null) {
+      throw new LaunchFault(`${hex(this.words[pc >> 2] >>> 0)} is no instruction of ${this.target.chip.name}`);
+    }
+    return (this.steps[pc >> 2] = new Step(instruction, pc, this.target));
+  }
+
+  /** For a jump to an address in registers. */
+  pcOf(address: number): number {
+    if (this.regionAt(address)?.executable && (address & 3) === 0) return (address - this.base) | 0;
+    const symbol = this.object.symbols[this.image.symbolAddresses.indexOf(address)];
+    if (symbol?.section === NoSection.Undefined) throw new LaunchFault(`the function '${symbol.name}' is undefined`);
+    throw new LaunchFault(`the jump goes to ${hex(address)}, where there is no instruction`);
+  }
+
+  checkWritable(address: number): void {
+    if (address < this.base || address >= this.base + this.image.bytes.length) return;
+    const region = this.regionAt(address);
+    if (region?.writable) return;
+    throw new LaunchFault(`a write at ${hex(address)} is in ${region?.name ?? "the program"}, which is read-only`);
+  }
+
+  private regionAt(address: number): ImageRegion | undefined {
+    return this.image.regions.find((region) => address >= region.address && address < region.address + region.size);
+  }
+
+  /** `saxpy+0x2c: MESSAGE, in: v_add_f32 v0, v1, v2` */
+  describe(pc: number, message: string): string {
+    const address = this.base + pc;
+    let name = "";
+    let start = this.base;
+    this.object.symbols.forEach((symbol, index) => {
+      const at = this.image.symbolAddresses[index];
+      const isCode = symbol.type === SymbolType.Function || symbol.type === SymbolType.HsaKernel;
+      if (isCode && at <= address && at >= start) [name, start] = [symbol.name, at];
+    });
+    const instruction = this.regionAt(address)?.executable ? decode(this.set, this.words, pc >> 2) : null;
+    const text = instruction === null ? "" : `, in: ${printInstruction(this.set, instruction)}`;
+    return `${name}+${hex(address - start)}: ${message}${text}`;
+  }
+}

@@ -1,0 +1,81 @@
+/** Loads a GCN object for each launch and runs its kernel. Decoded code is kept from one launch to the next. */
+import { launchAbiOf } from "../../launch/abi.ts";
+import { type Launch, LaunchFault, type LaunchResult } from "../../launch/launch.ts";
+import { lowWord } from "../../launch/memory.ts";
+import { type Host, runLaunches } from "../../launch/run.ts";
+import { type LoadedImage, loadObject } from "../../object/load.ts";
+import { NoSection, type ObjectFile, SymbolType } from "../../object/object-file.ts";
+import type { Target } from "../../target/target.ts";
+import { DEFAULT_MAX_STEPS, type EmulatorOptions } from "../options.ts";
+import { Execution } from "./execute.ts";
+import { entryAddress, findKernel, type Kernel } from "./kernel.ts";
+import { Machine } from "./machine.ts";
+import { SCRATCH_BASE } from "./memory/access.ts";
+import { Program } from "./program.ts";
+import { makeGarbage, scratchDescriptorHigh } from "./start.ts";
+
+export function runGcn(
+  object: ObjectFile,
+  target: Target,
+  launches: readonly Launch[],
+  options: EmulatorOptions,
+): LaunchResult[] {
+  const imageBytes = loadObject(object, 0, { resolve: () => 0 }).bytes.length;
+  const hasLdsSymbols = object.symbols.some((symbol) => symbol.section === NoSection.Lds);
+  const garbage = makeGarbage(options.seed ?? 0);
+  const kernels = new Map<string, Kernel>();
+  // The image is at the same address in every launch, so its code differs only by where the LDS symbols start.
+  const programs = new Map<number, Program>();
+  const warned = new Set<number>();
+
+  return runLaunches(launches, 64, (host) => {
+    const name = host.launch.kernel;
+    const kernel = kernels.get(name) ?? findKernel(object, name, target);
+    kernels.set(name, kernel);
+    const ldsStart = hasLdsSymbols ? kernel.ldsBytes : 0;
+    const image = load(object, imageBytes, ldsStart, host);
+    const program = programs.get(ldsStart) ?? new Program(object, image, target);
+    programs.set(ldsStart, program);
+
+    const dispatch = host.dispatch({
+      ...kernel,
+      abi: launchAbiOf(target.triple, target.codeObjectVersion),
+      staticLocalBytes: Math.max(kernel.ldsBytes, image.ldsEnd),
+      privateBytes: kernel.scratchBytes,
+    });
+    const { maxLdsBytes } = target.features;
+    if (dispatch.localBytes > maxLdsBytes) {
+      throw new LaunchFault(`the launch needs ${dispatch.localBytes} bytes of LDS, but the chip has ${maxLdsBytes}`);
+    }
+    const warn = (pc: number, message: string): void => {
+      if (!warned.has(pc)) options.onWarning?.(program.describe(pc, message));
+      warned.add(pc);
+    };
+    const { seed = null, lenient, maxSteps = DEFAULT_MAX_STEPS } = options;
+    const machine = new Machine(program, kernel, host.memory, dispatch.localBytes, seed, lenient ? warn : null);
+    const address = image.symbolAddresses[kernel.symbol];
+    if (Number.isNaN(address)) throw new LaunchFault(`'${name}' is in a section that is not loaded`);
+    const entry = program.pcOf(entryAddress(kernel, address, image.bytes.subarray(address - image.base)));
+    return new Execution(machine, maxSteps).run(entry, dispatch, garbage);
+  });
+}
+
+function load(object: ObjectFile, imageBytes: number, ldsStart: number, host: Host): LoadedImage {
+  const { memory } = host;
+  const region = memory.allocate("the program", imageBytes);
+  const resolve = (name: string): number => {
+    // Outside amdhsa and mesa3d, the driver patches the scratch descriptor into the code.
+    if (name === "SCRATCH_RSRC_DWORD0") return lowWord(SCRATCH_BASE) >>> 0;
+    if (name === "SCRATCH_RSRC_DWORD1") return scratchDescriptorHigh() >>> 0;
+    // An undefined symbol is a fault only when it is used.
+    return memory.allocate(`the undefined symbol '${name}'`, 0).base;
+  };
+  const image = loadObject(object, region.base, { resolve, ldsStart });
+  region.bytes.set(image.bytes);
+  object.symbols.forEach(({ name, type, section, size }, index) => {
+    const address = image.symbolAddresses[index];
+    const isLoaded = section === NoSection.Common || (section >= 0 && !Number.isNaN(address));
+    if (type === SymbolType.Object && isLoaded) host.defineGlobal(name, address, size);
+  });
+  return image;
+}

@@ -60,6 +60,8 @@ export interface LaunchGlobal {
 
 export interface LaunchStats {
   readonly instructions: number;
+  /** A model's estimate, where the emulator has one. */
+  readonly cycles?: number;
 }
 
 export interface SavedFile {

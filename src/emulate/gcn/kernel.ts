@@ -118,7 +118,7 @@ function fromKernelCode(object: ObjectFile, symbol: ObjectSymbol, target: Target
   const bytes = headerBytes(object, symbol, KERNEL_CODE_SIZE);
   const field = (name: keyof typeof KERNEL_CODE_FIELDS): number => readField(bytes, KERNEL_CODE_FIELDS[name]);
   // From `RSRC1` on it is laid out as a descriptor is.
-  const shared = bytes.slice(0, DESCRIPTOR_SIZE).fill(0, 0, RSRC1);
+  const shared = Uint8Array.from(bytes.subarray(0, DESCRIPTOR_SIZE)).fill(0, 0, RSRC1);
   return {
     ...fromDescriptor(object, symbol, shared, target),
     groupCounts: (["x", "y", "z"] as const).map((axis) => field(`enable_sgpr_grid_workgroup_count_${axis}`) !== 0),

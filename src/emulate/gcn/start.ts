@@ -56,7 +56,11 @@ export function userSgprs(machine: Machine, dispatch: Dispatch): number[] {
     descriptor.user_sgpr_queue_ptr ? pair(dispatch.queue.base) : [],
     descriptor.user_sgpr_kernarg_segment_ptr ? pair(dispatch.kernarg.base) : [],
     descriptor.user_sgpr_dispatch_id ? pair(0) : [],
-    descriptor.user_sgpr_flat_scratch_init ? (isAbsolute ? pair(SCRATCH_BASE) : [HIDDEN_SCRATCH_OFFSET, scratchBytes]) : [],
+    descriptor.user_sgpr_flat_scratch_init
+      ? isAbsolute
+        ? pair(SCRATCH_BASE)
+        : [HIDDEN_SCRATCH_OFFSET, scratchBytes]
+      : [],
     descriptor.user_sgpr_private_segment_size ? [scratchBytes] : [],
     dispatch.grid.groups.filter((_, axis) => groupCounts[axis]),
   ].flat();
@@ -78,7 +82,7 @@ export function startWave(
   const { descriptor } = machine.kernel;
   words.set(chipTables(machine.target).constants);
   words.set(garbage.subarray(0, Operand.Zero));
-  fillWithGarbage(words, Area.Vgprs - Operand.Zero, garbage);
+  fillWithGarbage(words, Area.Staging, garbage);
   fillWithGarbage(scratch.words, 0, garbage);
   words[Operand.Scc] = garbage[Operand.Zero] & 1;
   // Most garbage would pass as a limit on LDS addresses. This passes no word.

@@ -20,7 +20,6 @@ import {
 } from "../../../support/float.ts";
 import { scramble } from "../../../support/random.ts";
 import type { Target } from "../../../target/target.ts";
-import type { Wave } from "../wave.ts";
 import { clamp } from "./bits.ts";
 import { roundingOf } from "./float.ts";
 import { binary, type Lane, type LaneOp, type LaneOps, op, ternary, unary } from "./lane-op.ts";
@@ -166,7 +165,7 @@ function fixQuotient(format: FloatFormat): Lane {
       return numerator / denominator;
     }
     const sign = isNegative(numerator) === isNegative(denominator) ? 1 : -1;
-    if (exponentField(format, numerator) - exponentField(format, denominator) < underflowGap) return sign * 0;
+    if (exponentField(format, numerator) - exponentField(format, denominator) < underflowGap) return copySign(0, sign);
     // A quotient that overflowed in the steps before has become a NaN.
     return Number.isFinite(quotient) ? sign * Math.abs(quotient) : sign * Infinity;
   };

@@ -9,7 +9,7 @@ function relation(name: string): Lane | undefined {
     eq: (a, b) => Number(a === b),
     le: (a, b) => Number(a <= b),
     gt: (a, b) => Number(a > b),
-    lg: (a, b) => Number(a < b || a > b),
+    lg: (a, b) => Number(a < b) | Number(a > b),
     ge: (a, b) => Number(a >= b),
     o: (a, b) => Number(!Number.isNaN(a) && !Number.isNaN(b)),
   };

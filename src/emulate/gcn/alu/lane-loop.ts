@@ -126,9 +126,9 @@ function reader(type: SourceType): Reader {
   }
 }
 
-/** Multiplying by zero keeps the sign. */
+/** A magnitude below `least` becomes the zero of its sign. */
 export function flush(value: number, least: number): number {
-  return Math.abs(value) < least ? value * 0 : value;
+  return Math.abs(value) < least ? (value < 0 ? -0 : value > 0 ? 0 : value) : value;
 }
 
 // A number forgets whether its NaN was a signalling one, so each of these notes it in `wave.quietBits`.

@@ -37,6 +37,9 @@ const QUEUES: readonly QueueRule[] = [
   { counter: "exp", inOrder: true, latency: 16 },
 ];
 
+/** The export counter has three bits, and a store does not issue while it is full. LLVM relies on that. */
+const MOST_STORE_DATA = 7;
+
 /** More than any counter can leave outstanding. */
 const REMEMBERED = 64;
 
@@ -66,6 +69,7 @@ export class Counters {
   issue(queue: Queue, registers: readonly number[], cycle: number): void {
     const ticket = ++this.issued[queue];
     this.busy |= 1 << queue;
+    if (queue === Queue.StoreData) this.covered[queue] = Math.max(this.covered[queue], ticket - MOST_STORE_DATA);
     this.finishCycles[queue * REMEMBERED + (ticket & (REMEMBERED - 1))] = cycle + QUEUES[queue].latency;
     for (let i = 0; i < registers.length; i++) {
       this.marks[registers[i]] |= 1 << queue;

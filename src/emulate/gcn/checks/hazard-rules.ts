@@ -48,7 +48,7 @@ function named(pattern: RegExp): (instruction: Instruction) => boolean {
 }
 
 export function hazardRules(generation: Generation): HazardRule[] {
-  const { Gfx6, Gfx7, Gfx8, Gfx9 } = Generation;
+  const [Gfx6, Gfx7, Gfx8, Gfx9] = [Generation.Gfx6, Generation.Gfx7, Generation.Gfx8, Generation.Gfx9];
   const rules: HazardRule[] = [];
   const rule = (first: Generation, last: Generation, cause: Cause, waitStates: number, registers: Pick): void => {
     if (generation >= first && generation <= last) rules.push({ cause, waitStates, registers });

@@ -18,7 +18,15 @@ const enum Clause {
   None,
   Scalar,
   Vector,
+  /** A vector clause of which only the last `NEAR` instructions are held against the next. */
+  NearVector,
 }
+
+/**
+ * The manual gives the clause rule for scalar memory. For vector memory the evidence is LLVM, which looks back this
+ * far and no further. Code that asks for XNACK is held to the whole clause; code that only allows it, to this much.
+ */
+const NEAR = 5;
 
 const enum VcczEffect {
   None,
@@ -50,8 +58,8 @@ export function hazardPlan(
   }
   const [cause, befallen] = causeOf(instruction, use);
   const replays = target.xnack === "on" || target.xnack === "any";
-  const clause =
-    opcode.format === Format.Smem ? Clause.Scalar : isVectorMemory(instruction) ? Clause.Vector : Clause.None;
+  const vector = target.xnack === "on" ? Clause.Vector : Clause.NearVector;
+  const clause = opcode.format === Format.Smem ? Clause.Scalar : isVectorMemory(instruction) ? vector : Clause.None;
   return {
     needs,
     stamps: befallen.map((register) => cause * OPERAND_CODES + register),
@@ -66,7 +74,11 @@ function vcczEffect({ opcode }: Instruction, { writes }: RegisterUse, target: Ta
   if (opcode.name.startsWith("s_cbranch_vcc")) return VcczEffect.Reads;
   if (opcode.format === Format.Smem && target.generation < Generation.Gfx8) return VcczEffect.Spoils;
   const halves = writes.filter((register) => (register & ~1) === Operand.Vcc).length;
-  return halves === 0 ? VcczEffect.None : halves * 32 < target.features.waveSize ? VcczEffect.Spoils : VcczEffect.Renews;
+  return halves === 0
+    ? VcczEffect.None
+    : halves * 32 < target.features.waveSize
+      ? VcczEffect.Spoils
+      : VcczEffect.Renews;
 }
 
 /** Longer than any rule waits. */
@@ -79,10 +91,12 @@ export class Hazards {
 
   private clause = Clause.None;
   private clauseStart = 0;
-  private clauseWrites = false;
-  /** A register that the clause both reads and writes. */
-  private clauseOverlap: number = Operand.None;
-  /** By register, the start of the last clause that read it, and then of the last that wrote it. */
+  /** The time of the clause's last instruction that writes a register. */
+  private lastClauseWrite = 0;
+  /** A register that the clause both reads and writes, and the time of the earlier of the two. */
+  private overlap: number = Operand.None;
+  private overlapSince = 0;
+  /** By register, when a clause last read it, and then when one last wrote it. */
   private readonly clauseUses = new Float64Array(2 * OPERAND_CODES);
 
   reset(): void {
@@ -109,27 +123,29 @@ export class Hazards {
    * of them reads. The first that returns data is replayed before it has written anything.
    */
   private extendClause(machine: Machine, clause: Clause, { reads, writes }: RegisterUse): void {
-    const uses = this.clauseUses;
-    if (clause !== this.clause) {
-      this.clause = clause;
-      this.clauseStart = this.clock;
-      this.clauseWrites = false;
-      this.clauseOverlap = Operand.None;
-    }
-    const start = this.clauseStart;
+    const { clock, clauseUses: uses } = this;
+    if (clause !== this.clause) this.clauseStart = clock;
+    this.clause = clause;
     for (let i = 0; i < reads.length; i++) {
-      uses[reads[i]] = start;
-      if (uses[OPERAND_CODES + reads[i]] === start) this.clauseOverlap = reads[i];
+      uses[reads[i]] = clock;
+      this.noteOverlap(reads[i], uses[OPERAND_CODES + reads[i]]);
     }
     for (let i = 0; i < writes.length; i++) {
-      uses[OPERAND_CODES + writes[i]] = start;
-      if (uses[writes[i]] === start) this.clauseOverlap = writes[i];
+      uses[OPERAND_CODES + writes[i]] = clock;
+      this.noteOverlap(writes[i], uses[writes[i]]);
     }
-    if (this.clauseWrites && this.clauseOverlap !== Operand.None) {
-      const name = nameOf(machine, this.clauseOverlap);
+    const start = clause === Clause.NearVector ? Math.max(this.clauseStart, clock - NEAR) : this.clauseStart;
+    if (this.lastClauseWrite >= start && this.overlapSince >= start) {
+      const name = nameOf(machine, this.overlap);
       machine.breakRule(`this clause of memory instructions reads and writes ${name}, so XNACK cannot replay it`);
     }
-    this.clauseWrites ||= writes.length > 0;
+    if (writes.length > 0) this.lastClauseWrite = clock;
+  }
+
+  private noteOverlap(register: number, since: number): void {
+    if (since <= this.overlapSince) return;
+    this.overlap = register;
+    this.overlapSince = since;
   }
 
   private trackVccz({ machine, counters }: Wave, effect: VcczEffect): void {

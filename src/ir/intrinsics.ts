@@ -38,6 +38,65 @@ const ROWS: readonly (readonly [number, string])[] = [
   [Effect.None, "skerry.aperture"],
 ];
 
+const READS = Effect.ReadsMemory;
+const UPDATES = Effect.ReadsMemory | Effect.WritesMemory;
+const DIMENSION = "(1d|2d|3d|cube|1darray|2darray|2dmsaa|2darraymsaa)";
+const BUFFER = "(raw|struct)(.ptr)?.t?buffer";
+const SAMPLE = "image.(sample|gather4)(.c)?";
+
+/**
+ * The rarer intrinsics and the large families, as regular expressions in which a dot is a dot. They are tried only for a
+ * name that `ROWS` lacks. The key is what the names start with.
+ */
+// prettier-ignore
+const FAMILIES: Readonly<Record<string, readonly (readonly [number, string])[]>> = {
+  "amdgcn.": [
+    [Effect.None, "alignbyte|perm|lerp|sffbh|sad.(u8|hi.u8|u16)|msad.u8|m?qsad.pk.u16.u8|mqsad.u32.u8"],
+    [Effect.None, "cube(id|ma|sc|tc)|cvt.(pkrtz|pk(norm)?.[iu]16|pk.u8.f32)|fmed3|trig.preop"],
+    [Effect.None, "(fmul|fma|rcp|rsq).legacy|(rsq|log).clamp|[su]dot[248]|sudot[48]|fdot2(.f16.f16|.bf16.bf16|.f32.bf16)?"],
+    [Effect.None, "is.(shared|private)|groupstaticsize|wavefrontsize|lds.kernel.id|wave.id|implicit.buffer.ptr"],
+    [Effect.None, "make.buffer.rsrc|s.buffer.load|s.getpc|image.getresinfo." + DIMENSION],
+    [Effect.Divergent, "interp.(mov|p[12](.f16)?|inreg.(p10|p2)(.f16)?)|lds.param.load|ps.live"],
+    [Effect.Convergent | Effect.Uniform, "[if]cmp|wave.reduce.(u?min|u?max|add|sub|and|or|xor)"],
+    [Effect.Convergent | Effect.Divergent, "writelane|ds.(b?permute|swizzle)|(mov|update).dpp|mov.dpp8|inverse.ballot"],
+    [Effect.Convergent | Effect.Divergent, "permlane(x?16(.var)?|64)|set.inactive|wqm.vote"],
+    [Effect.Convergent, "(soft)?wqm|wwm|strict.(wwm|wqm)"],
+    [Effect.Ordered | Effect.Convergent | Effect.Divergent, "live.mask"],
+    [Effect.Ordered | Effect.Convergent, "kill|wqm.demote|init.exec(.from.input)?|endpgm|unreachable"],
+    [Effect.Ordered, "exp(.compr)?|s.(nop|sleep|sethalt|setprio|(in|de)cperflevel|ttracedata|setreg)|sched(.group)?.barrier"],
+    [Effect.Ordered | Effect.Uniform, "s.(memtime|memrealtime|getreg)"],
+    [Effect.Ordered | UPDATES, "s.waitcnt|s.dcache.(inv|wb)(.vol)?|buffer.wbinvl1(.sc|.vol)?"],
+    [READS, BUFFER + ".load(.format)?"],
+    [READS, "image.load(.mip)?." + DIMENSION],
+    [READS, SAMPLE + "(.lz?|.c?d(.cl)?)(.o)?." + DIMENSION],
+    // These take derivatives, from the lanes beside them.
+    [READS | Effect.Convergent | Effect.Divergent, `(${SAMPLE}(.b)?(.cl)?(.o)?|image.getlod).${DIMENSION}`],
+    [Effect.WritesMemory, `${BUFFER}.store(.format)?|image.store(.mip)?.${DIMENSION}`],
+    [UPDATES, `(${BUFFER}|global).load.lds`],
+    [UPDATES | Effect.Divergent, `${BUFFER}.atomic.[a-z]+|image.atomic.[a-z]+.${DIMENSION}`],
+    [UPDATES | Effect.Ordered | Effect.Convergent | Effect.Uniform, "ds.(append|consume|ordered.(add|swap))"],
+    [UPDATES | Effect.Ordered | Effect.Convergent, "ds.gws.(init|barrier|sema.(v|p|br|release.all))"],
+  ],
+  "r600.": [
+    [Effect.None, "cube|dot4|recipsqrt.clamped"],
+    [READS, "tx(f|q|lc?)"],
+    [READS | Effect.Convergent | Effect.Divergent, "texc?|txbc?|dd[xy]"],
+    [Effect.Ordered, "kill|store.(swizzle|stream.output)"],
+    [Effect.WritesMemory, "rat.store.typed"],
+  ],
+  "": [
+    [Effect.Ordered | Effect.Uniform, "read(cycle|steady)counter"],
+    [UPDATES | Effect.Ordered, "stack(save|restore)|va_(start|end|copy)"],
+  ],
+};
+
+function findInFamilies(name: string): Intrinsic | undefined {
+  const start = name.slice(0, name.indexOf(".") + 1);
+  const rest = name.slice(start.length);
+  const row = FAMILIES[start]?.find(([, pattern]) => new RegExp(`^(${pattern.replaceAll(".", "\\.")})$`).test(rest));
+  return row && { name, effects: row[0] };
+}
+
 function expand(pattern: string): string[] {
   const match = /\{(.*?)\}/.exec(pattern);
   return match === null ? [pattern] : match[1].split(",").flatMap((each) => expand(pattern.replace(match[0], each)));
@@ -54,7 +113,9 @@ export function findIntrinsic(name: string): Intrinsic | undefined {
         .map((each) => [each, { name: each, effects }] as const),
     ),
   );
-  return byName.get(name);
+  const found = byName.get(name) ?? findInFamilies(name);
+  if (found !== undefined) byName.set(name, found);
+  return found;
 }
 
 /** For a name that the compiler itself supplies. */

@@ -244,7 +244,7 @@ export class Bitstream {
       const encoding: Encoding = this.fixed(1) === 1 ? Encoding.Literal : this.fixed(3) || -1;
       const sized = encoding === Encoding.Fixed || encoding === Encoding.Variable;
       const value = encoding === Encoding.Literal ? this.variable(8) : sized ? this.variable(5) : 0;
-      const misplaced = encoding === Encoding.Array && left !== 2;
+      const misplaced = encoding === Encoding.Array && left === 1;
       if (
         encoding >>> 0 > Encoding.Blob ||
         misplaced ||

@@ -4,26 +4,40 @@
  */
 import { findIntrinsic } from "../../ir/intrinsics.ts";
 import { Flag, Op } from "../../ir/ops.ts";
-import { I1, I32, I64, Kind, type Type, VOID } from "../../ir/types.ts";
+import { I1, I32, I64, Kind, VOID } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { CallSite } from "./calls.ts";
 import type { FunctionBuilder } from "./function-builder.ts";
-import { addRules, constantArgument, floats, ints, type Rule, type Rules, same, shaped } from "./intrinsic-rules.ts";
+import { addExpansions, CONSTRAINED } from "./intrinsic-expansions.ts";
+import {
+  addRules,
+  constantArgument,
+  floats,
+  ints,
+  isWord,
+  type Rule,
+  type Rules,
+  same,
+  shaped,
+} from "./intrinsic-rules.ts";
+import { addRetired, renameOnLegacyGcn } from "./retired-intrinsics.ts";
 
 /** Builds one call. Null stands for no result. */
 export type IntrinsicCall = (builder: FunctionBuilder, site: CallSite) => Value | null;
 
-const TYPE_SUFFIX = /\.(?:(?:v\d+|a\d+|p\d+)*(?:[ifp]\d+|bf16)|p\d+\w*|sl?_\w+)$/;
+const TYPE_SUFFIX = /\.(?:(?:v\d+|a\d+)*(?:[if]\d+(?:i\d+)?|bf16|p\d\w*)|sl?_\w+|half|float|double|)$/;
 
-let rules: Rules | undefined;
+let commonRules: Rules | undefined;
+let rareRules: Rules | undefined;
 
 export function isIntrinsicName(name: string): boolean {
   return name.startsWith("llvm.");
 }
 
 /** An unknown name is refused only when it is called. */
-export function resolveIntrinsic(fullName: string): IntrinsicCall {
-  const rule = findRule(fullName.slice("llvm.".length));
+export function resolveIntrinsic(fullName: string, legacyGcn = false): IntrinsicCall {
+  const name = fullName.slice("llvm.".length);
+  const rule = findRule(legacyGcn ? renameOnLegacyGcn(name) : name);
   return (builder, site) => {
     if (rule === undefined) throw builder.error(`the intrinsic @${fullName} is unknown or not supported`);
     if (site.result !== VOID) builder.requireValueType(site.result);
@@ -36,18 +50,27 @@ export function resolveIntrinsic(fullName: string): IntrinsicCall {
   };
 }
 
+/** The common rules are searched first, so that the rest are seldom made. */
 function findRule(mangled: string): Rule | undefined {
-  rules ??= makeRules();
-  for (let name = mangled; ;) {
-    const rule = rules.get(name);
-    if (rule !== undefined) return rule;
+  const names = [mangled];
+  for (let name = mangled; TYPE_SUFFIX.test(name);) names.push((name = name.replace(TYPE_SUFFIX, "")));
+  const search = (table: Rules): Rule | undefined => names.map((name) => table.get(name)).find(Boolean);
+  const rule = search((commonRules ??= makeCommonRules()));
+  if (rule !== undefined) return rule;
+  for (const name of names) {
     const row = findIntrinsic(name);
     if (row !== undefined)
       return (builder, site) => builder.emit(Op.Intrinsic, site.result, site.args, mathFlags(site), 0, row);
-    const shorter = name.replace(TYPE_SUFFIX, "");
-    if (shorter === name) return undefined;
-    name = shorter;
   }
+  const rare = search((rareRules ??= makeRareRules()));
+  return rare ?? (mangled.startsWith(CONSTRAINED) ? findRule(mangled.slice(CONSTRAINED.length)) : undefined);
+}
+
+function makeRareRules(): Rules {
+  const table: Rules = new Map();
+  addExpansions(table);
+  addRetired(table);
+  return table;
 }
 
 function mathFlags(site: CallSite): number {
@@ -55,7 +78,7 @@ function mathFlags(site: CallSite): number {
 }
 
 // prettier-ignore
-function makeRules(): Rules {
+function makeCommonRules(): Rules {
   const table: Rules = new Map();
   addRules(table, (op) => same(op, 1, ints), { ctpop: Op.Ctpop, bitreverse: Op.BitReverse, bswap: Op.ByteSwap });
   addRules(table, (op) => same(op, 2, ints), {
@@ -99,17 +122,13 @@ function makeRules(): Rules {
   });
   addRules(table, lifetime, { "lifetime.start": Op.LifetimeStart, "lifetime.end": Op.LifetimeEnd });
   addRules(table, (rule: Rule) => rule, {
-    "ldexp amdgcn.ldexp": ldexp,
+    "ldexp amdgcn.ldexp AMDGPU.ldexp": ldexp,
     frexp,
     "is.fpclass": classTest,
     "assume donothing sideeffect experimental.noalias.scope.decl invariant.end prefetch var.annotation": hint,
     "dbg.declare dbg.value dbg.label dbg.assign dbg.addr pseudoprobe fake.use codeview.annotation": hint,
   });
   return table;
-}
-
-function isWord(type: Type): boolean {
-  return type === I32;
 }
 
 function hint(): null {

@@ -1,6 +1,6 @@
 /** What the rules for intrinsics are made of. */
 import { Flag, Op } from "../../ir/ops.ts";
-import { Kind, type Type } from "../../ir/types.ts";
+import { I32, Kind, type Type } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { CallSite } from "./calls.ts";
 import type { FunctionBuilder } from "./function-builder.ts";
@@ -29,6 +29,10 @@ export function ints(type: Type): boolean {
 /** A float, or a vector of them. */
 export function floats(type: Type): boolean {
   return type.element.isFloat && type.kind !== Kind.Array;
+}
+
+export function isWord(type: Type): boolean {
+  return type === I32;
 }
 
 /** The value passes `test`, and has as many elements as `shape`. */

@@ -372,7 +372,11 @@ export class BodyReader {
     let call = this.intrinsics.get(id);
     if (call === undefined) {
       const name = this.lexer.globals.texts[id];
-      this.intrinsics.set(id, (call = isIntrinsicName(name) ? resolveIntrinsic(name) : null));
+      const { legacy, types } = this.types.maker;
+      this.intrinsics.set(
+        id,
+        (call = isIntrinsicName(name) ? resolveIntrinsic(name, legacy && types.widePointers) : null),
+      );
     }
     return call;
   }

@@ -4,3 +4,5 @@ export { type Cpu, cpus } from "./cpus.ts";
 export type { SourceOptions, TargetOptions } from "./options.ts";
 export { compile, type CompileOptions, type CompileResult, type Emit, type Report } from "./compile.ts";
 export type { FunctionReport } from "../object/program/report.ts";
+export { run, type RunOptions, type RunResult } from "./run.ts";
+export type { LaunchFailure, LaunchResult, LaunchSuccess } from "../launch/launch.ts";

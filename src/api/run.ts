@@ -1,0 +1,75 @@
+/** Runs kernels: on the emulator, compiling them first if they come as IR, or on the IR interpreter. */
+import { runObject } from "../emulate/run.ts";
+import { interpret } from "../interpret/interpret.ts";
+import type { Launch, LaunchResult } from "../launch/launch.ts";
+import { readLaunches } from "../launch/read.ts";
+import { decodeText } from "../llvm/text/dialect.ts";
+import { isElf } from "../object/elf-format.ts";
+import { runStep } from "../passes/pass.ts";
+import type { Diagnostic } from "../support/diagnostics.ts";
+import { resolveTarget } from "../target/target.ts";
+import { compile, type CompileOptions, readSource } from "./compile.ts";
+
+export interface RunOptions extends Omit<CompileOptions, "emit" | "showEncoding"> {
+  /** Runs the IR itself, with no compiler and no emulator. */
+  readonly interpret?: boolean;
+  /** The instructions that one launch may issue. */
+  readonly maxSteps?: number;
+  /** Moves the approximate instructions within their documented error, and picks the garbage in registers and memory. */
+  readonly seed?: number;
+  /** Breaking a rule that hardware does not enforce, such as a missing wait, gives a warning and not a fault. */
+  readonly lenient?: boolean;
+  /** The name that diagnostics give the launch file. */
+  readonly launchFile?: string;
+  /** Gives the bytes of a `file` that a launch names. */
+  readonly readFile?: (path: string) => Uint8Array;
+}
+
+export interface RunResult {
+  /** One for each launch, in order. A launch that faults does not stop the rest. */
+  readonly launches: readonly LaunchResult[];
+  readonly warnings: readonly Diagnostic[];
+}
+
+/**
+ * `program` is an object, a code object or anything that `compile` takes. `launches` is a launch file's text, or the
+ * object that it stands for. Throws a `SkerryError` when either is wrong.
+ */
+export function run(program: string | Uint8Array, launches: string | object, options: RunOptions = {}): RunResult {
+  const source = typeof launches === "string" || launches instanceof Uint8Array ? decodeText(launches) : launches;
+  return runLaunchList(
+    program,
+    readLaunches(source, { file: options.launchFile, readFile: options.readFile }),
+    options,
+  );
+}
+
+export function runLaunchList(
+  program: string | Uint8Array,
+  launches: readonly Launch[],
+  options: RunOptions,
+): RunResult {
+  if (options.interpret === true) return { launches: interpretSource(program, launches, options), warnings: [] };
+  const isObject = typeof program !== "string" && isElf(program);
+  const made = isObject ? { bytes: program, warnings: [] } : compile(program, { ...options, emit: "obj" });
+  const warnings: Diagnostic[] = [...made.warnings];
+  const onWarning = (message: string): void => void warnings.push({ severity: "warning", message });
+  const { cpu, maxSteps, seed, lenient } = options;
+  const settings = { cpu, maxSteps, seed, lenient, onWarning };
+  return { launches: runStep("emulate", {}, () => runObject(made.bytes, launches, settings)), warnings };
+}
+
+function interpretSource(
+  source: string | Uint8Array,
+  launches: readonly Launch[],
+  options: RunOptions,
+): LaunchResult[] {
+  const { cpu, maxSteps, seed, codeObjectVersion } = options;
+  const module = readSource(source, options);
+  const target = cpu === undefined ? undefined : resolveTarget({ cpu, triple: options.triple ?? module.triple });
+  const triple = target?.triple ?? options.triple;
+  const waveSize = target?.features.waveSize;
+  return runStep("interpret", {}, () =>
+    interpret(module, launches, { triple, codeObjectVersion, waveSize, maxSteps, seed }),
+  );
+}

@@ -1,0 +1,91 @@
+/** `skerry run`. */
+import { readFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { runLaunchList, type RunOptions } from "../../api/run.ts";
+import type { Launch, LaunchResult } from "../../launch/launch.ts";
+import { readLaunches } from "../../launch/read.ts";
+import { resultsToJson } from "../../launch/result-json.ts";
+import { decodeText } from "../../llvm/text/dialect.ts";
+import { SkerryError } from "../../support/diagnostics.ts";
+import { Arguments, UsageError } from "../arguments.ts";
+import { aboutFile, type Command, Exit, showDiagnostics } from "../command.ts";
+import { COMPILE_OPTIONS, compileOptions, PassTimes } from "../compile-options.ts";
+import { displayName, failureCause, print, readInput, STANDARD_STREAM, Stream, writeOutputs } from "../files.ts";
+import { formatResult } from "../results-table.ts";
+import { TARGET_OPTIONS } from "../shared-options.ts";
+
+export const command: Command = {
+  name: "run",
+  usage: {
+    synopsis: "run IN --launch FILE [options]",
+    summary: "Runs kernels on the emulator. IN is an object or a code object from any compiler, or LLVM IR.",
+    options: [
+      { name: "--launch", value: "FILE", help: "the kernels, their grids and their arguments, as JSON" },
+      { name: "--json", help: "print every buffer's final bytes as JSON" },
+      { name: "--interpret", help: "run the IR itself, with no compiler and no emulator" },
+      { name: "--max-steps", value: "N", help: "the instructions that one launch may issue" },
+      { name: "--seed", value: "N", help: "move v_rcp, v_sqrt and the like within their error; pick other garbage" },
+      { name: "--lenient", help: "only warn when code breaks a rule that hardware does not enforce" },
+      ...TARGET_OPTIONS,
+      ...COMPILE_OPTIONS,
+    ],
+    example: "skerry run examples/saxpy.ll --launch examples/saxpy.launch.json",
+  },
+  run(words: readonly string[]): Exit {
+    const args = new Arguments(words, command.usage.options);
+    const input = args.onlyInput();
+    const launchFile = args.required("--launch");
+    if (input === STANDARD_STREAM && launchFile === input)
+      throw new UsageError("standard input cannot give both files");
+    const times = new PassTimes();
+    const beside = (path: string): string => resolve(dirname(launchFile), path);
+    let launches: Launch[] = [];
+    let results: readonly LaunchResult[];
+    try {
+      const options = runOptions(args, input, times);
+      const readFile = (path: string): Uint8Array => readData(beside(path));
+      launches = readLaunches(decodeText(readInput(launchFile)), { file: displayName(launchFile), readFile });
+      const program = readInput(input);
+      const outcome = aboutFile(displayName(input), () => runLaunchList(program, launches, options));
+      showDiagnostics(outcome.warnings);
+      results = outcome.launches;
+    } catch (error) {
+      if (error instanceof SkerryError && args.has("--json")) {
+        printJson(launches.map(({ name }) => ({ name, ok: false, error: error.diagnostics[0].message })));
+      }
+      throw error;
+    }
+
+    if (args.has("--json")) printJson(results);
+    results.forEach((result, index) => {
+      if (!result.ok) showDiagnostics([{ severity: "error", message: `${result.name}: ${result.error}` }]);
+      else if (!args.has("--json")) print(Stream.Output, formatResult(launches[index], result));
+    });
+    const files = results.flatMap((result) => (result.ok ? result.files : []));
+    writeOutputs(files.map(({ path, bytes }) => ({ path: beside(path), contents: bytes })));
+    times.show();
+    return results.every((result) => result.ok) ? Exit.Done : Exit.BadInput;
+  },
+};
+
+function runOptions(args: Arguments, input: string, times: PassTimes): RunOptions {
+  return {
+    ...compileOptions(args, input, times),
+    interpret: args.has("--interpret"),
+    maxSteps: args.count("--max-steps"),
+    seed: args.count("--seed"),
+    lenient: args.has("--lenient"),
+  };
+}
+
+function readData(path: string): Uint8Array {
+  try {
+    return new Uint8Array(readFileSync(path));
+  } catch (error) {
+    throw new Error(failureCause(error), { cause: error });
+  }
+}
+
+function printJson(results: readonly LaunchResult[]): void {
+  print(Stream.Output, `${JSON.stringify(resultsToJson(results))}\n`);
+}

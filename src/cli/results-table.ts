@@ -1,0 +1,35 @@
+/** The results of `skerry run`, for people to read. */
+import { elementSize, type ElementType, unpackElements } from "../launch/elements.ts";
+import type { Launch, LaunchSuccess } from "../launch/launch.ts";
+import { formatColumns } from "./arguments.ts";
+
+const SHOWN_ELEMENTS = 16;
+
+export function formatResult(launch: Launch, result: LaunchSuccess): string {
+  const rows: string[][] = [];
+  const add = (name: string, type: ElementType, bytes: Uint8Array | null | undefined): void => {
+    if (bytes === null || bytes === undefined) return;
+    const count = Math.floor(bytes.length / elementSize(type));
+    const shown = unpackElements(type, bytes.subarray(0, SHOWN_ELEMENTS * elementSize(type)));
+    const values = shown.map((value) => formatElement(type, value)).join(" ");
+    rows.push([name, `${type}[${count}]`, count > shown.length ? `${values} ...` : values]);
+  };
+  launch.args.forEach((argument, index) => {
+    if (argument.kind !== "pointer" || argument.target.kind !== "buffer") return;
+    const { buffer } = argument.target;
+    if (!launch.sharedBuffers.includes(buffer)) add(`args[${index}]`, buffer.contents.type, result.args[index]);
+  });
+  for (const { name, contents } of launch.sharedBuffers) add(name, contents.type, result.buffers.get(name));
+  for (const { name, buffer } of launch.globals) add(`@${name}`, buffer.contents.type, result.globals.get(name));
+  return `${result.name}: ${result.stats.instructions} instructions\n${formatColumns(rows, "  ")}`;
+}
+
+/** A float gets the fewest digits that tell it from its neighbours of the same type. */
+function formatElement(type: ElementType, value: number | bigint): string {
+  if (Object.is(value, -0)) return "-0";
+  if (typeof value === "bigint" || (type !== "f32" && type !== "f16")) return String(value);
+  if (type === "f16") return String(Number(value.toPrecision(5)));
+  let digits = 1;
+  while (digits < 9 && Math.fround(Number(value.toPrecision(digits))) !== value) digits++;
+  return String(Number(value.toPrecision(digits)));
+}

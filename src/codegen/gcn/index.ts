@@ -12,6 +12,7 @@ import { maxWorkGroupSize } from "./limits.ts";
 import { assemblyOf, printMachineFunction } from "./listing.ts";
 import { MachineFunction } from "./machine.ts";
 import { mergeScalarLoads } from "./merge-scalar-loads.ts";
+import { schedule } from "./schedule/index.ts";
 import { select } from "./select/index.ts";
 import { tidyBranches } from "./tidy-branches.ts";
 import { verifyMachineFunction } from "./verify.ts";
@@ -21,6 +22,7 @@ const passes: readonly Pass<MachineFunction>[] = [
   { name: "select", run: select },
   { name: "machine-dead-code", run: removeDeadCode },
   { name: "merge-scalar-loads", run: mergeScalarLoads, optional: true },
+  { name: "schedule", run: schedule, optional: true },
   { name: "allocate", run: allocateRegisters },
   { name: "tidy-branches", run: tidyBranches },
   { name: "encodings", run: chooseEncodings },

@@ -125,7 +125,7 @@ export class Func extends GlobalValue {
   ldsBytes = 0;
   /** A kernel that reads the arguments which the runtime places after the explicit ones, or calls what may. */
   usesHiddenArguments = false;
-  /** By type, then by bits: a number up to 32 bits, a bigint beyond, null for `Undef`. */
+  /** By type, then by bits: a number where one word gives them, else a bigint; null for `Undef`. */
   private readonly constants = new Map<Type, Map<number | bigint | null, Value>>();
 
   constructor(
@@ -166,6 +166,9 @@ export class Func extends GlobalValue {
    * with zeros above the type's width; a wider one has its bits in `data` as well.
    */
   constant(type: Type, low: number, high: number = low >> 31): Value {
+    if (type.bits === 64 && (high | 0) === low >> 31) {
+      return this.constantsOf(type).get(low | 0) ?? this.newConstant(type, low | 0, low, high);
+    }
     if (type.bits > 32) return this.bigConstant(type, (BigInt(high | 0) << 32n) | BigInt(low >>> 0));
     const bits = type.bits === 32 ? low | 0 : low & ((1 << type.bits) - 1);
     return this.constantsOf(type).get(bits) ?? this.newConstant(type, bits, bits, 0);
@@ -174,6 +177,8 @@ export class Func extends GlobalValue {
   bigConstant(type: Type, value: bigint): Value {
     const bits = BigInt.asUintN(type.bits, value);
     if (type.bits <= 32) return this.constant(type, Number(bits));
+    const signed = BigInt.asIntN(64, bits);
+    if (type.bits === 64 && signed === BigInt.asIntN(32, bits)) return this.constant(type, Number(signed));
     const known = this.constantsOf(type).get(bits);
     if (known !== undefined) return known;
     const made = this.newConstant(type, bits, Number(BigInt.asIntN(32, bits)), Number(BigInt.asIntN(32, bits >> 32n)));

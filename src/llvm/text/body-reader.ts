@@ -33,6 +33,9 @@ export class BodyReader {
   private readonly blockOffsets: number[] = [];
   private nextNumber = 0;
   private readonly site = new CallSite();
+  /** Lists are gathered here and copied, since an array that grows takes room for 17. */
+  private readonly values: Value[] = [];
+  private readonly from: number[] = [];
   /** By the id of a global's name; null for one that is no intrinsic. */
   private readonly intrinsics = new Map<number, IntrinsicCall | null>();
   /** The flags that each `!fpmath` node gives. */
@@ -229,16 +232,16 @@ export class BodyReader {
   private phi(flags: number): Value {
     const lexer = this.lexer;
     const type = this.types.read();
-    const values: Value[] = [];
-    const from: number[] = [];
+    const { values, from } = this;
+    let count = 0;
     for (let more = lexer.at(Token.LeftBracket); more; more = lexer.acceptOperandComma()) {
       lexer.expect(Token.LeftBracket, "'['");
-      values.push(this.operands.value(type));
+      values[count] = this.operands.value(type);
       lexer.comma();
-      from.push(this.blockOperand().index);
+      from[count++] = this.blockOperand().index;
       lexer.expect(Token.RightBracket, "']'");
     }
-    return this.builder.llvmPhi(type, values, from, flags);
+    return this.builder.llvmPhi(type, values.slice(0, count), from.slice(0, count), flags);
   }
 
   private alloca(): Value {
@@ -393,19 +396,19 @@ export class BodyReader {
   /** Reads a call's arguments into `site`, and passes the attributes and operand bundles after them. */
   private arguments(): void {
     const { lexer, types, site } = this;
-    const args: Value[] = [];
+    let count = 0;
     lexer.expect(Token.LeftParen, "'('");
     for (let more = !lexer.at(Token.RightParen); more; more = lexer.accept(Token.Comma)) {
       const type = types.read();
       if (type === METADATA) {
         this.skipMetadataArgument();
       } else {
-        site.attributes[args.length] = readValueAttributes(lexer, types);
-        args.push(this.operands.value(type));
+        site.attributes[count] = readValueAttributes(lexer, types);
+        this.values[count++] = this.operands.value(type);
       }
     }
     lexer.expect(Token.RightParen, "',' or ')'");
-    site.args = args;
+    site.args = this.values.slice(0, count);
     while (
       lexer.accept(Token.AttributeGroup) ||
       (lexer.token !== Token.Local && !lexer.startsLine && readFunctionAttribute(lexer, null))

@@ -199,6 +199,22 @@ export class Lexer {
     this.seek(at);
   }
 
+  /**
+   * As `skipGroup`, for a function's body. Searching for braces is several times faster than looking at each character,
+   * but finds those in strings and comments too, so it counts only if it ends where LLVM would: at the start of a line.
+   */
+  skipBody(): void {
+    const text = this.text;
+    let open = text.indexOf("{", this.end);
+    let close = text.indexOf("}", this.end);
+    while (open >= 0 && open < close && this.bytes[close - 1] !== Char.Newline) {
+      open = text.indexOf("{", open + 1);
+      close = text.indexOf("}", close + 1);
+    }
+    if ((open < 0 || open > close) && close > 0 && this.bytes[close - 1] === Char.Newline) this.seek(close + 1);
+    else this.skipGroup();
+  }
+
   skipLine(): void {
     this.seek(this.lineEnd(this.start));
   }

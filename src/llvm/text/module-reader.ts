@@ -311,7 +311,7 @@ export class TextModule implements LazyModule {
     if (defined) {
       if (!lexer.at(Token.LeftBrace)) throw lexer.expected("'{'");
       header.body = lexer.start;
-      lexer.skipGroup();
+      lexer.skipBody();
     }
     if (!intrinsic) this.headers.push(header);
   }

@@ -124,11 +124,8 @@ export class OperandReader {
     const modern = lexer.accept(Token.Comma);
     const source = modern ? first : this.types.pointee;
     const base = modern ? this.typed() : this.value(first);
-    const indices: Value[] = [];
-    while (lexer.acceptOperandComma()) {
-      if (lexer.at(Token.Word) && lexer.spelling === "inrange") lexer.next();
-      indices.push(this.typed());
-    }
+    const indices = lexer.acceptOperandComma() ? [this.index()] : [];
+    while (lexer.acceptOperandComma()) indices.push(this.index());
     return elementAddress(this.builder, source, base, indices, flags);
   }
 
@@ -145,6 +142,11 @@ export class OperandReader {
     const c = this.typed();
     if (op === Op.Select) return builder.llvmSelect(a, b, c, flags);
     return op === Op.Shuffle ? builder.llvmShuffle(a, b, c) : builder.llvmInsertElement(a, b, c);
+  }
+
+  private index(): Value {
+    if (this.lexer.at(Token.Word) && this.lexer.spelling === "inrange") this.lexer.next();
+    return this.typed();
   }
 
   private path(): number[] {

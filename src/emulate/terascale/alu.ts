@@ -20,8 +20,9 @@ import {
   operationOf,
   type WideOperation,
   wideOperationOf,
+  withError,
 } from "./operations.ts";
-import { assignUnits, spanOf, TRANS, type Unit } from "./units.ts";
+import { assignUnits, onlyTrans, spanOf, TRANS, type Unit } from "./units.ts";
 import { LANES, LaneState, Row, rowOf, type Wave } from "./wave.ts";
 
 const QUIET_NAN = 0x7fc00000;
@@ -43,9 +44,13 @@ class Step {
   constructor(
     readonly unit: Unit,
     readonly span: number,
+    seed: number | undefined,
   ) {
     this.result = Row.Results + unit.index * LANES;
-    this.operation = operationOf(unit.row.op, unit.index === TRANS);
+    const exact = operationOf(unit.row.op, unit.index === TRANS);
+    const approximate =
+      exact?.takesFloats === true && exact.givesFloat && onlyTrans(unit.row) && unit.row.sources === 1;
+    this.operation = approximate && seed !== undefined ? withError(exact, seed) : exact;
     this.wide = wideOperationOf(unit.row.op);
     this.chosen = unit.instruction.predicate === PredicateSelect.Off ? null : new Uint8Array(LANES);
     this.lanes = this.chosen ?? new Uint8Array(0);
@@ -122,7 +127,7 @@ export class AluClause {
 
   private prepare(unit: Unit): Step {
     const { instruction, row, address } = unit;
-    const step = new Step(unit, spanOf(this.kernel, row));
+    const step = new Step(unit, spanOf(this.kernel, row), this.kernel.options.seed);
     const lacks = (what: string): never => {
       throw this.kernel.fault(address, `the emulator does not support ${what}`);
     };

@@ -5,6 +5,7 @@ import { teraScaleIsa, type TeraScaleIsa } from "../../isa/terascale/isa.ts";
 import type { AluGroup, CfInstruction, FetchInstruction } from "../../isa/terascale/program.ts";
 import { LaunchFault } from "../../launch/launch.ts";
 import type { Target } from "../../target/target.ts";
+import type { EmulatorOptions } from "../options.ts";
 
 /** What `.AMDGPU.config` declares. */
 export interface Declared {
@@ -28,14 +29,14 @@ export class Kernel {
   /** With their clauses. Decoded as far as control can reach. */
   readonly program: (CfInstruction | undefined)[] = [];
   private readonly words: Int32Array;
+  private readonly warned = new Set<number>();
 
   constructor(
     readonly name: string,
     readonly target: Target,
     code: Uint8Array,
     readonly declared: Declared,
-    /** Null when a broken rule is an error. */
-    private readonly warn: ((message: string) => void) | null,
+    readonly options: EmulatorOptions,
   ) {
     this.isa = teraScaleIsa(target.generation);
     this.words = wordsOf(code);
@@ -49,9 +50,9 @@ export class Kernel {
 
   /** For what hardware would run, with an undefined result. */
   violate(slot: number, message: string): void {
-    const fault = this.fault(slot, message);
-    if (this.warn === null) throw fault;
-    this.warn(fault.message);
+    if (this.options.lenient !== true) throw this.fault(slot, message);
+    if (!this.warned.has(slot)) this.options.onWarning?.(this.fault(slot, message).message);
+    this.warned.add(slot);
   }
 
   windowsOf(address: number): ConstantWindow[] {

@@ -1,6 +1,6 @@
 /**
- * What each ALU operation computes for one lane, from chapter 9 of the Evergreen manual. The approximate operations
- * give the correctly rounded result here, except those on doubles, which give only the high word that they promise.
+ * What each ALU operation computes for one lane, from chapter 9 of the Evergreen manual. Without a seed, the approximate
+ * operations give the correctly rounded result; those on doubles give only the high word that they promise.
  */
 import { AluOp } from "../../isa/terascale/alu-op.ts";
 import { fma32, fma64 } from "../../support/float-exact.ts";
@@ -19,6 +19,7 @@ import {
   roundEven,
   Rounding,
 } from "../../support/float.ts";
+import { scramble } from "../../support/random.ts";
 
 export type LaneFunction = (a: number, b: number, c: number, lane: number) => number;
 
@@ -313,6 +314,18 @@ function makeOperations(): (Operation | undefined)[] {
   word(AluOp.MBCNT_32LO_ACCUM_PREV_INT, (a, _b, c, lane) => countBits(lane < 32 ? a & ((1 << lane) - 1) : a) + c, 1);
   word(AluOp.SAD_ACCUM_PREV_UINT, (a, b, c) => absoluteDifferences(a, b) + c, 1);
   return table;
+}
+
+/** The same operation, with a result that is one step off in a direction that the seed and the result decide. */
+export function withError(operation: Operation, seed: number): Operation {
+  const compute: LaneFunction = (a, b, c, lane) => {
+    const value = operation.compute(a, b, c, lane);
+    const nearest = Math.fround(value);
+    if (nearest === value || !(Math.abs(nearest) > MIN_NORMAL_SINGLE && Math.abs(nearest) < MAX_SINGLE)) return value;
+    const bits = f32ToBits(nearest);
+    return f32FromBits(bits + (scramble(bits ^ scramble(seed)) < 0 ? -1 : 1));
+  };
+  return { ...operation, compute };
 }
 
 let wideOperations: (WideOperation | undefined)[] | undefined;

@@ -5,39 +5,32 @@
 import { GPR_COUNT } from "../../isa/terascale/source.ts";
 import { LaunchAbi } from "../../launch/abi.ts";
 import { localId, type WorkGroup, workGroups } from "../../launch/grid.ts";
-import { LaunchFault, type LaunchStats } from "../../launch/launch.ts";
-import type { Host } from "../../launch/run.ts";
+import { type Launch, LaunchFault, type LaunchResult } from "../../launch/launch.ts";
+import { runLaunches } from "../../launch/run.ts";
 import type { ObjectFile } from "../../object/object-file.ts";
 import { scramble } from "../../support/random.ts";
 import { Generation } from "../../target/chips.ts";
 import type { Target } from "../../target/target.ts";
 import { GROUP_ID_GPR, LOCAL_ID_GPR } from "../../target/terascale-abi.ts";
+import { DEFAULT_MAX_STEPS, type EmulatorOptions } from "../options.ts";
 import { checkKernel } from "./check.ts";
 import { Sequencer, Stop } from "./control-flow.ts";
 import { Kernel } from "./kernel.ts";
 import { findKernel, loadSections } from "./load.ts";
 import { type Device, LANES, LaneState, rowOf, Wave } from "./wave.ts";
 
-export interface TeraScaleOptions {
-  /** With this, a broken rule is reported here and the kernel goes on. It may be called many times for one. */
-  readonly warn?: (message: string) => void;
-  /** For each launch. */
-  readonly maxInstructions?: number;
-}
-
-const USUAL_MAX_INSTRUCTIONS = 200_000_000;
 /** What the 15 bits of SQ_LSTMP_RING_ITEMSIZE can hold. */
 const MAX_SCRATCH_WORDS = 0x7fff;
 
-/** The function that `runLaunches` calls for each launch. */
-export function teraScaleExecutor(
+export function runTeraScale(
   object: ObjectFile,
   target: Target,
-  options: TeraScaleOptions = {},
-): (host: Host) => LaunchStats {
+  launches: readonly Launch[],
+  options: EmulatorOptions,
+): LaunchResult[] {
   // Sections keep their addresses from launch to launch, so relocated code does not change.
   const prepared = new Map<string, { kernel: Kernel; sequencer: Sequencer }>();
-  return (host) => {
+  return runLaunches(launches, 32, (host) => {
     if (target.generation < Generation.Evergreen)
       throw new LaunchFault(`${target.chip.name} cannot run compute kernels`);
     const { symbol, declared } = findKernel(object, host.launch.kernel);
@@ -47,7 +40,7 @@ export function teraScaleExecutor(
     if (text === null) throw new LaunchFault(`${symbol.name} is in a section that is not loaded`);
     if (!prepared.has(symbol.name)) {
       const code = text.bytes.subarray(symbol.value, symbol.size === 0 ? undefined : symbol.value + symbol.size);
-      const kernel = new Kernel(symbol.name, target, code, declared, options.warn ?? null);
+      const kernel = new Kernel(symbol.name, target, code, declared, options);
       checkKernel(kernel);
       prepared.set(symbol.name, { kernel, sequencer: new Sequencer(kernel) });
     }
@@ -74,23 +67,24 @@ export function teraScaleExecutor(
       (_, index) => new Wave(device, index, waveCount, Math.min(waveSize, items - index * waveSize)),
     );
     for (const group of workGroups(grid)) {
-      fillWithGarbage(lds);
+      fillWithGarbage(lds, options.seed ?? 0);
       for (const wave of waves) start(wave, group);
-      runGroup(sequencer, waves, options.maxInstructions ?? USUAL_MAX_INSTRUCTIONS);
+      runGroup(sequencer, waves, options.maxSteps ?? DEFAULT_MAX_STEPS);
     }
     return { instructions: device.issued };
-  };
+  });
 }
 
-function fillWithGarbage(words: Int32Array, from: number = 0, count: number = words.length): void {
-  for (let at = from; at < from + count; at++) words[at] = scramble(~at);
+function fillWithGarbage(words: Int32Array, seed: number, from: number = 0, count: number = words.length): void {
+  for (let at = from; at < from + count; at++) words[at] = scramble(~at ^ (seed << 16));
 }
 
 function start(wave: Wave, group: WorkGroup): void {
-  const { declared, target } = wave.device.kernel;
+  const { declared, target, options } = wave.device.kernel;
+  const seed = options.seed ?? 0;
   const end = rowOf(Math.min(declared.gprs, GPR_COUNT), 0);
-  for (let row = 0; row < end; row += LANES) fillWithGarbage(wave.words, row, wave.states.length);
-  fillWithGarbage(wave.scratch.words);
+  for (let row = 0; row < end; row += LANES) fillWithGarbage(wave.words, seed, row, wave.states.length);
+  fillWithGarbage(wave.scratch.words, seed);
   wave.scratch.readyAt.fill(0);
   for (let axis = 0; axis < 3; axis++) {
     for (let lane = 0; lane < wave.states.length; lane++) {

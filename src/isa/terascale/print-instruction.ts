@@ -57,7 +57,9 @@ export function printAlu(isa: TeraScaleIsa, instruction: AluInstruction, last: b
   } else {
     const scale = execMaskOp ? "" : OUTPUT_MODIFIER_NAMES[instruction.outputModifier];
     const destination = printDestination(instruction, row.flags) + (scale && ` ${scale}`);
-    if (sources > 0 || destination !== "T0.X (MASKED)") operands.push(destination);
+    // A bare GROUP_BARRIER is llc's, which ends its group.
+    const bare = sources === 0 && destination === "T0.X (MASKED)" && (last || row.op !== AluOp.GROUP_BARRIER);
+    if (!bare) operands.push(destination);
   }
   for (let index = 0; index < 3; index++) {
     const operand = instruction.source(index);
@@ -73,6 +75,7 @@ export function printAlu(isa: TeraScaleIsa, instruction: AluInstruction, last: b
   if (predicate !== PredicateSelect.Off) modifiers += ` ${PREDICATE_NAMES[predicate]}`;
   if (bankSwizzle !== 0) modifiers += ` BS:${BANK_SWIZZLE_NAMES[bankSwizzle]}`;
   if (text !== "" && modifiers !== "") text += ",";
+  if (row.op === AluOp.GROUP_BARRIER && text + modifiers === "" && !instruction.clamp) return row.names[0];
   const name = share === null ? row.names[0] : `LDS_${share.names[0]}`;
   return `${name}${instruction.clamp ? "_SAT" : ""} ${last ? "*" : " "} ${text}${modifiers}`.trimEnd();
 }

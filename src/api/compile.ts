@@ -1,6 +1,6 @@
 /** LLVM IR in, machine code out. */
 import type { Module } from "../ir/module.ts";
-import { readModule } from "../llvm/read.ts";
+import { linkModules } from "../llvm/link.ts";
 import { encodeUtf8 } from "../object/bytes.ts";
 import { linkSharedObject } from "../object/link.ts";
 import type { FunctionReport } from "../object/program/report.ts";
@@ -15,7 +15,7 @@ import { backEndFor } from "./back-ends.ts";
 import { buildProgram } from "./build-program.ts";
 import { chooseTarget, widePointersFor } from "./choose-target.ts";
 import { addDefaultAttributes, denormalAttributes } from "./float-options.ts";
-import { type SourceOptions, type TargetOptions, UNNAMED_SOURCE } from "./options.ts";
+import { type Source, type SourceFile, type SourceOptions, type TargetOptions, UNNAMED_SOURCE } from "./options.ts";
 
 export const EMIT_KINDS = ["obj", "asm", "hsaco", "raw", "gallium"] as const;
 export type Emit = (typeof EMIT_KINDS)[number];
@@ -29,6 +29,8 @@ export interface CompileOptions extends TargetOptions, SourceOptions {
   readonly showEncoding?: boolean;
   /** Overrides the guess whether the text has the syntax and the address spaces of 2013 to 2015. */
   readonly legacyIr?: boolean;
+  /** Libraries of IR, from which only what is used is taken. They are searched in order. */
+  readonly link?: readonly SourceFile[];
   /** Checks the compiler's own work after each pass. */
   readonly verify?: boolean;
   /** Called after each pass with the code as it then stands. The names of the passes and the text may change. */
@@ -53,14 +55,16 @@ export interface CompileResult {
 }
 
 /** Throws a `SkerryError` when the source is wrong or unsupported. */
-export function compile(source: string | Uint8Array, options: CompileOptions = {}): CompileResult {
+export function compile(source: Source, options: CompileOptions = {}): CompileResult {
   return compileModule(readSource(source, options), options);
 }
 
-export function readSource(source: string | Uint8Array, options: CompileOptions): Module {
-  const { file = UNNAMED_SOURCE, legacyIr } = options;
+export function readSource(source: Source, options: CompileOptions): Module {
+  const { file = UNNAMED_SOURCE, legacyIr, link: libraries } = options;
+  const inputs = typeof source === "string" || source instanceof Uint8Array ? [{ file, content: source }] : source;
+  if (inputs.length === 0) throw inputError("there is no source to compile");
   const widePointers = widePointersFor(options);
-  return runStep("read", options, () => readModule(source, { file, widePointers, legacyIr }));
+  return runStep("read", options, () => linkModules(inputs, { libraries, widePointers, legacyIr }));
 }
 
 export function compileModule(module: Module, options: CompileOptions): CompileResult {

@@ -1,7 +1,7 @@
 /** The library: all that the package exports. */
 export { type Diagnostic, type Location, SkerryError } from "../support/diagnostics.ts";
 export { type Cpu, cpus } from "./cpus.ts";
-export type { SourceOptions, TargetOptions } from "./options.ts";
+export type { Source, SourceFile, SourceOptions, TargetOptions } from "./options.ts";
 export { compile, type CompileOptions, type CompileResult, type Emit, type Report } from "./compile.ts";
 export type { FunctionReport } from "../object/program/report.ts";
 export { run, type RunOptions, type RunResult } from "./run.ts";

@@ -11,6 +11,16 @@ export interface TargetOptions {
   readonly codeObjectVersion?: number;
 }
 
+/** One of several inputs, or a library. */
+export interface SourceFile {
+  /** The name that diagnostics give it. */
+  readonly file: string;
+  readonly content: string | Uint8Array;
+}
+
+/** LLVM IR, as text or as bitcode. Several files are linked into one module. */
+export type Source = string | Uint8Array | readonly SourceFile[];
+
 export interface SourceOptions {
   /** The name that diagnostics give the source. */
   readonly file?: string;

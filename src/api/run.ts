@@ -9,6 +9,7 @@ import { runStep } from "../passes/pass.ts";
 import type { Diagnostic } from "../support/diagnostics.ts";
 import { resolveTarget } from "../target/target.ts";
 import { compile, type CompileOptions, readSource } from "./compile.ts";
+import type { Source } from "./options.ts";
 
 export interface RunOptions extends Omit<CompileOptions, "emit" | "showEncoding"> {
   /** Runs the IR itself, with no compiler and no emulator. */
@@ -35,7 +36,7 @@ export interface RunResult {
  * `program` is an object, a code object or anything that `compile` takes. `launches` is a launch file's text, or the
  * object that it stands for. Throws a `SkerryError` when either is wrong.
  */
-export function run(program: string | Uint8Array, launches: string | object, options: RunOptions = {}): RunResult {
+export function run(program: Source, launches: string | object, options: RunOptions = {}): RunResult {
   const source = typeof launches === "string" || launches instanceof Uint8Array ? decodeText(launches) : launches;
   return runLaunchList(
     program,
@@ -44,14 +45,12 @@ export function run(program: string | Uint8Array, launches: string | object, opt
   );
 }
 
-export function runLaunchList(
-  program: string | Uint8Array,
-  launches: readonly Launch[],
-  options: RunOptions,
-): RunResult {
+export function runLaunchList(program: Source, launches: readonly Launch[], options: RunOptions): RunResult {
   if (options.interpret === true) return { launches: interpretSource(program, launches, options), warnings: [] };
-  const isObject = typeof program !== "string" && isElf(program);
-  const made = isObject ? { bytes: program, warnings: [] } : compile(program, { ...options, emit: "obj" });
+  const only =
+    typeof program === "string" || program instanceof Uint8Array ? program : program.length === 1 && program[0].content;
+  const isObject = only instanceof Uint8Array && isElf(only);
+  const made = isObject ? { bytes: only, warnings: [] } : compile(program, { ...options, emit: "obj" });
   const warnings: Diagnostic[] = [...made.warnings];
   const onWarning = (message: string): void => void warnings.push({ severity: "warning", message });
   const { cpu, maxSteps, seed, lenient } = options;
@@ -59,11 +58,7 @@ export function runLaunchList(
   return { launches: runStep("emulate", {}, () => runObject(made.bytes, launches, settings)), warnings };
 }
 
-function interpretSource(
-  source: string | Uint8Array,
-  launches: readonly Launch[],
-  options: RunOptions,
-): LaunchResult[] {
+function interpretSource(source: Source, launches: readonly Launch[], options: RunOptions): LaunchResult[] {
   const { cpu, maxSteps, seed, codeObjectVersion } = options;
   const module = readSource(source, options);
   const target = cpu === undefined ? undefined : resolveTarget({ cpu, triple: options.triple ?? module.triple });

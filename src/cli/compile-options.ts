@@ -1,11 +1,13 @@
 /** The options of the subcommands that compile, and the reports on passes that they ask for. */
 import type { CompileOptions } from "../api/compile.ts";
-import { inputError } from "../support/diagnostics.ts";
+
 import { type Arguments, formatColumns, type Option } from "./arguments.ts";
-import { displayName, print, Stream } from "./files.ts";
+import { print, Stream } from "./files.ts";
 import { targetOptions } from "./shared-options.ts";
+import { readLibraries, SOURCE_OPTIONS } from "./sources.ts";
 
 export const COMPILE_OPTIONS: readonly Option[] = [
+  ...SOURCE_OPTIONS,
   { name: "-O", value: "LEVEL", help: "-O0 leaves out the optional passes; -O1 to -O3 run them (default -O2)" },
   { name: "--legacy-ir", value: "on|off", help: "whether the text is in the syntax of 2013 to 2015 (default: guess)" },
   { name: "--verify", help: "check the compiler's own work after each pass" },
@@ -13,13 +15,11 @@ export const COMPILE_OPTIONS: readonly Option[] = [
   { name: "--time-passes", help: "print what each pass cost on standard error" },
 ];
 
-export function compileOptions(args: Arguments, input: string, times: PassTimes): CompileOptions {
-  if (input.endsWith(".cl"))
-    throw inputError(`${input}: OpenCL source is not supported; give the IR that clang makes of it`);
+export function compileOptions(args: Arguments, times: PassTimes): CompileOptions {
   const legacy = args.choice("--legacy-ir", ["on", "off"]);
   return {
     ...targetOptions(args),
-    file: displayName(input),
+    link: readLibraries(args),
     optLevel: Number(args.choice("-O", ["0", "1", "2", "3"]) ?? 2) as CompileOptions["optLevel"],
     legacyIr: legacy === undefined ? undefined : legacy === "on",
     verify: args.has("--verify"),

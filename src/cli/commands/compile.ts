@@ -3,14 +3,17 @@ import { compile, type Emit, EMIT_KINDS } from "../../api/compile.ts";
 import { Arguments } from "../arguments.ts";
 import { type Command, Exit, showDiagnostics } from "../command.ts";
 import { COMPILE_OPTIONS, compileOptions, PassTimes } from "../compile-options.ts";
-import { readInput, STANDARD_STREAM, writeOutputs } from "../files.ts";
+import { STANDARD_STREAM, writeOutputs } from "../files.ts";
 import { TARGET_OPTIONS } from "../shared-options.ts";
+import { readSources, requireInputs } from "../sources.ts";
 
 export const command: Command = {
   name: "compile",
   usage: {
-    synopsis: "compile IN [options]",
-    summary: "Compiles LLVM IR. IN is a file, or '-' for standard input. The chip and the triple default to the IR's.",
+    synopsis: "compile IN... [options]",
+    summary:
+      "Compiles LLVM IR, as text or bitcode, or OpenCL source (.cl). IN is a file, or '-' for standard input;\n" +
+      "several make one module. The chip and the triple default to the IR's.",
     options: [
       { name: "-o", value: "OUT", help: "where the output goes (default: standard output)" },
       {
@@ -27,12 +30,12 @@ export const command: Command = {
   },
   run(words: readonly string[]): Exit {
     const args = new Arguments(words, command.usage.options);
-    const input = args.onlyInput();
+    requireInputs(args);
     const output = args.get("-o") ?? STANDARD_STREAM;
     const emit = args.choice("--emit", EMIT_KINDS) ?? emitFor(output);
     const times = new PassTimes();
-    const options = { ...compileOptions(args, input, times), emit, showEncoding: args.has("--show-encoding") };
-    const { bytes, text, report, warnings } = compile(readInput(input), options);
+    const options = { ...compileOptions(args, times), emit, showEncoding: args.has("--show-encoding") };
+    const { bytes, text, report, warnings } = compile(readSources(args, options), options);
     showDiagnostics(warnings);
     const reports = args.all("--report").map((path) => ({ path, contents: `${JSON.stringify(report, null, 2)}\n` }));
     writeOutputs([{ path: output, contents: text ?? bytes }, ...reports]);

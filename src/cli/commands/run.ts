@@ -1,24 +1,26 @@
 /** `skerry run`. */
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { runLaunchList, type RunOptions } from "../../api/run.ts";
+import { runLaunchList, type RunOptions, type RunResult } from "../../api/run.ts";
 import type { Launch, LaunchResult } from "../../launch/launch.ts";
 import { readLaunches } from "../../launch/read.ts";
 import { resultsToJson } from "../../launch/result-json.ts";
 import { decodeText } from "../../llvm/text/dialect.ts";
 import { SkerryError } from "../../support/diagnostics.ts";
-import { Arguments, UsageError } from "../arguments.ts";
+import { Arguments } from "../arguments.ts";
 import { aboutFile, type Command, Exit, showDiagnostics } from "../command.ts";
 import { COMPILE_OPTIONS, compileOptions, PassTimes } from "../compile-options.ts";
-import { displayName, failureCause, print, readInput, STANDARD_STREAM, Stream, writeOutputs } from "../files.ts";
+import { displayName, failureCause, print, readInput, Stream, writeOutputs } from "../files.ts";
 import { formatResult } from "../results-table.ts";
 import { TARGET_OPTIONS } from "../shared-options.ts";
+import { readSources, requireInputs } from "../sources.ts";
 
 export const command: Command = {
   name: "run",
   usage: {
-    synopsis: "run IN --launch FILE [options]",
-    summary: "Runs kernels on the emulator. IN is an object or a code object from any compiler, or LLVM IR.",
+    synopsis: "run IN... --launch FILE [options]",
+    summary:
+      "Runs kernels on the emulator. IN is an object or a code object from any compiler, or what 'compile' takes.",
     options: [
       { name: "--launch", value: "FILE", help: "the kernels, their grids and their arguments, as JSON" },
       { name: "--json", help: "print every buffer's final bytes as JSON" },
@@ -33,20 +35,20 @@ export const command: Command = {
   },
   run(words: readonly string[]): Exit {
     const args = new Arguments(words, command.usage.options);
-    const input = args.onlyInput();
+
     const launchFile = args.required("--launch");
-    if (input === STANDARD_STREAM && launchFile === input)
-      throw new UsageError("standard input cannot give both files");
+    requireInputs(args, [launchFile]);
     const times = new PassTimes();
     const beside = (path: string): string => resolve(dirname(launchFile), path);
     let launches: Launch[] = [];
     let results: readonly LaunchResult[];
     try {
-      const options = runOptions(args, input, times);
+      const options = runOptions(args, times);
       const readFile = (path: string): Uint8Array => readData(beside(path));
       launches = readLaunches(decodeText(readInput(launchFile)), { file: displayName(launchFile), readFile });
-      const program = readInput(input);
-      const outcome = aboutFile(displayName(input), () => runLaunchList(program, launches, options));
+      const program = readSources(args, options);
+      const running = (): RunResult => runLaunchList(program, launches, options);
+      const outcome = program.length === 1 ? aboutFile(program[0].file, running) : running();
       showDiagnostics(outcome.warnings);
       results = outcome.launches;
     } catch (error) {
@@ -68,9 +70,9 @@ export const command: Command = {
   },
 };
 
-function runOptions(args: Arguments, input: string, times: PassTimes): RunOptions {
+function runOptions(args: Arguments, times: PassTimes): RunOptions {
   return {
-    ...compileOptions(args, input, times),
+    ...compileOptions(args, times),
     interpret: args.has("--interpret"),
     maxSteps: args.count("--max-steps"),
     seed: args.count("--seed"),

@@ -1,0 +1,47 @@
+/** Reads the inputs and the libraries that a command names. OpenCL source goes through clang on the way. */
+import type { CompileOptions } from "../api/compile.ts";
+import type { SourceFile } from "../api/options.ts";
+import { resolveTarget } from "../target/target.ts";
+import { type Arguments, type Option, UsageError } from "./arguments.ts";
+import { displayName, readInput, STANDARD_STREAM } from "./files.ts";
+import { compileOpencl } from "./opencl.ts";
+
+export const SOURCE_OPTIONS: readonly Option[] = [
+  { name: "--link", value: "LIB", help: "take what is used from this library of IR; may be repeated" },
+  { name: "-D", value: "NAME[=VALUE]", help: "for OpenCL source: define a macro" },
+  { name: "-I", value: "FOLDER", help: "for OpenCL source: look for headers here" },
+  { name: "--clang-flag", value: "FLAG", help: "for OpenCL source: pass this to clang; may be repeated" },
+];
+
+export function requireInputs(args: Arguments, otherFiles: readonly string[] = []): void {
+  if (args.inputs.length === 0) throw new UsageError("no input file; '-' stands for standard input");
+  const files = [...args.inputs, ...args.all("--link"), ...otherFiles];
+  if (files.filter((path) => path === STANDARD_STREAM).length > 1) {
+    throw new UsageError("standard input cannot give more than one file");
+  }
+}
+
+function readFile(path: string): SourceFile {
+  return { file: displayName(path), content: readInput(path) };
+}
+
+export function readLibraries(args: Arguments): SourceFile[] {
+  return args.all("--link").map(readFile);
+}
+
+export function readSources(args: Arguments, options: CompileOptions): SourceFile[] {
+  return args.inputs.map((path) => {
+    // OpenCL source is read too, so that a missing file gets the same message as any other.
+    const source = readFile(path);
+    if (!/\.cl$/i.test(path)) return source;
+    const { cpu, triple, features, codeObjectVersion, optLevel = 2 } = options;
+    if (cpu === undefined) throw new UsageError("OpenCL source names no chip; give one with --cpu");
+    const target = resolveTarget({ cpu, triple, features, codeObjectVersion });
+    const joined = ["-D", "-I"].flatMap((name) => args.all(name).map((value) => name + value));
+    const clangFlags = [...joined, ...args.all("--clang-flag")];
+    return {
+      file: path,
+      content: compileOpencl(path, { target, optLevel, alone: args.inputs.length === 1, clangFlags }),
+    };
+  });
+}

@@ -1,5 +1,5 @@
 /** The element types of launch files, and their numbers to and from little-endian bytes. */
-import { f16FromBits, f16ToBits } from "../support/float.ts";
+import { f16FromBits, f16ToBits, f32ToBits, f64ToBits } from "../support/float.ts";
 
 export const ELEMENT_TYPES = ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "f32", "f64"] as const;
 export type ElementType = (typeof ELEMENT_TYPES)[number];
@@ -27,8 +27,8 @@ export function packElements(type: ElementType, values: readonly (number | bigin
   const view = viewOf(bytes);
   for (let i = 0, at = 0; i < values.length; i++, at += size) {
     const value = values[i];
-    if (type === "f64") view.setFloat64(at, Number(value), true);
-    else if (type === "f32") view.setFloat32(at, Number(value), true);
+    if (type === "f64") view.setBigUint64(at, f64ToBits(Number(value)), true);
+    else if (type === "f32") view.setInt32(at, f32ToBits(Number(value)), true);
     else if (type === "f16") view.setUint16(at, f16ToBits(Number(value)), true);
     else if (size === 8) view.setBigUint64(at, BigInt(value), true);
     else {

@@ -1,0 +1,39 @@
+/** Runs a random program on this machine's CPU with `lli`, one work-item after another, to check the interpreter. */
+import { spawnSync } from "node:child_process";
+import type { Feature, Program } from "./program.ts";
+import { writeProgram } from "./writer.ts";
+
+/** What needs a GPU. */
+export const NOT_ON_HOST: readonly Feature[] = ["barriers", "lanes", "flush"];
+
+/** The buffers' final bytes, or null when `lli` fails. */
+export function runOnHost(program: Program): Uint8Array[] | null {
+  const { buffers, groups, groupSize, scalars } = program;
+  const globals = buffers.map((bytes, index) => {
+    const escaped = Buffer.from(bytes).toString("hex").replace(/../g, "\\$&");
+    return `@buffer${index} = global [${bytes.length} x i8] c"${escaped}", align 256`;
+  });
+  const args = [...buffers.map((_, index) => `ptr @buffer${index}`), ...scalars.map((value) => `i32 ${value}`)];
+  const main = `
+declare i64 @write(i32, ptr, i64)
+define i32 @main() {
+entry:
+  br label %each
+each:
+  %id = phi i32 [ 0, %entry ], [ %next, %each ]
+  %item = urem i32 %id, ${groupSize}
+  %group = udiv i32 %id, ${groupSize}
+  call void @fuzz(${args.join(", ")}, i32 %item, i32 %group)
+  %next = add i32 %id, 1
+  %more = icmp ult i32 %next, ${groups * groupSize}
+  br i1 %more, label %each, label %done
+done:
+${buffers.map((bytes, index) => `  call i64 @write(i32 1, ptr @buffer${index}, i64 ${bytes.length})`).join("\n")}
+  ret i32 0
+}`;
+  const input = [writeProgram(program, { kind: "host", triple: "", attributes: "" }), ...globals, main].join("\n");
+  const { status, stdout } = spawnSync("lli-22", ["-O0", "-"], { input, timeout: 60_000, maxBuffer: 1 << 28 });
+  if (status !== 0) return null;
+  let end = 0;
+  return buffers.map(({ length }) => stdout.subarray(end, (end += length)));
+}

@@ -1,0 +1,101 @@
+/**
+ * A random program, as a tree. Each node guards itself against undefined behaviour whatever its operands are, and
+ * variables start as zero. So the tree stays a well-defined program when a statement is dropped or replaced by one of its
+ * bodies, and when an expression is replaced by another of its type: which is all that shrinking needs.
+ */
+import type { ValueType } from "./types.ts";
+import type { FunctionWriter } from "./writer.ts";
+
+export interface Expression {
+  readonly type: ValueType;
+  readonly operands: Expression[];
+  /** Writes its instructions, given the names of its operands, and returns its own. */
+  readonly emit: (out: FunctionWriter, operands: string[]) => string;
+}
+
+export interface Statement {
+  readonly operands: Expression[];
+  readonly bodies: Statement[][];
+  readonly emit: (out: FunctionWriter, operands: string[]) => void;
+}
+
+export interface Variable {
+  readonly name: string;
+  readonly type: ValueType;
+  /** It is only given values that are the same in all lanes, though perhaps under a branch that is not. */
+  readonly uniform: boolean;
+}
+
+/** Something that the kernel makes once, at its start, if it is used at all. A helper gets it as a parameter. */
+export interface Resource {
+  readonly type: (out: FunctionWriter) => string;
+  readonly make: (out: FunctionWriter) => string;
+}
+
+export interface Helper {
+  readonly name: string;
+  readonly attribute: string;
+  readonly parameters: readonly Variable[];
+  readonly result: Variable;
+  readonly body: Statement[];
+}
+
+export interface Program {
+  readonly seed: number;
+  readonly body: Statement[];
+  readonly helpers: readonly Helper[];
+  readonly flushesSingles: boolean;
+  readonly groups: number;
+  readonly groupSize: number;
+  /** The kernel's three buffers, as they start: `%input`, `%output` and `%work`. */
+  readonly buffers: readonly Uint8Array[];
+  /** Its further arguments, all `i32`. */
+  readonly scalars: readonly number[];
+}
+
+export const FEATURES = [
+  "narrow",
+  "wide",
+  "odd",
+  "half",
+  "float",
+  "double",
+  "vectors",
+  "aggregates",
+  "division",
+  "float-division",
+  "branches",
+  "loops",
+  "irreducible",
+  "returns",
+  "calls",
+  "private",
+  "local",
+  "constant",
+  "flat",
+  "unaligned",
+  "copies",
+  "barriers",
+  "atomics",
+  "wide-atomics",
+  "lanes",
+  "flush",
+] as const;
+
+export type Feature = (typeof FEATURES)[number];
+
+export function expression(type: ValueType, operands: Expression[], emit: Expression["emit"]): Expression {
+  return { type, operands, emit };
+}
+
+export function constant(type: ValueType, text: string): Expression {
+  return expression(type, [], () => text);
+}
+
+export function statement(operands: Expression[], emit: Statement["emit"], bodies: Statement[][] = []): Statement {
+  return { operands, bodies, emit };
+}
+
+export function assignment(variable: Variable, value: Expression): Statement {
+  return statement([value], (out, [name]) => out.set(variable, name));
+}

@@ -1,0 +1,192 @@
+/** Random statements: assignments, calls and control flow. Every loop has a counter of its own, so every program ends. */
+import { effectChoices } from "./effects.ts";
+import { randomCondition, randomExpression } from "./expressions.ts";
+import { assignment, constant, expression, type Statement, statement, type Variable } from "./program.ts";
+import { choose, type Scope } from "./scope.ts";
+import { WORD } from "./types.ts";
+import type { FunctionWriter, Label } from "./writer.ts";
+
+export function randomBody(scope: Scope, length: number): Statement[] {
+  return Array.from({ length }, () => randomStatement(scope));
+}
+
+function randomStatement(scope: Scope): Statement {
+  const { random, features } = scope;
+  const flat = { ...scope, depth: random.between(1, 3) };
+  const nests = (feature: "branches" | "loops" | "irreducible"): boolean => scope.depth > 0 && features.has(feature);
+  return choose(random, [
+    [22, () => assign(flat)],
+    ...effectChoices(flat),
+    [scope.helpers.length > 0 && scope.orderly && 2, () => call(flat)],
+    [nests("branches") && 7, () => conditional(scope)],
+    [nests("branches") && 1.2, () => multiway(scope)],
+    [nests("loops") && 4, () => loop(scope)],
+    [nests("loops") && scope.converged && features.has("barriers") && 1.5, () => convergedLoop(scope)],
+    [nests("irreducible") && 1.5, () => tangle(scope)],
+    [scope.loops.length > 0 && 5, () => leaveLoop(scope)],
+    [features.has("returns") && !scope.converged && 1, () => earlyReturn(scope)],
+  ]);
+}
+
+/** A body that only some lanes may reach. */
+function nested(scope: Scope, changes: Partial<Scope> = {}, least = 0): Statement[] {
+  return randomBody({ ...scope, converged: false, depth: scope.depth - 1, ...changes }, scope.random.between(least, 4));
+}
+
+function assign(scope: Scope): Statement {
+  const variable = scope.random.pick(scope.variables);
+  return assignment(variable, randomExpression({ ...scope, uniform: variable.uniform }, variable.type));
+}
+
+function call(scope: Scope): Statement {
+  const helper = scope.random.pick(scope.helpers);
+  const results = scope.variables.filter(({ type, uniform }) => type.text === helper.result.type.text && !uniform);
+  const result = results.length > 0 ? scope.random.pick(results) : null;
+  return statement(
+    helper.parameters.map(({ type }) => randomExpression(scope, type)),
+    (out, operands) => {
+      const value = out.call(helper, operands);
+      if (result !== null) out.set(result, value);
+    },
+  );
+}
+
+/** Gives each body a block that goes on to one join; an empty body's edge goes straight there. */
+function fanOut(out: FunctionWriter, bodies: readonly Statement[][], dispatch: (targets: Label[]) => void): void {
+  const join = out.newLabel();
+  const targets = bodies.map((body) => (body.length === 0 ? join : out.newLabel()));
+  dispatch(targets);
+  bodies.forEach((body, index) => {
+    if (body.length === 0) return;
+    out.begin(targets[index]);
+    out.run(body);
+    out.jump(join);
+  });
+  out.begin(join);
+}
+
+function conditional(scope: Scope): Statement {
+  const bodies = [nested(scope, {}, 1), scope.random.chance(0.5) ? nested(scope) : []];
+  if (scope.random.chance(0.3)) bodies.reverse();
+  const emit: Statement["emit"] = (out, [condition]) =>
+    fanOut(out, bodies, ([whenTrue, whenFalse]) => out.branch(condition, whenTrue, whenFalse));
+  return statement([randomCondition(scope)], emit, bodies);
+}
+
+function multiway(scope: Scope): Statement {
+  const { random } = scope;
+  // Lanes that reach one block by different cases may run it apart.
+  const bodies = Array.from({ length: random.between(2, 4) }, () => nested(scope, { orderly: false }));
+  const cases = [0, 1, 2, 3, 4, 5, 6, 7].filter(() => random.chance(0.5));
+  const chosen = [...bodies.keys(), ...cases.map(() => random.below(bodies.length))];
+  const values = [...cases, 8, 9, 10, 11].slice(0, chosen.length - 1);
+  const emit: Statement["emit"] = (out, [selector]) =>
+    fanOut(out, bodies, (labels) => {
+      const targets = chosen.map((index) => labels[index]);
+      const list = values.map((value, index) => `i32 ${value}, label %${targets[index + 1].name}`).join(" ");
+      out.terminate(`switch i32 ${out.below(selector, 16)}, label %${targets[0].name} [ ${list} ]`, targets);
+    });
+  return statement([randomExpression({ ...scope, depth: 1, uniform: random.chance(0.3) }, WORD)], emit, bodies);
+}
+
+function counted(
+  trips: Statement["operands"],
+  key: object,
+  body: Statement[],
+  testsFirst: boolean,
+  copy: Variable | null,
+): Statement {
+  const counter: Variable = { name: "counter", type: WORD, uniform: true };
+  const emit: Statement["emit"] = (out, [given]) => {
+    const [header, start, latch, exit] = [0, 1, 2, 3].map(() => out.newLabel());
+    const limit = out.below(given, 4);
+    const goesOn = (): string => out.binary(testsFirst ? "icmp ult" : "icmp ule", WORD, out.get(counter), limit);
+    out.set(counter, "0");
+    out.jump(header);
+    out.begin(header);
+    if (testsFirst) {
+      out.branch(goesOn(), start, exit);
+      out.begin(start);
+    }
+    if (copy !== null) out.set(copy, out.get(counter));
+    out.loops.set(key, { latch, exit });
+    out.run(body);
+    out.loops.delete(key);
+    out.jump(latch);
+    out.begin(latch);
+    out.set(counter, out.binary("add nuw nsw", WORD, out.get(counter), "1"));
+    if (testsFirst) out.jump(header);
+    else out.branch(goesOn(), header, exit);
+    out.begin(exit);
+  };
+  return statement(trips, emit, [body]);
+}
+
+function loop(scope: Scope): Statement {
+  const { random } = scope;
+  const key = {};
+  const trips = random.chance(0.25)
+    ? constant(WORD, "3")
+    : randomExpression({ ...scope, depth: 1, uniform: random.chance(0.4) }, WORD);
+  const copy = random.chance(0.5) ? random.pick(scope.variables.filter(({ type }) => type.text === WORD.text)) : null;
+  return counted([trips], key, nested(scope, { loops: [...scope.loops, key] }, 1), random.chance(0.4), copy);
+}
+
+/** Every work-item makes every trip, so its body may have barriers. */
+function convergedLoop(scope: Scope): Statement {
+  const scalar = scope.random.pick(scope.arenas.scalars);
+  const trips = expression(WORD, [], (out) => out.use(scalar));
+  return counted([trips], {}, nested(scope, { converged: true }, 1), false, null);
+}
+
+function leaveLoop(scope: Scope): Statement {
+  const key = scope.random.pick(scope.loops);
+  const way = scope.random.pick(["exit", "exit", "latch"] as const);
+  return statement([randomCondition(scope)], (out, [condition]) => {
+    const target = out.loops.get(key);
+    if (target === undefined) return;
+    const rest = out.newLabel();
+    out.branch(condition, target[way], rest);
+    out.begin(rest);
+  });
+}
+
+function earlyReturn(scope: Scope): Statement {
+  return statement([randomCondition(scope)], (out, [condition]) => {
+    const [leave, rest] = [out.newLabel(), out.newLabel()];
+    out.branch(condition, leave, rest);
+    out.begin(leave);
+    out.leave();
+    out.begin(rest);
+  });
+}
+
+/** Blocks that jump to each other at will until their fuel runs out. It is entered at two of them. */
+function tangle(scope: Scope): Statement {
+  const { random } = scope;
+  const bodies = Array.from({ length: random.between(2, 4) }, () =>
+    nested(scope, { orderly: false, depth: Math.min(scope.depth - 1, 1) }),
+  );
+  const fuel: Variable = { name: "fuel", type: WORD, uniform: false };
+  const jumps = bodies.map(() => random.below(bodies.length));
+  const secondEntry = random.between(1, bodies.length - 1);
+  const emit: Statement["emit"] = (out, [entry, steering]) => {
+    const labels = bodies.map(() => out.newLabel());
+    const exit = out.newLabel();
+    out.set(fuel, "5");
+    out.branch(entry, labels[0], labels[secondEntry]);
+    bodies.forEach((body, index) => {
+      out.begin(labels[index]);
+      out.run(body);
+      const left = out.binary("sub", WORD, out.get(fuel), "1");
+      out.set(fuel, left);
+      const choice = out.newLabel();
+      out.branch(out.binary("icmp eq", WORD, left, "0"), exit, choice);
+      out.begin(choice);
+      const bit = out.value(`trunc i32 ${out.binary("lshr", WORD, steering, left)} to i1`);
+      out.branch(bit, labels[jumps[index]], labels[(index + 1) % labels.length]);
+    });
+    out.begin(exit);
+  };
+  return statement([randomCondition(scope), randomExpression({ ...scope, depth: 1 }, WORD)], emit, bodies);
+}

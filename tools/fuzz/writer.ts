@@ -1,0 +1,302 @@
+/**
+ * Writes a random program as LLVM IR text. Variables become SSA values: a read in a block that has not set the variable
+ * makes a phi, and at the end phis that merge one value are removed, along with whatever nothing uses.
+ */
+import type { Expression, Helper, Program, Resource, Statement, Variable } from "./program.ts";
+import { suffix, type ValueType } from "./types.ts";
+
+export interface Dialect {
+  /** `host` has no address spaces, and its kernel takes the work-item's and the group's ids as parameters. */
+  readonly kind: "amdgcn" | "r600" | "host";
+  readonly triple: string;
+  /** More attributes for the kernel. */
+  readonly attributes: string;
+}
+
+interface Line {
+  /** Empty for an instruction without a result. */
+  readonly name: string;
+  readonly text: string;
+  readonly needed: boolean;
+}
+
+interface Phi {
+  readonly name: string;
+  readonly variable: Variable;
+  readonly label: Label;
+  incoming: string[];
+}
+
+export class Label {
+  readonly preds: Label[] = [];
+  readonly lines: Line[] = [];
+  readonly current = new Map<Variable, string>();
+
+  constructor(readonly name: string) {}
+}
+
+const NAME = /%v\d+/g;
+
+class ModuleWriter {
+  /** Declarations and globals. */
+  readonly header = new Set<string>();
+  readonly helpers = new Map<Helper, { text: string; resources: Resource[] }>();
+
+  constructor(
+    readonly program: Program,
+    readonly dialect: Dialect,
+  ) {}
+}
+
+export function writeProgram(program: Program, dialect: Dialect): string {
+  const module = new ModuleWriter(program, dialect);
+  const out = new FunctionWriter(module, null);
+  const body = out.finish(program.body);
+  const host = dialect.kind === "host";
+  const parameters = [
+    `${out.pointer(1)} ${program.seed % 2 === 0 ? "noalias readonly " : ""}%input`,
+    `${out.pointer(1)} %output`,
+    `${out.pointer(1)} %work`,
+    ...program.scalars.map((_, index) => `i32 %scalar${index}`),
+    ...(host ? ["i32 %item", "i32 %group"] : []),
+  ];
+  const mode = program.flushesSingles ? ' "denormal-fp-math-f32"="preserve-sign,preserve-sign"' : "";
+  const sections = [
+    host ? "" : `target triple = "${dialect.triple}"`,
+    [...module.header].join("\n"),
+    ...[...module.helpers.values()].map(({ text }) => text),
+    `define ${host ? "" : "amdgpu_kernel "}void @fuzz(${parameters.join(", ")}) #0 {\n${body}}`,
+    `attributes #0 = { "amdgpu-flat-work-group-size"="1,256"${mode} ${dialect.attributes}}`,
+    module.helpers.size === 0 ? "" : `attributes #1 = { convergent${mode} }`,
+  ];
+  return `${sections.filter((section) => section !== "").join("\n\n")}\n`;
+}
+
+export class FunctionWriter {
+  /** The loops around what is being written, by the statement's own key. */
+  readonly loops = new Map<object, { readonly latch: Label; readonly exit: Label }>();
+  private readonly prologue = new Label("");
+  private readonly entry = new Label("entry");
+  private readonly labels = [this.entry];
+  private readonly phis: Phi[] = [];
+  private readonly resources = new Map<Resource, string>();
+  private label = this.entry;
+  private names = 0;
+
+  constructor(
+    private readonly module: ModuleWriter,
+    private readonly helper: Helper | null,
+  ) {}
+
+  get program(): Program {
+    return this.module.program;
+  }
+
+  get dialect(): Dialect["kind"] {
+    return this.module.dialect.kind;
+  }
+
+  /** What follows `ptr`, `alloca` or a global's name. */
+  addressSpace(space: number): string {
+    return space === 0 || this.dialect === "host" ? "" : `addrspace(${space})`;
+  }
+
+  pointer(space: number): string {
+    return `ptr ${this.addressSpace(space)}`.trim();
+  }
+
+  declare(line: string): void {
+    this.module.header.add(line);
+  }
+
+  /** An instruction that is dropped if nothing uses it, unless it is `needed`. */
+  value(text: string, needed = false): string {
+    const name = `%v${this.names++}`;
+    this.label.lines.push({ name, text, needed });
+    return name;
+  }
+
+  effect(text: string): void {
+    this.label.lines.push({ name: "", text, needed: true });
+  }
+
+  binary(operation: string, type: ValueType, a: string, b: string): string {
+    return this.value(`${operation} ${type.text} ${a}, ${b}`);
+  }
+
+  convert(operation: string, from: ValueType, a: string, to: ValueType): string {
+    return from.text === to.text ? a : this.value(`${operation} ${from.text} ${a} to ${to.text}`);
+  }
+
+  select(type: ValueType, condition: string, a: string, b: string): string {
+    const conditionType = type.lanes === 0 ? "i1" : `<${type.lanes} x i1>`;
+    return this.value(`select ${conditionType} ${condition}, ${type.text} ${a}, ${type.text} ${b}`);
+  }
+
+  /** An `i32` that is less than `limit`, made from any other. */
+  below(word: string, limit: number): string {
+    if (!word.startsWith("%") || limit === 1) return String((Number(word) >>> 0) % limit);
+    return this.value((limit & (limit - 1)) === 0 ? `and i32 ${word}, ${limit - 1}` : `urem i32 ${word}, ${limit}`);
+  }
+
+  /** Declares and calls an intrinsic. An operand is a type and a value. */
+  intrinsic(name: string, result: string, operands: readonly (readonly [string, string])[]): string {
+    this.declare(`declare ${result} @llvm.${name}(${operands.map(([type]) => type).join(", ")})`);
+    const call = `call ${result} @llvm.${name}(${operands.map((operand) => operand.join(" ")).join(", ")})`;
+    if (result !== "void") return this.value(call);
+    this.effect(call);
+    return "";
+  }
+
+  /** An intrinsic whose operands all have the type of its result. */
+  overloaded(name: string, type: ValueType, operands: readonly string[]): string {
+    return this.intrinsic(
+      `${name}.${suffix(type)}`,
+      type.text,
+      operands.map((operand) => [type.text, operand]),
+    );
+  }
+
+  use(resource: Resource): string {
+    let name = this.resources.get(resource);
+    if (name !== undefined) return name;
+    const label = this.label;
+    this.label = this.prologue;
+    name = this.helper === null ? resource.make(this) : `%resource${this.resources.size}`;
+    this.label = label;
+    this.resources.set(resource, name);
+    return name;
+  }
+
+  get(variable: Variable, label: Label = this.label): string {
+    let name = label.current.get(variable);
+    if (name !== undefined) return name;
+    if (label === this.entry)
+      return this.helper?.parameters.includes(variable) === true ? `%${variable.name}` : "zeroinitializer";
+    name = `%v${this.names++}`;
+    label.current.set(variable, name);
+    this.phis.push({ name, variable, label, incoming: [] });
+    return name;
+  }
+
+  set(variable: Variable, name: string): void {
+    this.label.current.set(variable, name);
+  }
+
+  evaluate(expression: Expression): string {
+    return expression.emit(
+      this,
+      expression.operands.map((operand) => this.evaluate(operand)),
+    );
+  }
+
+  run(body: readonly Statement[]): void {
+    for (const each of body)
+      each.emit(
+        this,
+        each.operands.map((operand) => this.evaluate(operand)),
+      );
+  }
+
+  newLabel(): Label {
+    return new Label(`b${this.names++}`);
+  }
+
+  begin(label: Label): void {
+    this.labels.push(label);
+    this.label = label;
+  }
+
+  terminate(text: string, targets: readonly Label[]): void {
+    this.effect(text);
+    for (const target of targets) target.preds.push(this.label);
+  }
+
+  jump(to: Label): void {
+    this.terminate(`br label %${to.name}`, [to]);
+  }
+
+  branch(condition: string, whenTrue: Label, whenFalse: Label): void {
+    this.terminate(`br i1 ${condition}, label %${whenTrue.name}, label %${whenFalse.name}`, [whenTrue, whenFalse]);
+  }
+
+  leave(): void {
+    const result = this.helper?.result;
+    this.effect(result === undefined ? "ret void" : `ret ${result.type.text} ${this.get(result)}`);
+  }
+
+  call(helper: Helper, operands: readonly string[]): string {
+    const { resources } = this.module.helpers.get(helper) ?? this.writeHelper(helper);
+    const passed = [
+      ...helper.parameters.map(({ type }, index) => `${type.text} ${operands[index]}`),
+      ...resources.map((resource) => `${resource.type(this)} ${this.use(resource)}`),
+    ];
+    return this.value(`call ${helper.result.type.text} @${helper.name}(${passed.join(", ")})`, true);
+  }
+
+  /** The text of the function's blocks. */
+  finish(body: readonly Statement[]): string {
+    this.run(body);
+    this.leave();
+    this.entry.lines.unshift(...this.prologue.lines);
+    // Reading a predecessor's value may add phis, which this loop then reaches too.
+    for (const phi of this.phis) phi.incoming = phi.label.preds.map((pred) => this.get(phi.variable, pred));
+    const resolve = removeTrivialPhis(this.phis);
+    for (const { name, variable, label, incoming } of this.phis) {
+      const edges = incoming.map((value, index) => `[ ${value}, %${label.preds[index].name} ]`);
+      if (resolve(name) === name)
+        label.lines.unshift({ name, text: `phi ${variable.type.text} ${edges.join(", ")}`, needed: false });
+    }
+    const blocks = this.labels.map((label) =>
+      label.lines.map((line) => ({ ...line, text: line.text.replace(NAME, resolve) })),
+    );
+    const live = findLive(blocks.flat());
+    const print = ({ name, text }: Line): string => `  ${name === "" ? "" : `${name} = `}${text}\n`;
+    return blocks
+      .map(
+        (lines, index) =>
+          `${this.labels[index].name}:\n${lines
+            .filter((line) => live.has(line))
+            .map(print)
+            .join("")}`,
+      )
+      .join("");
+  }
+
+  private writeHelper(helper: Helper): { text: string; resources: Resource[] } {
+    const out = new FunctionWriter(this.module, helper);
+    const body = out.finish(helper.body);
+    const parameters = [
+      ...helper.parameters.map(({ type, name }) => `${type.text} %${name}`),
+      ...[...out.resources].map(([resource, name]) => `${resource.type(out)} ${name}`),
+    ];
+    const head = `define internal ${helper.result.type.text} @${helper.name}(${parameters.join(", ")})`;
+    const written = { text: `${head} ${helper.attribute}#1 {\n${body}}`, resources: [...out.resources.keys()] };
+    this.module.helpers.set(helper, written);
+    return written;
+  }
+}
+
+/** Gives what each name stands for. */
+function removeTrivialPhis(phis: readonly Phi[]): (name: string) => string {
+  const replacements = new Map<string, string>();
+  const resolve = (name: string): string => {
+    while (replacements.has(name)) name = replacements.get(name)!;
+    return name;
+  };
+  for (let before = -1; before !== replacements.size;) {
+    before = replacements.size;
+    for (const { name, incoming } of phis) {
+      const others = new Set(incoming.map(resolve).filter((value) => value !== name));
+      if (others.size === 1 && !replacements.has(name)) replacements.set(name, [...others][0]);
+    }
+  }
+  return resolve;
+}
+
+function findLive(lines: readonly Line[]): Set<Line> {
+  const byName = new Map(lines.map((line) => [line.name, line]));
+  const live = new Set(lines.filter((line) => line.needed));
+  for (const line of live) for (const name of line.text.match(NAME) ?? []) live.add(byName.get(name)!);
+  return live;
+}

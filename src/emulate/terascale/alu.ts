@@ -1,86 +1,26 @@
 /**
- * Runs ALU clauses. A group goes in three steps, since all its instructions read before any writes: find each
- * source's row, compute each result into a row of its own, then write registers, PV, PS and the predicate.
+ * Runs ALU clauses. A group goes in two steps, since all its instructions read before any writes: compute each
+ * result into a row of its own, then write registers, PV, PS and the predicate.
  */
-import { AluOp } from "../../isa/terascale/alu-op.ts";
-import { AluFlag } from "../../isa/terascale/alu-table.ts";
 import { type CfInstruction, ExecMaskOp, IndexMode, KCacheMode, PredicateSelect } from "../../isa/terascale/program.ts";
 import { channelOf, isGpr, Select, selectOf, type Source, SourceBit } from "../../isa/terascale/source.ts";
 import { Generation } from "../../target/chips.ts";
-import { ARGUMENT_BANK, FIRST_CLAUSE_TEMPORARY } from "../../target/terascale-abi.ts";
+import { ARGUMENT_BANK } from "../../target/terascale-abi.ts";
 import { windowOf } from "./check.ts";
 import type { ConstantWindow, Kernel } from "./kernel.ts";
 import { runLds } from "./lds.ts";
-import {
-  type Flush,
-  flushed,
-  MIN_NORMAL_DOUBLE,
-  MIN_NORMAL_SINGLE,
-  type Operation,
-  operationOf,
-  type WideOperation,
-  wideOperationOf,
-  withError,
-} from "./operations.ts";
-import { assignUnits, onlyTrans, spanOf, TRANS, type Unit } from "./units.ts";
+import { type Flush, flushed, type WideOperation } from "./operations.ts";
+import { type Group, homeOf, NO_ROW, prepareClause, type Step } from "./prepare.ts";
+import { TRANS, type Unit } from "./units.ts";
 import { LANES, LaneState, Row, rowOf, type Wave } from "./wave.ts";
 
 const QUIET_NAN = 0x7fc00000;
 const OUT_OF_RANGE_CONSTANT = 0x7fffffff;
 const OUTPUT_SCALES = [1, 2, 4, 0.5];
 
-/** One instruction, ready to run. */
-class Step {
-  /** Where each source's row starts. */
-  readonly rows = [0, 0, 0];
-  readonly result: number;
-  readonly operation: Operation | undefined;
-  readonly wide: WideOperation | undefined;
-  /** The lanes that run it, if a predicate chooses them. */
-  readonly chosen: Uint8Array | null;
-  lanes: Uint8Array;
-  laneCount = 0;
-
-  constructor(
-    readonly unit: Unit,
-    readonly span: number,
-    seed: number | undefined,
-  ) {
-    this.result = Row.Results + unit.index * LANES;
-    const exact = operationOf(unit.row.op, unit.index === TRANS);
-    const approximate =
-      exact?.takesFloats === true && exact.givesFloat && onlyTrans(unit.row) && unit.row.sources === 1;
-    this.operation = approximate && seed !== undefined ? withError(exact, seed) : exact;
-    this.wide = wideOperationOf(unit.row.op);
-    this.chosen = unit.instruction.predicate === PredicateSelect.Off ? null : new Uint8Array(LANES);
-    this.lanes = this.chosen ?? new Uint8Array(0);
-  }
-}
-
-interface Group {
-  /** By unit. */
-  readonly steps: readonly (Step | undefined)[];
-  readonly literals: readonly number[];
-  readonly flush: Flush;
-  readonly barrier: Unit | undefined;
-  readonly pops: boolean;
-  /** The rows that it reads and writes without an index. */
-  readonly reads: readonly number[];
-  readonly writes: readonly number[];
-}
-
-/** `single` and `double` are modes as `SET_MODE` takes them. */
-function flushOf(single: number, double: number): Flush {
-  return {
-    singleIn: (single & 4) === 0 ? MIN_NORMAL_SINGLE : 0,
-    singleOut: (single & 8) === 0 ? MIN_NORMAL_SINGLE : 0,
-    doubleIn: (double & 4) === 0 ? MIN_NORMAL_DOUBLE : 0,
-    doubleOut: (double & 8) === 0 ? MIN_NORMAL_DOUBLE : 0,
-  };
-}
-
 export class AluClause {
-  private readonly groups: Group[] = [];
+  private readonly groups: readonly Group[];
+  private readonly isCayman: boolean;
   private readonly windows: readonly ConstantWindow[];
   private readonly wideSources = new Int32Array(12);
   private readonly wideResults = new Int32Array(4);
@@ -91,59 +31,8 @@ export class AluClause {
     cfAddress: number,
   ) {
     this.windows = kernel.windowsOf(cfAddress);
-    let flush = flushOf(0, 0);
-    let address = clause.address;
-    for (const group of clause.groups ?? []) {
-      const units = assignUnits(kernel, group, address);
-      const steps: (Step | undefined)[] = [undefined, undefined, undefined, undefined, undefined];
-      for (const unit of units) {
-        const { op, src0, src1 } = unit.instruction;
-        if (op === AluOp.SET_MODE) {
-          if (((src0 | src1) & 3) !== 0) throw kernel.fault(unit.address, "the emulator rounds only to nearest");
-          flush = flushOf(src0, src1);
-        } else if (op !== AluOp.NOP && op !== AluOp.GROUP_BARRIER) {
-          steps[unit.index] = this.prepare(unit);
-        }
-      }
-      const sources = units.flatMap((unit) => unit.sources);
-      const absolute = sources.filter((operand) => isGpr(operand) && (operand & SourceBit.Relative) === 0);
-      const writers = steps
-        .flatMap((step) => step?.unit.instruction ?? [])
-        .filter((each) => each.write && !each.dstRelative);
-      this.groups.push({
-        steps,
-        literals: group.literals,
-        flush,
-        barrier: units.find((unit) => unit.row.op === AluOp.GROUP_BARRIER),
-        pops: sources.some(
-          (operand) => selectOf(operand) === Select.QueueAPop || selectOf(operand) === Select.QueueBPop,
-        ),
-        reads: absolute.map((operand) => rowOf(selectOf(operand), channelOf(operand))),
-        writes: writers.map((each) => rowOf(each.dstGpr, each.dstChannel)),
-      });
-      address += group.slotCount;
-    }
-  }
-
-  private prepare(unit: Unit): Step {
-    const { instruction, row, address } = unit;
-    const step = new Step(unit, spanOf(this.kernel, row), this.kernel.options.seed);
-    const lacks = (what: string): never => {
-      throw this.kernel.fault(address, `the emulator does not support ${what}`);
-    };
-    if (step.operation === undefined && step.wide === undefined && row.op !== AluOp.LDS_IDX_OP) lacks(row.names[0]);
-    if (instruction.indexMode !== IndexMode.ArX && instruction.indexMode !== IndexMode.Loop) lacks("this index mode");
-    if (row.op === AluOp.MOVA_INT && this.isCayman && instruction.dstGpr !== 0) lacks("MOVA_INT to an index register");
-    if ((row.flags & AluFlag.Double) !== 0 && this.modifiesOutput(unit)) lacks("output modifiers on doubles");
-    return step;
-  }
-
-  private get isCayman(): boolean {
-    return this.kernel.target.generation === Generation.Cayman;
-  }
-
-  private modifiesOutput({ instruction }: Unit): boolean {
-    return instruction.clamp || (instruction.outputModifier !== 0 && !(this.isCayman && instruction.updateExecMask));
+    this.groups = prepareClause(kernel, clause);
+    this.isCayman = kernel.target.generation === Generation.Cayman;
   }
 
   /** Starts the clause, or goes on from `wave.nextGroup`. Returns false if it stops at a barrier. */
@@ -155,15 +44,17 @@ export class AluClause {
       wave.ldsQueue.length = 0;
     }
     while (wave.nextGroup < this.groups.length) {
-      const position = wave.nextGroup++;
-      const group = this.groups[position];
+      const group = this.groups[wave.nextGroup++];
+      const { steps } = group;
       wave.device.issued++;
-      for (const step of group.steps) if (step !== undefined) this.gather(wave, step, position);
+      // From W down, for the operations that take a later slot's result or sources.
+      for (let at = steps.length - 1; at >= 0; at--) {
+        this.gather(wave, group, steps[at]);
+        this.compute(wave, group, steps[at]);
+      }
       if (group.pops) wave.ldsQueue.shift();
-      // From W down, for the operations that take a later slot's result.
-      for (let index = TRANS; index >= 0; index--) this.compute(wave, group, index);
       // The transcendental unit writes last, and wins.
-      for (const step of group.steps) if (step !== undefined) this.retire(wave, step, position);
+      for (let at = 0; at < steps.length; at++) this.retire(wave, group, steps[at]);
       if (group.barrier === undefined) continue;
       if (wave.activeCount < wave.states.length) {
         this.kernel.violate(group.barrier.address, "a barrier is reached by only some work-items of a wavefront");
@@ -174,8 +65,8 @@ export class AluClause {
     return true;
   }
 
-  private gather(wave: Wave, step: Step, position: number): void {
-    const { instruction, sources, index } = step.unit;
+  private gather(wave: Wave, group: Group, step: Step): void {
+    const { instruction, sources } = step.unit;
     if (step.chosen === null) {
       step.lanes = wave.active;
       step.laneCount = wave.activeCount;
@@ -187,46 +78,38 @@ export class AluClause {
       }
     }
     const { words } = wave;
-    for (let which = 0; which < sources.length; which++) {
-      const operand = sources[which];
-      const own = Row.Sources + (3 * index + which) * LANES;
-      let row = this.locate(wave, step, operand, own, position);
-      if ((operand & (SourceBit.Negate | SourceBit.Absolute)) !== 0) {
-        const keep = (operand & SourceBit.Absolute) === 0 ? -1 : 0x7fffffff;
-        const flip = (operand & SourceBit.Negate) === 0 ? 0 : 1 << 31;
-        for (let lane = 0; lane < wave.states.length; lane++) words[own + lane] = (words[row + lane] & keep) ^ flip;
-        row = own;
-      }
-      step.rows[which] = row;
+    for (let at = 0; at < step.fetched.length; at++) {
+      const operand = sources[step.fetched[at]];
+      const own = step.rows[step.fetched[at]];
+      const home = homeOf(operand);
+      if (home === NO_ROW) this.fetch(wave, group, step, operand, own);
+      if ((operand & (SourceBit.Negate | SourceBit.Absolute)) === 0) continue;
+      const from = home === NO_ROW ? own : home;
+      const keep = (operand & SourceBit.Absolute) === 0 ? -1 : 0x7fffffff;
+      const flip = (operand & SourceBit.Negate) === 0 ? 0 : 1 << 31;
+      for (let lane = 0; lane < wave.states.length; lane++) words[own + lane] = (words[from + lane] & keep) ^ flip;
     }
   }
 
-  /** The row that holds a source: its home, or else `own`, filled here. */
-  private locate(wave: Wave, step: Step, operand: Source, own: number, position: number): number {
+  /** Fills the row `own` with a source that has no row of its own. */
+  private fetch(wave: Wave, group: Group, step: Step, operand: Source, own: number): void {
     const { words } = wave;
     const select = selectOf(operand);
     const channel = channelOf(operand);
     if (isGpr(operand)) {
-      if ((operand & SourceBit.Relative) === 0) return rowOf(select, channel);
       for (let at = 0; at < step.laneCount; at++) {
         const lane = step.lanes[at];
         // Section 4.6.3: a read that strays gives register 0.
-        const gpr = this.indexed(wave, step, select, lane, channel, this.groups[position - 1]?.writes);
+        const gpr = this.indexed(wave, step, select, lane, channel, group.writtenBefore);
         words[own + lane] = words[rowOf(Math.max(gpr, 0), channel) + lane];
       }
-      return own;
-    }
-    if (select === Select.PreviousVector) return Row.Previous + channel * LANES;
-    if (select === Select.PreviousScalar) return Row.Previous + TRANS * LANES;
-    if (select >= Select.QueueA && select <= Select.QueueBPop) {
+    } else if (select >= Select.QueueA && select <= Select.QueueBPop) {
       const from = select === Select.QueueB || select === Select.QueueBPop ? LANES : 0;
       if (wave.ldsQueue.length > 0) words.set(wave.ldsQueue[0].subarray(from, from + LANES), own);
-      return own;
+    } else {
+      const value = select === Select.Literal ? group.literals[channel] : this.uniform(wave, step.unit, operand);
+      for (let lane = wave.states.length - 1; lane >= 0; lane--) words[own + lane] = value;
     }
-    const value =
-      select === Select.Literal ? this.groups[position].literals[channel] : this.uniform(wave, step.unit, operand);
-    for (let lane = 0; lane < wave.states.length; lane++) words[own + lane] = value;
-    return own;
   }
 
   /** The register that a relative operand names in one lane; -1 if it is not one of those declared. */
@@ -236,13 +119,13 @@ export class AluClause {
     base: number,
     lane: number,
     channel: number,
-    adjacent: readonly number[] | undefined,
+    adjacent: readonly number[],
   ): number {
     const { instruction, address } = step.unit;
     const byLoop = instruction.indexMode === IndexMode.Loop;
     const gpr = base + (byLoop ? wave.loopIndexAt(address) : wave.words[Row.Address + lane]);
     if (gpr < 0 || gpr >= this.kernel.declared.gprs) return -1;
-    if (!byLoop && adjacent?.includes(rowOf(gpr, channel)) === true) {
+    if (!byLoop && adjacent.includes(rowOf(gpr, channel))) {
       // Section 4.11: the hardware forwards a result to the next group only when it can see that they match.
       this.kernel.violate(
         address,
@@ -315,15 +198,14 @@ export class AluClause {
     return 0;
   }
 
-  private compute(wave: Wave, group: Group, index: number): void {
-    const step = group.steps[index];
-    if (step === undefined) return;
+  private compute(wave: Wave, group: Group, step: Step): void {
     if (step.wide !== undefined) return this.computeWide(wave, group, step, step.wide);
     if (step.operation === undefined) return runLds(wave, step.unit, step.rows, step.lanes, step.laneCount);
 
     const { compute, takesFloats, givesFloat, neighbour } = step.operation;
     if (neighbour !== 0) {
-      const other = index + neighbour < TRANS ? group.steps[index + neighbour] : undefined;
+      const index = step.unit.index + neighbour;
+      const other = index < TRANS ? group.byUnit[index] : undefined;
       if (other === undefined)
         throw this.kernel.fault(step.unit.address, `${step.unit.row.names[0]} has no slot to take a result from`);
       step.rows[2] = other.result;
@@ -354,7 +236,7 @@ export class AluClause {
   private computeWide(wave: Wave, group: Group, step: Step, operation: WideOperation): void {
     const first = step.unit.index;
     if (step.span > 1 && first !== (step.span === 2 ? first & 2 : 0)) return;
-    const parts = group.steps.slice(first, first + (step.span === 3 ? 4 : step.span));
+    const parts = group.byUnit.slice(first, first + (step.span === 3 ? 4 : step.span));
     const { words } = wave;
     for (let at = 0; at < step.laneCount; at++) {
       const lane = step.lanes[at];
@@ -370,26 +252,19 @@ export class AluClause {
     }
   }
 
-  private retire(wave: Wave, step: Step, position: number): void {
-    const { instruction, row, index } = step.unit;
-    if (row.op === AluOp.LDS_IDX_OP) return;
+  private retire(wave: Wave, group: Group, step: Step): void {
+    if (step.operation === undefined && step.wide === undefined) return;
     const { words } = wave;
-    const { lanes, laneCount, result } = step;
-    if (instruction.updatePredicate || instruction.updateExecMask) this.updatePredicate(wave, step);
-    if (this.modifiesOutput(step.unit)) this.modifyOutput(wave, step, this.groups[position].flush);
-
-    const { dstGpr, dstChannel, dstRelative } = instruction;
-    const loadsAddress = row.op === AluOp.MOVA_INT;
-    const previous = loadsAddress ? Row.Address : Row.Previous + index * LANES;
-    const exists = dstGpr < this.kernel.declared.gprs || dstGpr >= FIRST_CLAUSE_TEMPORARY;
-    const write = instruction.write && exists && !loadsAddress;
-    const nextReads = this.groups[position + 1]?.reads;
+    const { lanes, laneCount, result, forward, writes } = step;
+    const { dstGpr, dstChannel, dstRelative, updatePredicate, updateExecMask } = step.unit.instruction;
+    if (updatePredicate || updateExecMask) this.updatePredicate(wave, step);
+    if (step.modifiesOutput) this.modifyOutput(wave, step, group.flush);
     for (let at = 0; at < laneCount; at++) {
       const lane = lanes[at];
       const value = words[result + lane];
-      words[previous + lane] = value;
-      if (!write) continue;
-      const gpr = dstRelative ? this.indexed(wave, step, dstGpr, lane, dstChannel, nextReads) : dstGpr;
+      words[forward + lane] = value;
+      if (!writes) continue;
+      const gpr = dstRelative ? this.indexed(wave, step, dstGpr, lane, dstChannel, group.readAfter) : dstGpr;
       if (gpr >= 0) words[rowOf(gpr, dstChannel) + lane] = value;
     }
   }

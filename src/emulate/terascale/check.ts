@@ -130,7 +130,7 @@ class ClauseChecker {
   check(clause: CfInstruction, groups: readonly AluGroup[]): void {
     let address = clause.address;
     for (const group of groups) {
-      const units = assignUnits(this.kernel, group, address);
+      const units = assignUnits(this.kernel, group.instructions, address);
       this.checkCompany(units, address);
       this.ports = [];
       this.constantPairs.clear();

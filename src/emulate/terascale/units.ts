@@ -4,7 +4,7 @@
  */
 import { AluOp } from "../../isa/terascale/alu-op.ts";
 import { AluFlag, type AluOpcode } from "../../isa/terascale/alu-table.ts";
-import type { AluGroup, AluInstruction } from "../../isa/terascale/program.ts";
+import type { AluInstruction } from "../../isa/terascale/program.ts";
 import type { Source } from "../../isa/terascale/source.ts";
 import { Generation } from "../../target/chips.ts";
 import type { Kernel } from "./kernel.ts";
@@ -54,10 +54,10 @@ export function spanOf(kernel: Kernel, row: AluOpcode): number {
 }
 
 /** In the order of the group. */
-export function assignUnits(kernel: Kernel, group: AluGroup, start: number): Unit[] {
+export function assignUnits(kernel: Kernel, instructions: readonly AluInstruction[], start: number): Unit[] {
   const hasTrans = kernel.target.generation !== Generation.Cayman;
   let taken = 0;
-  return group.instructions.map((instruction, position) => {
+  return instructions.map((instruction, position) => {
     const row = kernel.isa.aluRow(instruction.op);
     const address = start + position;
     const channelTaken = ((taken >> instruction.dstChannel) & 1) === 1;

@@ -353,5 +353,5 @@ export function fetchFormats(generation: Generation): Format<FetchInstruction>[]
       f("burst", "BURST", bits(2, 3, 0)),
     ],
   };
-  return formats;
+  return formats.map((format) => ({ ...format, fields: [...format.fields, f("filler", "FILLER", bits(3, 31, 0))] }));
 }

@@ -279,7 +279,8 @@ function printModifiers<T extends Record<NumericKey<T>, number>>(
     const value: number = instruction[key];
     if (value === implied[key] || shown.includes(key)) continue;
     const signed = isSignedModifier(label) && value > mask >> 1 ? value - mask - 1 : value;
-    text += mask === 1 && value === 1 ? ` ${label}` : ` ${label}:${names(label).at(value) || signed}`;
+    const number = mask > 0xffffff ? `0x${value.toString(16)}` : signed;
+    text += mask === 1 && value === 1 ? ` ${label}` : ` ${label}:${names(label).at(value) || number}`;
   }
   return text;
 }

@@ -168,6 +168,8 @@ export class FetchInstruction {
   resourceIndexMode = 0;
   wholeQuad = 0;
   altConst = 0;
+  /** The fourth word, which the hardware ignores. AMD's own compiler does not leave it zero. */
+  filler = 0;
 
   // Vertex fetches and memory reads
   offset = 0;

@@ -1,11 +1,12 @@
 /**
  * Replaces a branch round a few harmless instructions by those instructions and selects. When lanes disagree the
- * hardware runs both sides anyway, and the branch only adds the work of masking.
+ * hardware runs both sides anyway, and the branch only adds the work of masking. For the same reason two branches with a
+ * target in common, as `a && b` makes, become one.
  *
  * Blocks are visited from the last, so inner conditions go first. A converted one leaves a chain of jumps, which an
  * outer one takes as a single arm; its budget bounds that walk.
  */
-import { type Block, removePredecessor } from "../ir/block.ts";
+import { type Block, removePredecessor, replacePredecessor } from "../ir/block.ts";
 import { Builder } from "../ir/builder.ts";
 import type { Func } from "../ir/module.ts";
 import { isPure, Op } from "../ir/ops.ts";
@@ -44,11 +45,19 @@ export function convertBranches(fn: Func, target: Target): void {
     if (head.terminator.op !== Op.Branch) continue;
     const whenTrue = followArm(head, head.succs[0], budget);
     const whenFalse = followArm(head, head.succs[1], budget);
-    if (whenTrue.join === whenFalse.join && convert(fn, head, whenTrue, whenFalse, budget)) changed = true;
+    if (whenTrue.join === whenFalse.join) changed = convert(fn, head, whenTrue, whenFalse, budget) || changed;
+    else changed = absorbBranch(fn, head, 0, budget) || absorbBranch(fn, head, 1, budget) || changed;
   }
   if (!changed) return;
   redirectAll(fn);
   simplifyControlFlow(fn);
+}
+
+/** Stops counting once it is over the budget. */
+function speculationCost({ body }: Block, budget: number): number {
+  let cost = 0;
+  for (let i = 0; i < body.length - 1 && cost <= budget; i++) cost += isPure(body[i].op) ? costOf(body[i]) : Infinity;
+  return cost;
 }
 
 function followArm(head: Block, first: Block, budget: number): Arm {
@@ -56,8 +65,7 @@ function followArm(head: Block, first: Block, budget: number): Arm {
   let cost = 0;
   let join = first;
   while (join.preds.length === 1 && join.phis.length === 0 && join.succs.length === 1 && blocks.length <= budget) {
-    const body = join.body;
-    for (let i = 0; i < body.length - 1 && cost <= budget; i++) cost += isPure(body[i].op) ? costOf(body[i]) : Infinity;
+    cost += speculationCost(join, budget);
     if (cost > budget) break;
     blocks.push(join);
     join = join.succs[0];
@@ -87,5 +95,30 @@ function convert(fn: Func, head: Block, whenTrue: Arm, whenFalse: Arm, budget: n
   removePredecessor(join, whenFalse.last);
   join.preds[join.preds.indexOf(whenTrue.last)] = head;
   if (join.preds.length === 1) for (const phi of join.phis.splice(0)) phi.replacement = phi.args[0];
+  return true;
+}
+
+/** Takes in the successor on `side`, if that is cheap and can also branch to the other successor, with the same values. */
+function absorbBranch(fn: Func, head: Block, side: number, budget: number): boolean {
+  const second = head.succs[side];
+  const common = head.succs[1 - side];
+  if (second.preds.length > 1 || second.phis.length > 0 || second.terminator.op !== Op.Branch) return false;
+  const commonSide = second.succs.indexOf(common);
+  if (commonSide < 0 || speculationCost(second, budget) > budget / 2) return false;
+  const [direct, indirect] = [head, second].map((pred) => common.preds.indexOf(pred));
+  if (common.phis.some(({ args }) => resolve(args[direct]) !== resolve(args[indirect]))) return false;
+
+  const builder = new Builder(fn, head);
+  const branch = head.body.pop()!;
+  builder.position = branch.position;
+  for (const value of second.body.splice(0, second.body.length - 1)) builder.append(value);
+  const own = second.terminator.args[0];
+  const condition = commonSide === side ? builder.binary(Op.Xor, own, fn.bool(true)) : own;
+  branch.args[0] = builder.binary(side === 0 ? Op.And : Op.Or, branch.args[0], condition);
+  builder.append(branch);
+  const onward = (head.succs[side] = second.succs[1 - commonSide]);
+  replacePredecessor(onward, second, head);
+  removePredecessor(common, second);
+  second.succs = [];
   return true;
 }

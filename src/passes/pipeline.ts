@@ -40,6 +40,7 @@ const MODULE_PASSES: readonly Pass<Module>[] = [
 const BEFORE_LOWERING: readonly FunctionPass[] = [
   { name: "simplify-cfg", run: simplifyControlFlow, when: Contains.Branches },
   { name: "promote", run: promoteAllocas, when: Contains.Allocas },
+  { name: "simplify-cfg", run: simplifyControlFlow, when: Contains.Allocas },
   { name: "address-spaces", run: inferAddressSpaces, when: Contains.FlatAccesses },
   { name: "memory-intrinsics", run: expandMemoryIntrinsics, when: Contains.MemoryIntrinsics },
   { name: "switches", run: expandSwitches, when: Contains.Switches },

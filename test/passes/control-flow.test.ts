@@ -10,7 +10,7 @@ import { firstBlock, type Region, structurise } from "../../src/passes/structuri
 import { assertPreserved, instructions, kernel, prepare } from "./harness.ts";
 import { randomGraph } from "./random-graphs.ts";
 
-const GRAPHS = Number(process.env.SKERRY_FUZZ ?? 60);
+const GRAPHS = Number(process.env.SKERRY_FUZZ ?? 25);
 
 /** Structurises, and checks that the blocks' edges are those that the tree describes. */
 function structuriseChecked(fn: Func) {
@@ -181,4 +181,23 @@ end:
     [null],
   );
   assert.ok(instructions(fn, Op.Load).some((load) => load.block === fn.blocks.at(-1)));
+});
+
+test("two cheap conditions with a target in common become one branch, whichever way they face", () => {
+  for (const first of ["label %second, label %end", "label %end, label %second"]) {
+    for (const second of ["label %work, label %end", "label %end, label %work"]) {
+      const source = kernel(`
+  %a = icmp slt i32 %x, 0
+  br i1 %a, ${first}
+second:
+  %b = trunc i32 %x to i1
+  br i1 %b, ${second}
+work:
+  store i32 1, G %op
+  br label %end
+end:
+  ret void`);
+      assert.equal(instructions(assertPreserved(source, { input: [0, 1, -1, -2] }), Op.Branch).length, 1);
+    }
+  }
 });

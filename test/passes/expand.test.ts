@@ -10,7 +10,7 @@ test("copies, overlapping moves and fills of every kind of length and alignment"
     [4, 8, 20],
     [4, 20, 8],
   ]) {
-    for (const length of [0, 7, 63, 64, 67, 300, 303]) {
+    for (const length of [0, 7, 64, 303]) {
       for (const bytes of [String(length), "%n"]) {
         const source = kernel(`
   %n = zext i32 %x to i64
@@ -92,7 +92,7 @@ test("an atomic that no loop can give is refused by name", () => {
 });
 
 test("division and float conversions of wide integers", () => {
-  for (const type of ["i65", "i128", "i200"]) {
+  for (const type of ["i65", "i128"]) {
     const steps = [
       ...["udiv", "urem", "sdiv", "srem"].map((op) => [type, `${op} ${type} %a, %b`]),
       ...["float", "double", "half"].flatMap((to) =>

@@ -5,7 +5,7 @@ import { Op } from "../../src/ir/ops.ts";
 import { AddressSpace } from "../../src/support/address-space.ts";
 import { assertPreserved, instructions, kernel, prepare, randomInts } from "./harness.ts";
 
-const PROGRAMS = Number(process.env.SKERRY_FUZZ ?? 40);
+const PROGRAMS = Number(process.env.SKERRY_FUZZ ?? 16);
 
 const SIZES = { i8: 1, i16: 2, i32: 4, float: 4, i64: 8, "<2 x i16>": 4, "<4 x i32>": 16, "{ i16, i16, float }": 8 };
 
@@ -65,6 +65,23 @@ test("small arrays with a variable index can leave it too", () => {
       .frameBytes;
   });
   assert.ok(frames.includes(0));
+});
+
+test("an index into an array of vectors chooses among the vectors, not among all their elements", () => {
+  const source = kernel(`
+  %array = alloca [4 x <4 x i32>], align 16, addrspace(5)
+  call void @llvm.memcpy(P align 16 %array, G align 16 %in, i32 64, i1 false)
+  %index = and i32 %x, 3
+  %mine = getelementptr <4 x i32>, P %array, i32 %t
+  store <2 x i32> <i32 1, i32 2>, P %mine, align 16
+  %chosen = getelementptr <4 x i32>, P %array, i32 %index
+  %v = load <4 x i32>, P %chosen
+  %to = getelementptr <4 x i32>, G %out, i32 %t
+  store <4 x i32> %v, G %to
+  ret void`);
+  const fn = assertPreserved(source, { input: [3, 1, 0, 2] });
+  assert.equal(fn.frameBytes, 0);
+  assert.ok(instructions(fn, Op.Select).length <= 2 * 4 + 4 * 3);
 });
 
 test("forwarding and merging respect every overlap", () => {

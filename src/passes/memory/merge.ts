@@ -12,6 +12,7 @@ import type { Func } from "../../ir/module.ts";
 import { Op } from "../../ir/ops.ts";
 import { I32, I64, type Type, VOID } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
+import { AddressSpace } from "../../support/address-space.ts";
 import type { Target } from "../../target/target.ts";
 import { redirectAll } from "../edit.ts";
 import { isLegalAccess } from "../lower/legal-access.ts";
@@ -71,13 +72,19 @@ class Merger {
 
   private visit(access: Location): void {
     if (!isInvariant(access)) this.closeWhere((group) => conflicts(group, access));
-    if (access.bytes < 4 || access.bytes === WIDEST || !isLegalAccess(this.target, access.space, 8, WIDEST)) return;
+    if (!this.canGrow(access)) return;
     const group = this.groups.find(([first]) => first.hasSameBase(access) && isSameKind(first, access));
     if (group === undefined) {
       if (this.groups.push([access]) > MAX_GROUPS) this.cutIntoRuns(this.groups.shift()!);
     } else if (group.push(access) === MAX_MEMBERS) {
       this.closeWhere((each) => each === group);
     }
+  }
+
+  private canGrow({ space, bytes }: Location): boolean {
+    // A flat access may reach private memory, which took one word at a time before there were scratch instructions.
+    if (space === AddressSpace.Flat && !this.target.features.hasGlobal) return false;
+    return bytes >= 4 && bytes < WIDEST && isLegalAccess(this.target, space, 8, WIDEST);
   }
 
   private closeWhere(closes: (group: Location[]) => boolean): void {

@@ -24,10 +24,26 @@ interface Place {
   readonly slicing: Slicing;
   readonly offset: number;
   readonly variable: Value | null;
+  /** Where it varies, it is known to lie `phase` bytes past a multiple of `stride`. */
+  readonly stride: number;
+  readonly phase: number;
 }
 
-function advance({ slicing, offset, variable }: Place, bytes: number): Place {
-  return { slicing, offset: offset + bytes, variable };
+function placeIn(slicing: Slicing, offset: number, variable: Value | null = null): Place {
+  return { slicing, offset, variable, stride: 1, phase: 0 };
+}
+
+function alignedTo(place: Place, align: number): Place {
+  return place.variable === null ? place : { ...place, stride: Math.min(align, place.slicing.object.alloca.imm2) };
+}
+
+function advance(place: Place, bytes: number): Place {
+  return { ...place, offset: place.offset + bytes, phase: (place.phase + bytes) % place.stride };
+}
+
+/** The slices that a varying place may be: in an array of vectors, one component of each. */
+function candidates({ slicing, stride, phase }: Place): Slice[] {
+  return slicing.slices.filter((slice) => slice.offset % stride === phase);
 }
 
 export class SliceRewriter {
@@ -42,7 +58,7 @@ export class SliceRewriter {
   ) {
     this.builder = new Builder(fn, fn.blocks[0]);
     this.places = new Array<Place | null>(fn.valueCount).fill(null);
-    for (const [{ alloca }, slicing] of slicings) this.places[alloca.id] = { slicing, offset: 0, variable: null };
+    for (const [{ alloca }, slicing] of slicings) this.places[alloca.id] = placeIn(slicing, 0);
   }
 
   run(): void {
@@ -71,11 +87,11 @@ export class SliceRewriter {
         this.places[value.id] = this.derive(value, place);
         break;
       case Op.Load:
-        value.replacement = whole ? this.get(slices[0]) : this.read(place, value.type);
+        value.replacement = whole ? this.get(slices[0]) : this.read(alignedTo(place, value.access.align), value.type);
         break;
       case Op.Store:
         if (whole) this.set(slices[0], value.args[1]);
-        else this.write(place, value.args[1]);
+        else this.write(alignedTo(place, value.access.align), value.args[1]);
         break;
       case Op.MemSet:
         for (const slice of place.slicing.covering(place.offset, lengthOf(value)!)) {
@@ -93,11 +109,11 @@ export class SliceRewriter {
 
   private derive(pointer: Value, from: Place): Place {
     const offset = this.uses.offsetOf[pointer.id];
-    if (offset !== VARIES) return { slicing: from.slicing, offset, variable: null };
+    if (offset !== VARIES) return placeIn(from.slicing, offset);
     if (pointer.op === Op.AddrSpaceCast) return from;
     const step = resize(this.builder, pointer.args[1], I32, Op.SExt);
     const variable = from.variable === null ? step : this.builder.binary(Op.Add, from.variable, step);
-    return { slicing: from.slicing, offset: from.offset, variable };
+    return placeIn(from.slicing, from.offset, variable);
   }
 
   private get({ variable }: Slice): Value {
@@ -122,7 +138,7 @@ export class SliceRewriter {
       return assemble(builder, type, (i) => this.read(advance(place, memberOffset(type, i)), type.member(i)));
     }
     if (place.variable !== null) {
-      const elements = this.elements(place.slicing);
+      const elements = this.vectorOf(candidates(place));
       return this.reinterpret(
         builder.emit(Op.ExtractElement, elements.type.element, [elements, this.index(place)]),
         type,
@@ -150,10 +166,10 @@ export class SliceRewriter {
       for (let i = 0; i < type.length; i++)
         this.write(advance(place, memberOffset(type, i)), extractMember(builder, value, i));
     } else if (place.variable !== null) {
-      const elements = this.elements(place.slicing);
+      const elements = this.vectorOf(candidates(place));
       const element = this.reinterpret(value, elements.type.element);
       const updated = builder.emit(Op.InsertElement, elements.type, [elements, element, this.index(place)]);
-      place.slicing.slices.forEach((slice, i) => this.set(slice, extractMember(builder, updated, i)));
+      candidates(place).forEach((slice, i) => this.set(slice, extractMember(builder, updated, i)));
     } else {
       for (const slice of place.slicing.covering(place.offset, type.storeSize)) {
         const shift = 8 * (slice.offset - place.offset);
@@ -162,14 +178,14 @@ export class SliceRewriter {
     }
   }
 
-  private elements({ slices }: Slicing): Value {
+  private vectorOf(slices: Slice[]): Value {
     const type = this.fn.types.vector(slices[0].variable.type, slices.length);
     return assemble(this.builder, type, (i) => this.get(slices[i]));
   }
 
-  private index({ slicing, offset, variable }: Place): Value {
-    const bytes = this.builder.binary(Op.Add, variable!, this.fn.i32(offset));
-    return shiftBy(this.builder, Op.LShr, bytes, Math.log2(slicing.slices[0].bytes));
+  private index({ offset, variable, stride, phase }: Place): Value {
+    const bytes = this.builder.binary(Op.Add, variable!, this.fn.i32(offset - phase));
+    return shiftBy(this.builder, Op.LShr, bytes, Math.log2(stride));
   }
 
   /** Goes by the destination's slices if it has any. Everything is read before anything is written, in case of overlap. */

@@ -119,9 +119,16 @@ function sliceByOutline(fn: Func, object: StackObject, { cuts, types }: Outline)
  * Choosing among n elements costs about 2n instructions, against one slow access to scratch memory. TeraScale's scratch
  * is slower still, and it has registers to spare.
  */
-function paysToIndex(elements: number, bytes: number, accesses: number, target: Target): boolean {
+function paysToIndex({ bytes, accesses, alloca }: StackObject, elementBytes: number, target: Target): boolean {
   const allowance = target.family === Family.Gcn ? 1 : 2;
-  return elements <= 16 * allowance && bytes <= 128 && elements * accesses <= 512 * allowance;
+  let selects = 0;
+  for (const { offset, type, align } of accesses) {
+    if (offset !== VARIES) continue;
+    const choices = bytes / Math.min(align, alloca.imm2);
+    if (choices > 16 * allowance) return false;
+    selects += (choices * type.storeSize) / elementBytes;
+  }
+  return bytes <= 128 && selects <= 512 * allowance;
 }
 
 function sliceIndexed(fn: Func, object: StackObject, target: Target): Slicing | null {
@@ -137,7 +144,7 @@ function sliceIndexed(fn: Func, object: StackObject, target: Target): Slicing | 
     indexed.every(({ type, align }) => type.storeSize === size && align >= size) &&
     scalars.every(({ offset, type }) => fits(offset, type.storeSize)) &&
     object.spans.every(({ offset, bytes }) => fits(offset, bytes));
-  if (!regular || !paysToIndex(object.bytes / size, object.bytes, indexed.length, target)) return null;
+  if (!regular || !paysToIndex(object, size, target)) return null;
   const element = indexed[0].type.isFloat ? indexed[0].type : fn.types.int(8 * size);
   const slicing = new Slicing(object, false);
   for (let offset = 0; offset < object.bytes; offset += size) slicing.add(fn, offset, size, element);

@@ -33,6 +33,8 @@ export type PointerCast = (pointer: bigint, from: Type, to: Type) => bigint;
 export class Evaluator {
   readonly floats: FloatUnits;
   private readonly lowered: boolean;
+  /** Only then does a signalling NaN win a minimum or a maximum. */
+  private readonly ieeeMode: boolean;
 
   constructor(
     fn: Func,
@@ -41,6 +43,7 @@ export class Evaluator {
   ) {
     this.floats = new FloatUnits(fn.attributes, options.flushSingles ?? !fn.types.widePointers);
     this.lowered = fn.lowered;
+    this.ieeeMode = fn.types.widePointers && fn.attributes.get("amdgpu-ieee") !== "false";
   }
 
   evaluate(value: Value, operands: readonly Datum[]): Datum {
@@ -121,6 +124,9 @@ export class Evaluator {
     }
     if (op <= Op.CosTurns) {
       const unit = this.floats.of(type);
+      if ((op === Op.FMin || op === Op.FMax) && !this.ieeeMode) {
+        return unit.operate(op === Op.FMin ? Op.MinNum : Op.MaxNum, a, b, 0n);
+      }
       if (op === Op.FMulAdd && this.options.splitMulAdd === true) {
         return unit.operate(Op.FAdd, unit.operate(Op.FMul, a, b, 0n), c, 0n);
       }

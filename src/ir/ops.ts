@@ -124,7 +124,7 @@ export const enum Op {
   // Float operations that the hardware has and LLVM does not.
   /** a * b + c, rounded twice, with denormals flushed. */
   FMad,
-  /** IEEE 754-2008 minNum and maxNum: a quiet NaN loses to a number, and a signalling NaN gives a quiet one. */
+  /** IEEE 754-2008 minNum and maxNum: a NaN loses to a number, but in IEEE mode a signalling one gives a quiet one. */
   FMin,
   FMax,
   Fract,

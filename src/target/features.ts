@@ -33,6 +33,11 @@ export interface Features {
   readonly hasScalarMulHi: boolean;
   /** A vector add or subtract that writes no carry. */
   readonly hasAddWithoutCarry: boolean;
+  readonly hasAbsAndByteSwap: boolean;
+  /** Conversions between half and float. */
+  readonly hasHalfConversions: boolean;
+  /** Instructions that take floats apart (ldexp, frexp, class), the steps of a division, and all that doubles need. */
+  readonly hasFloatHelpers: boolean;
   readonly hasUnsignedSaturation: boolean;
   readonly hasSignedSaturation: boolean;
   /** A conversion from a float to an integer saturates, and gives 0 for a NaN. */
@@ -107,6 +112,9 @@ export function generationFeatures(generation: Generation): Features {
     hasBitFields: generation >= Generation.Evergreen,
     hasScalarMulHi: gfx9,
     hasAddWithoutCarry: gfx9,
+    hasAbsAndByteSwap: gcn,
+    hasHalfConversions: generation >= Generation.Evergreen,
+    hasFloatHelpers: gcn,
     hasUnsignedSaturation: gfx8,
     hasSignedSaturation: gfx9,
     conversionsSaturate: gcn,

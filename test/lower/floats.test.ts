@@ -1,14 +1,17 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { f32FromBits, f32ToBits } from "../../src/support/float.ts";
+import { Random } from "../../src/support/random.ts";
 import { CHIPS, GCN } from "./chips.ts";
-import { check, FLUSH, kernelText, lowerText } from "./harness.ts";
+import { check, edgeInteger, FLUSH, kernelText, lowerText } from "./harness.ts";
 
 const SUFFIXES = { half: "f16", bfloat: "bf16", float: "f32", double: "f64" };
 const TYPES = Object.keys(SUFFIXES);
 
 function operation(type: string, operands: number, body: string, more = {}) {
-  check({ operands: new Array(operands).fill(type), result: type, body, cpus: CHIPS, ...more });
+  // TeraScale flushes a bfloat's denormals with those of floats, which the interpreter does not.
+  const cpus = body.includes("bfloat") ? GCN : CHIPS;
+  check({ operands: new Array(operands).fill(type), result: type, body, cpus, ...more });
 }
 
 function call(type: string, name: string, operands: number, more = {}, tail = "") {
@@ -39,6 +42,30 @@ test("division and roots are correctly rounded even when the approximations are 
   operation("float", 2, "%r = fdiv float %a, %b", { perturb: true, attributes: FLUSH });
   call("float", "sqrt", 1, { perturb: true, attributes: FLUSH });
   for (const divisor of ["4.0", "3.0", "0x47E0000000000000"]) operation("float", 1, `%r = fdiv float %a, ${divisor}`);
+});
+
+/** Operands whose quotient is as near to a tie as any can be: y * odd is 1 away from a multiple of 2^(precision + 1). */
+function hardQuotients(precision: number, one: bigint) {
+  const random = new Random(precision);
+  const hidden = 1n << BigInt(precision - 1);
+  const rows: bigint[][] = [];
+  while (rows.length < 12) {
+    const y = hidden | edgeInteger(random, precision - 1) | 1n;
+    let inverse = y;
+    for (let step = 0; step < 6; step++) inverse = BigInt.asUintN(precision + 1, inverse * (2n - y * inverse));
+    const odd = inverse >= 2n * hidden ? inverse : 4n * hidden - inverse;
+    const x = (y * odd + 1n) >> BigInt(precision + 1);
+    if (x >= hidden) rows.push([one + x - hidden, one + y - hidden]);
+  }
+  return rows;
+}
+
+test("quotients that are all but ties", () => {
+  for (const cpu of ["gfx900", "barts"]) {
+    const shared = { perturb: true, count: 0, cpus: [cpu] };
+    operation("float", 2, "%r = fdiv float %a, %b", { ...shared, rows: hardQuotients(24, 0x3f800000n) });
+    operation("double", 2, "%r = fdiv double %a, %b", { ...shared, rows: hardQuotients(53, 0x3ffn << 52n) });
+  }
 });
 
 test("division and roots that may be inexact stay within their error", () => {

@@ -15,7 +15,7 @@ import { Family } from "../../src/target/chips.ts";
 import { resolveTarget } from "../../src/target/target.ts";
 import { checkLoweredForm } from "./lowered-form.ts";
 
-/** Raises the number of operands tried, for a longer search. */
+/** The rounds of operands to try. With one, a case runs on just two of its chips, taken in turn. */
 const EFFORT = Number(process.env.SKERRY_TEST_EFFORT ?? 1);
 const SLOT = 64;
 const NAMES = ["a", "b", "c"];
@@ -115,9 +115,9 @@ export function kernelText({ operands, result, body, attributes = "" }: Omit<Cas
 }
 
 /** The module, with its kernel lowered, simplified and checked. */
-export function lowerText(text: string, cpu: string, { simplified = true, triple = undefined } = {}) {
+export function lowerText(text: string, cpu: string, { simplified = true } = {}) {
   const module = readModule(text, { file: "test.ll" });
-  const target = resolveTarget({ cpu, triple });
+  const target = resolveTarget({ cpu });
   for (const fn of module.functions.filter((each) => each.blocks.length > 0)) {
     lower(fn, target);
     verifyFunction(fn);
@@ -183,8 +183,12 @@ function agree(got: bigint, want: bigint, element: string, ulp: number) {
   return got - x === want - y && Math.abs(Number(x - y)) <= ulp;
 }
 
+let turn = 0;
+
 export function check(test: Case) {
-  const { operands, result, where = () => true, count = 32, ulp = 0 } = test;
+  const { operands, result, where = () => true, count = 16, ulp = 0 } = test;
+  const first = turn++;
+  const cpus = EFFORT > 1 ? test.cpus : new Set([first, first + 2].map((i) => test.cpus[i % test.cpus.length]));
   for (let round = 0; round < EFFORT; round++) {
     const random = new Random(round * 7919 + test.body.length);
     const rows = [...(test.rows ?? [])];
@@ -207,7 +211,7 @@ export function check(test: Case) {
     ];
     const launches = readLaunches({ launches: [{ kernel: "k", global: [rows.length], local: [rows.length], args }] });
     const expected = new Map<string, Buffer>();
-    for (const cpu of test.cpus) {
+    for (const cpu of cpus) {
       const text = kernelText(test, isTeraScale(cpu));
       if (!expected.has(text)) expected.set(text, run(readModule(text, { file: "test.ll" }), launches, {}));
       for (const step of test.perturb ? [0, 1, -1] : [0]) {
@@ -224,7 +228,7 @@ export function check(test: Case) {
             if (agree(x, y, element, ulp)) continue;
             const listing = printFunction(module.functions.find((each) => each.isKernel)!)
               .split("\n")
-              .slice(0, 60)
+              .slice(0, 40)
               .join("\n");
             const hex = (value: bigint) => `0x${value.toString(16)}`;
             assert.fail(

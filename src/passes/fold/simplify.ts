@@ -121,7 +121,7 @@ export function multiplyAddFor(b: FoldingBuilder, type: Type, mayFuse: boolean):
   if (type === F32 && b.features.hasMad32 && b.flushesDenormals(F32)) return Op.FMad;
   if (!mayFuse) return null;
   if (type === F32) return b.features.fastFma32 ? Op.Fma : null;
-  return (type.bits === 64 ? b.features.hasF64 : b.features.has16BitOps) ? Op.Fma : null;
+  return (type.bits === 64 ? b.features.hasF64 && b.features.hasFma32 : b.features.has16BitOps) ? Op.Fma : null;
 }
 
 function contract(b: FoldingBuilder, demand: Demand, sum: Value): Value | null {

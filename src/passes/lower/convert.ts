@@ -9,20 +9,31 @@ import type { Value } from "../../ir/value.ts";
 import { isSignExtended, isZeroExtended } from "../fold/pair-rules.ts";
 import type { Expander, Operation } from "./expander.ts";
 import { Floats } from "./floats.ts";
-import { applySign, signFill } from "./integer.ts";
+import { applySign } from "./integer.ts";
+import { doubleToWord, softConvert, wordToDouble } from "./soft-float.ts";
 
 /** The value rounded to odd, from the same rounded to nearest and from how that compares with it in magnitude. */
 export function roundToOdd(b: Expander, nearest: Value, inexact: Value, tooLarge: Value): Value {
   return b.select(inexact, b.or(b.select(tooLarge, b.sub(nearest, 1), nearest), 1), nearest);
 }
 
-export function extendFloat(b: Expander, { type, from, args: [x] }: Operation): Value | null {
-  if (type === F32) return from === BF16 ? b.shl(x, 16) : null;
-  return from === F32 ? null : b.cast(Op.FpExt, b.cast(Op.FpExt, x, from, F32), F32, F64);
+export function extendFloat(b: Expander, operation: Operation): Value | null {
+  const { type, from, args } = operation;
+  if (type === F64 && from !== F32) return b.cast(Op.FpExt, b.cast(Op.FpExt, args[0], from, F32), F32, F64);
+  if (from === BF16) return b.shl(args[0], 16);
+  return (type === F64 ? b.features.hasF64 : b.features.hasHalfConversions) ? null : softConvert(b, operation);
+}
+
+export function truncateToSingle(b: Expander, operation: Operation): Value | null {
+  return b.features.hasF64 ? null : softConvert(b, operation);
 }
 
 /** To half or bfloat. */
-export function truncateFloat(b: Expander, { type, from, args: [x] }: Operation): Value | null {
+export function truncateFloat(b: Expander, operation: Operation): Value | null {
+  const { type, from } = operation;
+  const [x] = operation.args;
+  if (!(from === F64 ? b.features.hasF64 : type === BF16 || b.features.hasHalfConversions))
+    return softConvert(b, operation);
   if (from === F64) {
     const f = new Floats(b, F64);
     const nearest = b.cast(Op.FpTrunc, x, F64, F32);
@@ -43,14 +54,14 @@ export function integerToFloat(b: Expander, { op, type, from, args: [x] }: Opera
   if (type === F16) return b.cast(Op.FpTrunc, b.cast(op, x, from, F32), F32, F16);
   if (type === BF16)
     return b.cast(Op.FpTrunc, b.cast(op, from === I64 ? fitDouble(b, x, signed) : x, from, F64), F64, BF16);
-  if (from === I32) return null;
+  if (from === I32) return type === F64 && !b.features.hasFloatHelpers ? wordToDouble(b, x, signed) : null;
   const f = new Floats(b, type);
-  if (type === F64) return f.add(f.ldexp(f.fromInt(b.high(x), signed), 32), f.fromInt(b.low(x), false));
+  if (type === F64) return f.add(f.mul(f.fromInt(b.high(x), signed), 2 ** 32), f.fromInt(b.low(x), false));
   if (signed) return f.copySign(b.cast(Op.UIToFp, b.unary(Op.Abs, x), I64, F32), b.high(x));
   const shift = b.unary(Op.Ctlz, b.high(x));
   const normalised = b.shl(x, shift);
   const odd = b.or(b.high(normalised), b.integer(Op.UMin, b.low(normalised), 1));
-  return f.ldexp(f.fromInt(odd, false), b.sub(b.i32(32), shift));
+  return f.scale(f.fromInt(odd, false), b.sub(b.i32(32), shift));
 }
 
 /** Rounds a 64-bit integer to odd, if it has more bits than a double. */
@@ -64,13 +75,13 @@ export function floatToInteger(b: Expander, { op, type, from, args: [x] }: Opera
   const signed = op === Op.FpToSI;
   if (from === F16 && type === I64) return b.signedPair(b.cast(op, x, F16, I32));
   if (from.bits === 16) return b.cast(op, b.cast(Op.FpExt, x, from, F32), F32, type);
-  if (type === I32) return null;
+  if (type === I32) return from === F64 && !b.features.hasFloatHelpers ? doubleToWord(b, x, signed) : null;
   const f = new Floats(b, from);
   const magnitude = signed ? f.abs(x) : x;
   const high = f.toInt(f.mul(magnitude, 2 ** -32), false);
   // The high word has no more digits than the operand, so this is exact.
   const low = f.toInt(f.sub(magnitude, f.mul(f.fromInt(high, false), 2 ** 32)), false);
-  return signed ? applySign(b, b.pair(low, high), signFill(b, b.pair(b.high(x), b.high(x)))) : b.pair(low, high);
+  return signed ? applySign(b, b.pair(low, high), b.signedPair(b.signOf(b.high(x)))) : b.pair(low, high);
 }
 
 /** Saturates to `bits`, in an integer of `type`, which has at least that many. NaN gives 0. */

@@ -7,6 +7,7 @@ import { floatOf, formatOf, signMask } from "../fold/float-constants.ts";
 import { multiplyAddFor } from "../fold/simplify.ts";
 import type { Expander, Operation } from "./expander.ts";
 import { Floats } from "./floats.ts";
+import { softFrexp } from "./soft-float.ts";
 
 function withTopWord(b: Expander, x: Value, top: Value): Value {
   return x.type.bits === 64 ? b.pair(b.low(x), top) : top;
@@ -97,6 +98,14 @@ export function roundDouble(b: Expander, { op, args: [x] }: Operation): Value {
   return f.copySign(f.add(signed, step), x);
 }
 
+/** For a chip that lacks the approximation. */
+export function approximateExactly(b: Expander, { op, type, args: [x] }: Operation): Value {
+  const f = new Floats(b, type);
+  if (op === Op.Fract) return f.binary(Op.Minimum, f.sub(x, f.unary(Op.Floor, x)), 1 - 2 ** -f.format.precision);
+  const root = op === Op.Rcp ? x : f.unary(Op.Sqrt, x);
+  return op === Op.SqrtApprox ? root : f.binary(Op.FDiv, 1, root);
+}
+
 export interface Decomposed {
   /** From 1/2 up to 1 in magnitude, or the operand itself if that is zero. */
   readonly mantissa: Value;
@@ -110,6 +119,7 @@ export function decomposeFinite(f: Floats, x: Value): Decomposed {
   if (Math.abs(constant) >= f.format.minNormal && Number.isFinite(constant)) {
     return { mantissa: f.value(frexpMantissa(constant)), exponent: b.i32(frexpExponent(constant)) };
   }
+  if (!b.features.hasFloatHelpers) return softFrexp(f, x);
   return {
     mantissa: b.intrinsic("amdgcn.frexp.mant", f.type, [x]),
     exponent: b.intrinsic("amdgcn.frexp.exp", I32, [x]),
@@ -158,5 +168,6 @@ export function remainder(b: Expander, { type, flags, args: [x, y] }: Operation)
   const positive = f.add(residue, f.select(f.less(residue, 0), modulus, 0));
   const result = f.copySign(f.ldexp(positive, b.sub(divisor.exponent, precision)), x);
   const defined = b.and(f.isFinite(x), f.compare(FloatPredicate.One, y, 0));
-  return f.select(defined, f.select(f.less(f.abs(x), f.abs(y)), x, result), NaN);
+  const itself = b.keepsDenormals(type) ? x : f.unary(Op.Canonicalize, x);
+  return f.select(defined, f.select(f.less(f.abs(x), f.abs(y)), itself, result), NaN);
 }

@@ -14,13 +14,20 @@ import { Floats } from "./floats.ts";
 
 const FINITE = Flag.NoNaNs | Flag.NoInfinities;
 
-export function divideFloats(b: Expander, { type, flags, args: [x, y] }: Operation): Value {
+/** The forms that constants and flags allow on any chip; null if there is none. */
+export function divideQuickly(b: Expander, { type, flags, args: [x, y] }: Operation): Value | null {
   const f = new Floats(b, type);
   if (x.op === Op.Undef || y.op === Op.Undef) return x;
-  const known = byConstant(f, x, y, flags);
-  if (known !== null) return known;
-  if (type === F64) return (flags & Flag.Approximate) !== 0 ? refineQuotient(f, x, y) : divideScaled(f, x, y);
-  return divideInexactly(f, x, y, flags) ?? (b.keepsDenormals(F32) ? divideScaled(f, x, y) : divideMantissas(f, x, y));
+  return byConstant(f, x, y, flags) ?? (type === F32 ? divideInexactly(f, x, y, flags) : null);
+}
+
+export function divideFloats(b: Expander, operation: Operation): Value {
+  const quick = divideQuickly(b, operation);
+  if (quick !== null) return quick;
+  const f = new Floats(b, operation.type);
+  const [x, y] = operation.args;
+  if (f.type === F64 && (operation.flags & Flag.Approximate) !== 0) return refineQuotient(f, x, y);
+  return b.keepsDenormals(f.type) ? divideScaled(f, x, y) : divideMantissas(f, x, y);
 }
 
 /** Multiplying by a rounded inverse is off by 1.5 units at most, and by nothing for a power of two. */
@@ -103,10 +110,18 @@ function divideMantissas(f: Floats, x: Value, y: Value): Value {
   return f.b.intrinsic("amdgcn.div.fixup", f.type, [scaled, y, x]);
 }
 
-export function squareRootSingle(b: Expander, { flags, args: [x] }: Operation): Value {
+/** The bare approximation, where the flags and the mode allow it. */
+export function quickSquareRoot(b: Expander, { type, flags, args }: Operation): Value | null {
+  const allowing = b.flushesDenormals(F32) ? Flag.Approximate | Flag.Within1Ulp : Flag.Approximate;
+  return type === F32 && (flags & allowing) !== 0 ? b.emit(Op.SqrtApprox, F32, args) : null;
+}
+
+export function squareRootSingle(b: Expander, operation: Operation): Value {
+  const quick = quickSquareRoot(b, operation);
+  if (quick !== null) return quick;
   const f = new Floats(b, F32);
-  const inexact = (flags & Flag.Within1Ulp) !== 0;
-  if ((flags & Flag.Approximate) !== 0 || (inexact && b.flushesDenormals(F32))) return f.unary(Op.SqrtApprox, x);
+  const [x] = operation.args;
+  const inexact = (operation.flags & Flag.Within1Ulp) !== 0;
   // From 2^-64 up, and after scaling, neither the operand nor a residual is denormal.
   const tiny = f.less(x, 2 ** -64);
   const scaled = f.ldexp(x, b.select(tiny, 64, 0));

@@ -67,6 +67,12 @@ export class Floats {
     return this.binary(Op.Ldexp, x, typeof exponent === "number" ? this.b.i32(exponent) : exponent);
   }
 
+  /** `ldexp` in single precision, for an exponent from -126 to 127, whose power of two is a float. */
+  scale(x: Value, exponent: Value): Value {
+    const b = this.b;
+    return b.features.hasFloatHelpers ? this.ldexp(x, exponent) : this.mul(x, b.shl(b.add(exponent, 127), 23));
+  }
+
   compare(predicate: FloatPredicate, x: Value, y: Operand): Value {
     return this.b.emit(Op.FCmp, I1, [x, this.value(y)], 0, predicate, this.type);
   }

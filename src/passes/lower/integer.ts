@@ -55,3 +55,43 @@ export function saturateSigned(b: Expander, { op, type, args: [x, y] }: Operatio
 export function swapBytes(b: Expander, { args: [x] }: Operation): Value {
   return b.bfi(b.i32(0x00ff00ff), b.funnel(x, x, 24), b.funnel(x, x, 8));
 }
+
+export function extractField(b: Expander, { op, args: [x, offset, width] }: Operation): Value {
+  const shift = op === Op.BfeS ? Op.AShr : Op.LShr;
+  const spare = b.negate(width);
+  return b.select(b.eq(b.and(width, 31), 0), 0, b.shift(shift, b.shl(b.shift(shift, x, offset), spare), spare));
+}
+
+export function insertBits(b: Expander, { args: [mask, x, y] }: Operation): Value {
+  return b.or(b.and(x, mask), b.and(y, b.not(mask)));
+}
+
+export function funnelRight(b: Expander, { args: [high, low, amount] }: Operation): Value {
+  return b.or(b.shl(b.shl(high, 1), b.not(amount)), b.lshr(low, amount));
+}
+
+/** Sums neighbouring fields of one bit, then of two, and so on. */
+export function countOnesInWord(b: Expander, { args: [x] }: Operation): Value {
+  const pairs = b.sub(x, b.and(b.lshr(x, 1), 0x55555555));
+  const nibbles = b.add(b.and(pairs, 0x33333333), b.and(b.lshr(pairs, 2), 0x33333333));
+  return b.lshr(b.mul(b.and(b.add(nibbles, b.lshr(nibbles, 4)), 0x0f0f0f0f), 0x01010101), 24);
+}
+
+export function reverseBits(b: Expander, { args: [x] }: Operation): Value {
+  const exchange = (word: Value, mask: number, i: number): Value =>
+    b.bfi(b.i32(mask), b.lshr(word, 1 << i), b.shl(word, 1 << i));
+  return [0x55555555, 0x33333333, 0x0f0f0f0f].reduce(exchange, b.unary(Op.ByteSwap, x));
+}
+
+/** Makes ones of just the zeros that are to be counted. */
+export function findBit(b: Expander, { op, args: [x] }: Operation): Value {
+  const smear = (word: Value, distance: number): Value => b.or(word, b.lshr(word, distance));
+  const zeros = b.not(op === Op.FindHighBit ? [1, 2, 4, 8, 16].reduce(smear, x) : b.or(x, b.negate(x)));
+  return b.select(b.eq(x, 0), -1, b.unary(Op.Ctpop, zeros));
+}
+
+export function multiply24(b: Expander, { op, args }: Operation): Value {
+  const signed = op === Op.MulS24 || op === Op.MulHiS24;
+  const [x, y] = args.map((arg) => b.field(arg, 0, 24, signed));
+  return b.integer(op === Op.MulU24 || op === Op.MulS24 ? Op.Mul : signed ? Op.MulHiS : Op.MulHiU, x, y);
+}

@@ -157,7 +157,7 @@ function storePiece(b: Expander, place: Place, offset: number, size: number, wor
 export function lowerAtomic(b: Expander, parts: Parts, atomic: Value): void {
   const place = new Place(b, parts.scalar(atomic.args[0]), atomic.access);
   const type = atomic.args[1].type;
-  if (!isScalar(type) || (type.bits !== 32 && type.bits !== 64)) {
+  if (!isScalar(type) || (type.bits !== 32 && !(type.bits === 64 && b.features.hasInt64Ops))) {
     throw b.unsupported(`an atomic operation on ${type.toString()}`);
   }
   const args = atomic.args.map((arg, i) => (i === 0 ? place.address : parts.scalar(arg)));

@@ -1,10 +1,11 @@
 /** Which operations are expanded, on which types, and by what. The rows depend on a chip's features alone. */
 import { Op } from "../../ir/ops.ts";
 import type { Features } from "../../target/features.ts";
-import { extendFloat, floatToInteger, integerToFloat, truncateFloat } from "./convert.ts";
+import { extendFloat, floatToInteger, integerToFloat, truncateFloat, truncateToSingle } from "./convert.ts";
 import { divide } from "./divide.ts";
 import { type Expansion, ExpansionTable, On } from "./expander.ts";
 import {
+  approximateExactly,
   changeSignBit,
   classifyBits,
   copySign,
@@ -14,8 +15,21 @@ import {
   roundDouble,
   roundHalfAway,
 } from "./float-arithmetic.ts";
-import { divideFloats, squareRootDouble, squareRootSingle } from "./float-divide.ts";
-import { absolute, minOrMax, saturateSigned, saturateUnsigned } from "./integer.ts";
+import { divideFloats, divideQuickly, quickSquareRoot, squareRootDouble, squareRootSingle } from "./float-divide.ts";
+import {
+  absolute,
+  countOnesInWord,
+  extractField,
+  findBit,
+  funnelRight,
+  insertBits,
+  minOrMax,
+  multiply24,
+  reverseBits,
+  saturateSigned,
+  saturateUnsigned,
+  swapBytes,
+} from "./integer.ts";
 import {
   addWords,
   bitwise,
@@ -32,6 +46,17 @@ import {
   wideProduct,
 } from "./multiword.ts";
 import { fusedThroughWider, multiplyThenAdd, throughSingle } from "./short-floats.ts";
+import {
+  softAdd,
+  softCanonicalize,
+  softCompare,
+  softDivide,
+  softFma,
+  softLdexp,
+  softMinOrMax,
+  softMultiply,
+  softSquareRoot,
+} from "./soft-float.ts";
 import { exp2, exponential, log2, logarithm, power, sineOrCosine } from "./transcendental.ts";
 
 /** Targets are made afresh for each compilation, so tables are kept by what their features say. */
@@ -48,6 +73,7 @@ export function expansionsFor(features: Features): ExpansionTable {
     addIntegerRows(table, features);
     addFloatRows(table, features);
     addShortFloatRows(table, features);
+    addSoftFloatRows(table, features);
     tables.set(key, table);
   }
   byIdentity.set(features, table);
@@ -80,6 +106,21 @@ function addIntegerRows(table: ExpansionTable, features: Features): void {
   table.add([Op.FShl, Op.FShr], On.Pair, funnelPair);
   table.add([Op.UAddSat, Op.USubSat], features.hasUnsignedSaturation ? On.Multiword : On.Integers, saturateUnsigned);
   table.add([Op.SAddSat, Op.SSubSat], features.hasSignedSaturation ? On.Multiword : On.Integers, saturateSigned);
+  if (!features.hasAbsAndByteSwap) {
+    table.add([Op.Abs], On.Word, absolute);
+    table.add([Op.ByteSwap], On.Word, swapBytes);
+  }
+  if (!features.hasBitFields) {
+    table.add([Op.BfeU, Op.BfeS], On.Word, extractField);
+    table.add([Op.Bfi], On.Word, insertBits);
+    table.add([Op.FShr], On.Word, funnelRight);
+    table.add([Op.Ctpop], On.Word, countOnesInWord);
+    table.add([Op.BitReverse], On.Word, reverseBits);
+    table.add([Op.FindHighBit, Op.FindLowBit], On.Word, findBit);
+  }
+  if (!features.hasMulU24) table.add([Op.MulU24], On.Word, multiply24);
+  if (!features.hasMulS24) table.add([Op.MulS24], On.Word, multiply24);
+  if (!features.hasMulHi24) table.add([Op.MulHiU24, Op.MulHiS24], On.Word, multiply24);
   if (!features.hasWideMad) {
     table.add([Op.MadWideU, Op.MadWideS], On.Pair, (b, { op, args: [x, y, addend] }) =>
       b.add(wideProduct(b, x, y, op === Op.MadWideS), addend),
@@ -113,6 +154,7 @@ function addFloatRows(table: ExpansionTable, features: Features): void {
 
   table.add([Op.FpExt], On.Single | On.Double, extendFloat);
   table.add([Op.FpTrunc], On.Half | On.BFloat, truncateFloat);
+  table.add([Op.FpTrunc], On.Single, truncateToSingle);
   table.add([Op.SIToFp, Op.UIToFp], On.Floats, integerToFloat);
   table.add([Op.FpToSI, Op.FpToUI], On.Word | On.Pair, floatToInteger);
 }
@@ -130,4 +172,25 @@ function addShortFloatRows(table: ExpansionTable, features: Features): void {
   table.add([Op.IsFpClass], lacking, classifyBits);
   table.add([Op.Fma], lacking, fusedThroughWider);
   table.add([Op.FMulAdd, Op.FMad], lacking, multiplyThenAdd);
+}
+
+function addSoftFloatRows(table: ExpansionTable, features: Features): void {
+  const both = On.Single | On.Double;
+  if (!features.hasFma32) table.add([Op.Fma], both, softFma);
+  if (!features.hasFloatHelpers) {
+    table.add([Op.FDiv], both, (b, operation) => divideQuickly(b, operation) ?? softDivide(b, operation));
+    table.add([Op.Sqrt], both, (b, operation) => quickSquareRoot(b, operation) ?? softSquareRoot(b, operation));
+    table.add([Op.Ldexp], both, softLdexp);
+    table.add([Op.IsFpClass], both, classifyBits);
+    table.add([Op.Canonicalize], both, softCanonicalize);
+    table.add([Op.FMin, Op.FMax], On.Double, softMinOrMax);
+    table.add([Op.Rcp, Op.Rsq, Op.SqrtApprox, Op.Fract], On.Double, approximateExactly);
+  }
+  if (!features.hasF64) {
+    table.add([Op.FAdd, Op.FSub], On.Double, softAdd);
+    table.add([Op.FMul], On.Double, softMultiply);
+    table.add([Op.Fma], On.Double, softFma);
+    table.add([Op.FCmp], On.Double, softCompare);
+    table.add([Op.FNeg, Op.FAbs], On.Double, changeSignBit);
+  }
 }

@@ -31,7 +31,9 @@ done:
 ${buffers.map((bytes, index) => `  call i64 @write(i32 1, ptr @buffer${index}, i64 ${bytes.length})`).join("\n")}
   ret i32 0
 }`;
-  const input = [writeProgram(program, { kind: "host", triple: "", attributes: "" }), ...globals, main].join("\n");
+  const input = [writeProgram(program, { kind: "host", triple: "", cpu: "", attributes: "" }), ...globals, main].join(
+    "\n",
+  );
   const { status, stdout } = spawnSync("lli-22", ["-O0", "-"], { input, timeout: 60_000, maxBuffer: 1 << 28 });
   if (status !== 0) return null;
   let end = 0;

@@ -59,7 +59,8 @@ export function sourceOf(program: Program, { target, budget }: Trial): string {
   return writeProgram(program, {
     kind,
     triple: target.triple,
-    attributes: `"target-cpu"="${target.chip.name}" ${budget}`,
+    cpu: target.chip.name,
+    attributes: budget,
   });
 }
 
@@ -84,7 +85,7 @@ export function runTrial(program: Program, trial: Trial): Failure | typeof NO_VE
         runSharedPasses(module, trial);
         return compare(expected.args, interpretAgain(module, launches));
       case "llc": {
-        const llc = spawnSync("llc-22", [`-O${optLevel}`, "-filetype=obj", "-o", "-"], {
+        const llc = spawnSync("llc-22", [`-mcpu=${cpu}`, `-O${optLevel}`, "-filetype=obj", "-o", "-"], {
           input: source,
           timeout: 60_000,
         });

@@ -9,6 +9,7 @@ export interface Dialect {
   /** `host` has no address spaces, and its kernel takes the work-item's and the group's ids as parameters. */
   readonly kind: "amdgcn" | "r600" | "host";
   readonly triple: string;
+  readonly cpu: string;
   /** More attributes for the kernel. */
   readonly attributes: string;
 }
@@ -61,13 +62,14 @@ export function writeProgram(program: Program, dialect: Dialect): string {
     ...(host ? ["i32 %item", "i32 %group"] : []),
   ];
   const mode = program.flushesSingles ? ' "denormal-fp-math-f32"="preserve-sign,preserve-sign"' : "";
+  const common = host ? "nounwind" : `"target-cpu"="${dialect.cpu}"${mode}`;
   const sections = [
     host ? "" : `target triple = "${dialect.triple}"`,
     [...module.header].join("\n"),
     ...[...module.helpers.values()].map(({ text }) => text),
     `define ${host ? "" : "amdgpu_kernel "}void @fuzz(${parameters.join(", ")}) #0 {\n${body}}`,
-    `attributes #0 = { "amdgpu-flat-work-group-size"="1,256"${mode} ${dialect.attributes}}`,
-    module.helpers.size === 0 ? "" : `attributes #1 = { convergent${mode} }`,
+    `attributes #0 = { "amdgpu-flat-work-group-size"="1,256" ${common} ${dialect.attributes}}`,
+    module.helpers.size === 0 ? "" : `attributes #1 = { convergent ${common} }`,
   ];
   return `${sections.filter((section) => section !== "").join("\n\n")}\n`;
 }

@@ -24,8 +24,6 @@ export const ROW = 64;
 
 export const enum Area {
   Literal = 257,
-  /** Two words that gather a bit from each lane: a comparison's result, or a carry. */
-  Flags = 260,
   Halves = 264,
   Pairs = 280,
   /** Two rows for each source, then four for the result. */
@@ -35,7 +33,7 @@ export const enum Area {
 }
 
 export function vgprPlace(operand: number): number {
-  return Area.Vgprs + (operand - Operand.Vgpr0) * ROW;
+  return (Area.Vgprs + (operand - Operand.Vgpr0) * ROW) | 0;
 }
 
 /** For code that takes VGPRs: the operand whose row is `Area.StagedResult`. */
@@ -72,16 +70,21 @@ export class Wave {
   /** The timing model's clock. */
   cycle = 0;
 
-  /** The first `laneCount` are the active lanes, in order; `dense` when they are 0, 1, 2 and so on. */
+  /** The first `laneCount` are the active lanes, in order. */
   readonly lanes = new Int32Array(ROW);
   laneCount = 0;
-  dense = true;
   private listedLow = 0;
   private listedHigh = 0;
 
   /** The upper words of the 64-bit sources, and of the result, of the lane being computed. */
-  readonly highs = new Int32Array(3);
+  highA = 0;
+  highB = 0;
+  highC = 0;
   high = 0;
+  carry = 0;
+  /** The mask that the last lane loop made: a comparison's result, or the carries. */
+  flagsLow = 0;
+  flagsHigh = 0;
   /** For each source that is a NaN, zero if it is a signalling one. */
   readonly quietBits = new Int32Array(3);
 
@@ -143,7 +146,6 @@ export class Wave {
       for (let rest = high; rest !== 0; rest &= rest - 1) lanes[count++] = 63 - Math.clz32(rest & -rest);
     }
     this.laneCount = count;
-    this.dense = count === 0 || lanes[count - 1] === count - 1;
   }
 
   isActive(lane: number): boolean {
@@ -157,10 +159,5 @@ export class Wave {
   /** Whether the lane mask in these registers is empty. */
   isEmpty(mask: number): boolean {
     return this.words[mask] === 0 && (this.words[mask + 1] === 0 || this.machine.waveSize === 32);
-  }
-
-  /** Gives a lane its bit of `Area.Flags`, which start clear. */
-  flag(lane: number, set: boolean): void {
-    this.words[Area.Flags + (lane >> 5)] |= +set << lane;
   }
 }

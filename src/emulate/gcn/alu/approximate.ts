@@ -22,7 +22,7 @@ import { scramble } from "../../../support/random.ts";
 import type { Target } from "../../../target/target.ts";
 import { clamp } from "./bits.ts";
 import { roundingOf } from "./float.ts";
-import { binary, type Lane, type LaneOp, type LaneOps, op, ternary, unary } from "./lane-op.ts";
+import { carrying, type Lane, type LaneOp, type LaneOps, op, ternary, unary } from "./lane-op.ts";
 
 type RealFunction = (x: number) => number;
 
@@ -78,15 +78,15 @@ export function approximateOps(target: Target): LaneOps {
     v_rcp_legacy_f32: infinityAs(0, single(rcp)),
     v_rsq_legacy_f32: infinityAs(0, single(rsq)),
 
-    v_div_scale_f32: ternary("f32", scaleOperand(SINGLE, false)),
-    v_div_scale_f64: ternary("f64", scaleOperand(DOUBLE, target.features.divScaleConditionBug)),
+    v_div_scale_f32: carrying(ternary("f32", scaleOperand(SINGLE, false))),
+    v_div_scale_f64: carrying(ternary("f64", scaleOperand(DOUBLE, target.features.divScaleConditionBug))),
     v_div_fmas_f32: op("f32", ["f32 kept", "f32 kept", "f32 kept"], fuseAndScale(SINGLE)),
     v_div_fmas_f64: op("f64", ["f64 kept", "f64 kept", "f64 kept"], fuseAndScale(DOUBLE)),
     v_div_fixup_f16: fixHalf,
     v_div_fixup_legacy_f16: fixHalf,
     v_div_fixup_f32: ternary("f32", fixQuotient(SINGLE)),
     v_div_fixup_f64: ternary("f64", fixQuotient(DOUBLE)),
-    v_trig_preop_f64: { ...binary("f64", segmentOfTwoOverPi), sources: ["f64", "i32"] },
+    v_trig_preop_f64: op("f64", ["f64", "i32"], segmentOfTwoOverPi),
   };
 }
 
@@ -132,7 +132,7 @@ function scaleOperand(format: FloatFormat, flagIsUnusable: boolean): Lane {
   const factor = 2 ** scaleBits(format);
   const widestGap = format === SINGLE ? 96 : 768;
   const tinyExponent = format === SINGLE ? 23 : 53;
-  return (operand, denominator, numerator, wave, lane) => {
+  return (operand, denominator, numerator, wave) => {
     const hugeDenominator = Math.abs(denominator) > 1 / format.minNormal;
     const tinyQuotient = Math.abs(numerator / denominator) < format.minNormal;
     let ofNumerator = 1;
@@ -144,7 +144,7 @@ function scaleOperand(format: FloatFormat, flagIsUnusable: boolean): Lane {
     else if (hugeDenominator) ofNumerator = ofDenominator = 1 / factor;
     else if (tinyQuotient) ofNumerator = factor;
     else if (exponentField(format, numerator) <= tinyExponent) ofNumerator = ofDenominator = factor;
-    wave.flag(lane, (ofNumerator !== ofDenominator) !== flagIsUnusable);
+    wave.carry = Number((ofNumerator !== ofDenominator) !== flagIsUnusable);
     return operand * (operand === denominator ? ofDenominator : ofNumerator);
   };
 }

@@ -5,13 +5,13 @@ import { type Lane, type LaneOp, op } from "./lane-op.ts";
 function relation(name: string): Lane | undefined {
   const relations: Record<string, Lane | undefined> = {
     f: () => 0,
-    lt: (a, b) => Number(a < b),
-    eq: (a, b) => Number(a === b),
-    le: (a, b) => Number(a <= b),
-    gt: (a, b) => Number(a > b),
-    lg: (a, b) => Number(a < b) | Number(a > b),
-    ge: (a, b) => Number(a >= b),
-    o: (a, b) => Number(!Number.isNaN(a) && !Number.isNaN(b)),
+    lt: (a, b) => (a < b ? 1 : 0),
+    eq: (a, b) => (a === b ? 1 : 0),
+    le: (a, b) => (a <= b ? 1 : 0),
+    gt: (a, b) => (a > b ? 1 : 0),
+    lg: (a, b) => (Math.abs(a - b) > 0 ? 1 : 0),
+    ge: (a, b) => (a >= b ? 1 : 0),
+    o: (a, b) => (Number.isNaN(a) || Number.isNaN(b) ? 0 : 1),
   };
   const opposites: Record<string, string | undefined> = { ne: "eq", u: "o", t: "f", tru: "f" };
   if (relations[name] !== undefined) return relations[name];
@@ -34,7 +34,7 @@ function classTest(type: string): LaneOp {
     return op("bit", ["i32", "i32"], (a, b) => (b >> classOf(a < 0, (a >> 23) & 255, 255, a << 9, a & 0x400000)) & 1);
   }
   return op("bit", ["b64", "i32"], (a, b, _c, wave) => {
-    const high = wave.highs[0];
+    const high = wave.highA;
     return (b >> classOf(high < 0, (high >> 20) & 0x7ff, 0x7ff, (high << 12) | a, high & 0x80000)) & 1;
   });
 }
@@ -49,8 +49,8 @@ export function comparison(name: string): LaneOp | undefined {
   if (type === "i64" || type === "u64") {
     const bias = type === "u64" ? 1 << 31 : 0;
     return op("bit", ["b64", "b64"], (a, b, c, wave, lane) => {
-      const highA = wave.highs[0] ^ bias;
-      const highB = wave.highs[1] ^ bias;
+      const highA = wave.highA ^ bias;
+      const highB = wave.highB ^ bias;
       return highA === highB ? holds(a ^ (1 << 31), b ^ (1 << 31), c, wave, lane) : holds(highA, highB, c, wave, lane);
     });
   }

@@ -4,7 +4,7 @@
  * The result's type rounds what a lane function returns. A double has more than twice the bits of a float, so a sum or
  * a product that is rounded to nearest twice comes out right; other modes, and fused operations, round here.
  */
-import { addRounded, fma32, fmaRounded, multiplyRounded } from "../../../support/float-exact.ts";
+import { addRounded, fmaRounded, multiplyRounded } from "../../../support/float-exact.ts";
 import {
   DOUBLE,
   f16FromBits,
@@ -24,7 +24,7 @@ import { Generation } from "../../../target/chips.ts";
 import type { Target } from "../../../target/target.ts";
 import type { Wave } from "../wave.ts";
 import { clamp, signExtend } from "./bits.ts";
-import { flush, roundSingle } from "./lane-loop.ts";
+import { flush, LEAST_SINGLE, roundSingle } from "./lane-loop.ts";
 import { binary, type Lane, type LaneOps, op, ternary, unary } from "./lane-op.ts";
 
 export function floatOps(target: Target): LaneOps {
@@ -57,8 +57,15 @@ function multiply(format: FloatFormat, a: number, b: number, wave: Wave): number
 }
 
 function fuse(format: FloatFormat, a: number, b: number, c: number, wave: Wave): number {
-  const mode = roundingOf(format, wave);
-  return format === SINGLE && mode === Rounding.NearestEven ? fma32(a, b, c) : fmaRounded(format, a, b, c, mode);
+  return fmaRounded(format, a, b, c, roundingOf(format, wave));
+}
+
+/** Rounding twice is wrong only if the first lands halfway between two floats: twice as far on is then a float too. */
+function fuseSingle(a: number, b: number, c: number, wave: Wave): number {
+  const sum = a * b + c;
+  const beyond = sum + (sum - Math.fround(sum));
+  const isTie = beyond !== sum && Math.fround(beyond) === beyond;
+  return isTie || wave.rounding32 !== Rounding.NearestEven ? fuse(SINGLE, a, b, c, wave) : sum;
 }
 
 /** What exists for all three widths. */
@@ -74,7 +81,7 @@ function arithmetic(type: "f16" | "f32" | "f64", format: FloatFormat, target: Ta
     [`v_sub_${type}`]: binary(type, (a, b, _c, wave) => add(format, a, -b, wave)),
     [`v_subrev_${type}`]: binary(type, (a, b, _c, wave) => add(format, b, -a, wave)),
     [`v_mul_${type}`]: binary(type, (a, b, _c, wave) => multiply(format, a, b, wave)),
-    [`v_fma_${type}`]: ternary(type, (a, b, c, wave) => fuse(format, a, b, c, wave)),
+    [`v_fma_${type}`]: ternary(type, format === SINGLE ? fuseSingle : (a, b, c, wave) => fuse(format, a, b, c, wave)),
 
     [`v_min_${type}`]: binary(ordered, (a, b, _c, wave) => orOtherOperand(Math.min(a, b), a, b, wave)),
     [`v_max_${type}`]: binary(ordered, (a, b, _c, wave) => orOtherOperand(Math.max(a, b), a, b, wave)),
@@ -124,7 +131,7 @@ function extreme3(pick: (a: number, b: number) => number, a: number, b: number, 
 
 /** Unfused, and without denormals at any step. */
 function unfused(a: number, b: number, c: number, wave: Wave): number {
-  return add(SINGLE, flush(roundSingle(a * b, wave), SINGLE.minNormal), c, wave);
+  return add(SINGLE, flush(roundSingle(a * b, wave), LEAST_SINGLE), c, wave);
 }
 
 function unfusedHalf(a: number, b: number, c: number, wave: Wave): number {
@@ -137,7 +144,7 @@ function multiplyAdds(): LaneOps {
   const half = ternary("f16", unfusedHalf);
   // In the legacy forms zero times anything is zero.
   const legacy = ternary("f32 flushed", (a, b, c, wave) => (a === 0 || b === 0 ? 0 + c : unfused(a, b, c, wave)));
-  const fused: Lane = (a, b, c, wave) => fuse(SINGLE, a, b, c, wave);
+  const fused: Lane = (a, b, c, wave) => roundSingle(fuseSingle(a, b, c, wave), wave);
   const flushedSources = ["f32 flushed", "f32 flushed", "f32 flushed"] as const;
   const unfusedToHalf = op("f16", flushedSources, (a, b, c, wave) => roundSingle(unfused(a, b, c, wave), wave));
   const fusedToHalf = op("f16", ["f32", "f32", "f32"], fused);

@@ -18,7 +18,7 @@ import {
   shiftRight64,
   signExtend,
 } from "./bits.ts";
-import { binary, type Lane, type LaneOps, op, ternary, unary } from "./lane-op.ts";
+import { binary, carrying, type Lane, type LaneOps, op, ternary, unary } from "./lane-op.ts";
 
 export function integerOps(): LaneOps {
   const ops: LaneOps = { ...bitOps(), ...sumsAndProducts(), ...wideOps(), ...byteOps() };
@@ -75,15 +75,25 @@ function bitOps(): LaneOps {
   };
 }
 
+function noteCarry(sum: number, wave: Wave): number {
+  wave.carry = sum > 0xffffffff ? 1 : 0;
+  return sum;
+}
+
+function noteBorrow(difference: number, wave: Wave): number {
+  wave.carry = difference < 0 ? 1 : 0;
+  return difference;
+}
+
 function sumsAndProducts(): LaneOps {
   const multiplyAdd: Lane = (a, b, c) => a * b + c;
   return {
-    v_add_co_u32: op("carry", ["u32", "u32"], (a, b) => a + b),
-    v_sub_co_u32: op("carry", ["u32", "u32"], (a, b) => a - b),
-    v_subrev_co_u32: op("carry", ["u32", "u32"], (a, b) => b - a),
-    v_addc_co_u32: op("carry", ["u32", "u32", "bit"], (a, b, c) => a + b + c),
-    v_subb_co_u32: op("carry", ["u32", "u32", "bit"], (a, b, c) => a - b - c),
-    v_subbrev_co_u32: op("carry", ["u32", "u32", "bit"], (a, b, c) => b - a - c),
+    v_add_co_u32: carrying(binary("u32", (a, b, _c, wave) => noteCarry(a + b, wave))),
+    v_sub_co_u32: carrying(binary("u32", (a, b, _c, wave) => noteBorrow(a - b, wave))),
+    v_subrev_co_u32: carrying(binary("u32", (a, b, _c, wave) => noteBorrow(b - a, wave))),
+    v_addc_co_u32: carrying(op("u32", ["u32", "u32", "bit"], (a, b, c, wave) => noteCarry(a + b + c, wave))),
+    v_subb_co_u32: carrying(op("u32", ["u32", "u32", "bit"], (a, b, c, wave) => noteBorrow(a - b - c, wave))),
+    v_subbrev_co_u32: carrying(op("u32", ["u32", "u32", "bit"], (a, b, c, wave) => noteBorrow(b - a - c, wave))),
     v_add3_u32: ternary("i32", (a, b, c) => (a + b + c) | 0),
     v_xad_u32: ternary("i32", (a, b, c) => ((a ^ b) + c) | 0),
     v_lshl_add_u32: ternary("i32", (a, b, c) => ((a << b) + c) | 0),
@@ -127,17 +137,21 @@ function dotProduct(width: number, signed: boolean): Lane {
 
 function wideOps(): LaneOps {
   return {
-    v_lshl_b64: op("b64", ["b64", "i32"], (a, b, _c, wave) => shiftLeft64(a, wave.highs[0], b, wave)),
-    v_lshr_b64: op("b64", ["b64", "i32"], (a, b, _c, wave) => shiftRight64(a, wave.highs[0], 0, b, wave)),
-    v_ashr_i64: op("b64", ["b64", "i32"], (a, b, _c, wave) => shiftSigned(a, wave.highs[0], b, wave)),
-    v_lshlrev_b64: op("b64", ["i32", "b64"], (a, b, _c, wave) => shiftLeft64(b, wave.highs[1], a, wave)),
-    v_lshrrev_b64: op("b64", ["i32", "b64"], (a, b, _c, wave) => shiftRight64(b, wave.highs[1], 0, a, wave)),
-    v_ashrrev_i64: op("b64", ["i32", "b64"], (a, b, _c, wave) => shiftSigned(b, wave.highs[1], a, wave)),
-    v_mad_u64_u32: op("b64", ["i32", "i32", "b64"], (a, b, c, wave, lane) =>
-      addWide(Math.imul(a, b), c, (multiplyHighUnsigned(a, b) >>> 0) + (wave.highs[2] >>> 0), wave, lane),
+    v_lshl_b64: op("b64", ["b64", "i32"], (a, b, _c, wave) => shiftLeft64(a, wave.highA, b, wave)),
+    v_lshr_b64: op("b64", ["b64", "i32"], (a, b, _c, wave) => shiftRight64(a, wave.highA, 0, b, wave)),
+    v_ashr_i64: op("b64", ["b64", "i32"], (a, b, _c, wave) => shiftSigned(a, wave.highA, b, wave)),
+    v_lshlrev_b64: op("b64", ["i32", "b64"], (a, b, _c, wave) => shiftLeft64(b, wave.highB, a, wave)),
+    v_lshrrev_b64: op("b64", ["i32", "b64"], (a, b, _c, wave) => shiftRight64(b, wave.highB, 0, a, wave)),
+    v_ashrrev_i64: op("b64", ["i32", "b64"], (a, b, _c, wave) => shiftSigned(b, wave.highB, a, wave)),
+    v_mad_u64_u32: carrying(
+      op("b64", ["i32", "i32", "b64"], (a, b, c, wave) =>
+        addWide(Math.imul(a, b), c, (multiplyHighUnsigned(a, b) >>> 0) + (wave.highC >>> 0), wave),
+      ),
     ),
-    v_mad_i64_i32: op("b64", ["i32", "i32", "b64"], (a, b, c, wave, lane) =>
-      addWide(Math.imul(a, b), c, multiplyHighSigned(a, b) + wave.highs[2], wave, lane),
+    v_mad_i64_i32: carrying(
+      op("b64", ["i32", "i32", "b64"], (a, b, c, wave) =>
+        addWide(Math.imul(a, b), c, multiplyHighSigned(a, b) + wave.highC, wave),
+      ),
     ),
   };
 }
@@ -146,12 +160,12 @@ function shiftSigned(low: number, high: number, count: number, wave: Wave): numb
   return shiftRight64(low, high, high >> 31, count, wave);
 }
 
-/** Finishes a 65-bit sum, given its low words and the exact sum of its high words. Bit 64 is the lane's flag. */
-function addWide(lowA: number, lowB: number, highSum: number, wave: Wave, lane: number): number {
+/** Finishes a 65-bit sum, given its low words and the exact sum of its high words. Bit 64 is the carry. */
+function addWide(lowA: number, lowB: number, highSum: number, wave: Wave): number {
   const low = (lowA >>> 0) + (lowB >>> 0);
-  const high = highSum + Number(low > 0xffffffff);
+  const high = highSum + (low > 0xffffffff ? 1 : 0);
   wave.high = high | 0;
-  wave.flag(lane, high < 0 || high > 0xffffffff);
+  wave.carry = high < 0 || high > 0xffffffff ? 1 : 0;
   return low | 0;
 }
 
@@ -208,11 +222,11 @@ export function sumDifferences(word: number, reference: number, width: number, m
 function quadDifferences(masked: boolean): Lane {
   return (a, b, c, wave) => {
     const pair = (shift: number, sums: number): number => {
-      const first = sumDifferences(funnel(wave.highs[0], a, shift), b, 8, masked) + sums;
-      const second = sumDifferences(funnel(wave.highs[0], a, shift + 8), b, 8, masked) + (sums >>> 16);
+      const first = sumDifferences(funnel(wave.highA, a, shift), b, 8, masked) + sums;
+      const second = sumDifferences(funnel(wave.highA, a, shift + 8), b, 8, masked) + (sums >>> 16);
       return (first & 0xffff) | (second << 16);
     };
-    wave.high = pair(16, wave.highs[2]);
+    wave.high = pair(16, wave.highC);
     return pair(0, c);
   };
 }

@@ -9,6 +9,7 @@ import {
   DOUBLE,
   f16FromBits,
   f16ToBits,
+  f32ToBits,
   f64FromWords,
   HALF,
   Rounding,
@@ -33,21 +34,37 @@ export class Places {
   result = 0;
 }
 
-type Reader = (wave: Wave, place: number, spread: number, lane: number, source: number) => number;
-type Writer = (wave: Wave, place: number, lane: number, value: number) => void;
+/** The wave's arrays, in an object that never leaves the loop: the engine keeps them in registers, not reloading them. */
+interface File {
+  readonly wave: Wave;
+  readonly words: Int32Array;
+  readonly floats: Float32Array;
+}
+
+/** Reads the source whose word is at `at`; the next word of its tuple is `stride` further on. */
+type Reader = (file: File, at: number, stride: number, lane: number, source: number) => number;
+/** Returns the lane's flag, 0 or 1. */
+type Writer = (file: File, at: number, value: number) => number;
 type Loop = (wave: Wave, places: Places) => void;
 
-/** Its text is compiled again on its own, so it may name nothing outside itself. */
+/** Its text is compiled again on its own, so it may name nothing outside itself. `| 0` spares overflow checks. */
 function makeLoop(readA: Reader, readB: Reader, readC: Reader, compute: Lane, write: Writer): Loop {
   return (wave, { a, aSpread, b, bSpread, c, cSpread, result }) => {
-    const { lanes, laneCount, dense } = wave;
+    const { words, floats, lanes, laneCount } = wave;
+    const file = { wave, words, floats };
+    let low = 0;
+    let high = 0;
     for (let k = 0; k < laneCount; k++) {
-      const lane = dense ? k : lanes[k];
-      const x = readA(wave, a, aSpread, lane, 0);
-      const y = readB(wave, b, bSpread, lane, 1);
-      const z = readC(wave, c, cSpread, lane, 2);
-      write(wave, result, lane, compute(x, y, z, wave, lane));
+      const lane = lanes[k];
+      const x = readA(file, (a + (lane & aSpread)) | 0, (aSpread + 1) | 0, lane, 0);
+      const y = readB(file, (b + (lane & bSpread)) | 0, (bSpread + 1) | 0, lane, 1);
+      const z = readC(file, (c + (lane & cSpread)) | 0, (cSpread + 1) | 0, lane, 2);
+      const flag = write(file, (result + lane) | 0, compute(x, y, z, wave, lane)) << lane;
+      if (lane < 32) low |= flag;
+      else high |= flag;
     }
+    wave.flagsLow = low;
+    wave.flagsHigh = high;
   };
 }
 
@@ -71,9 +88,10 @@ export class LaneLoop {
   run: Loop;
 
   /** `saturate` clamps an integer result to its type instead of wrapping it. */
-  constructor({ result, sources, lane }: LaneOp, saturate: boolean) {
+  constructor({ result, sources, lane, carries }: LaneOp, saturate: boolean) {
     const [a, b, c] = [0, 1, 2].map((index) => (index < sources.length ? reader(sources[index]) : () => 0));
-    const write = saturate ? saturatingWriter(result) : writer(result);
+    const plain = saturate ? saturating(writer(result), result) : writer(result);
+    const write: Writer = carries ? (file, at, value) => plain(file, at, value) | file.wave.carry : plain;
     const shared = makeLoop(a, b, c, lane, write);
     let lanesRun = 0;
     this.run = (wave, places) => {
@@ -84,73 +102,81 @@ export class LaneLoop {
   }
 }
 
+// The engine inlines only so much, so the readers and writers of common types call little themselves.
+
 function reader(type: SourceType): Reader {
   switch (type) {
     case "i32":
-      return (wave, place, spread, lane) => wave.words[place + (lane & spread)];
+      return (file, at) => file.words[at];
     case "u32":
-      return (wave, place, spread, lane) => wave.words[place + (lane & spread)] >>> 0;
+      return (file, at) => file.words[at] >>> 0;
     case "i24":
-      return (wave, place, spread, lane) => (wave.words[place + (lane & spread)] << 8) >> 8;
+      return (file, at) => (file.words[at] << 8) >> 8;
     case "u24":
-      return (wave, place, spread, lane) => wave.words[place + (lane & spread)] & 0xffffff;
+      return (file, at) => file.words[at] & 0xffffff;
     case "i16":
-      return (wave, place, spread, lane) => (wave.words[place + (lane & spread)] << 16) >> 16;
+      return (file, at) => (file.words[at] << 16) >> 16;
     case "u16":
-      return (wave, place, spread, lane) => wave.words[place + (lane & spread)] & 0xffff;
+      return (file, at) => file.words[at] & 0xffff;
     case "bit":
-      return (wave, place, _spread, lane) => (wave.words[place + (lane >> 5)] >> lane) & 1;
+      return (file, at, _stride, lane) => (file.words[(at + (lane >> 5)) | 0] >> lane) & 1;
     case "b64":
-      return (wave, place, spread, lane, source) => {
-        const at = place + (lane & spread);
-        wave.highs[source] = wave.words[at + spread + 1];
-        return wave.words[at];
-      };
+      return readPair;
     case "f16":
-      return (wave, place, spread, lane, source) =>
-        flush(readHalf(wave, place, spread, lane, source), wave.leastInput16);
+      return (file, at, stride, lane, source) =>
+        flush(readHalf(file, at, stride, lane, source), file.wave.leastInput16);
     case "f16 kept":
       return readHalf;
     case "f32":
-      return (wave, place, spread, lane, source) =>
-        flush(readSingle(wave, place, spread, lane, source), wave.leastInput32);
+      return (file, at, _stride, _lane, source) => {
+        const value = file.floats[at];
+        return Math.abs(value) >= file.wave.leastInput32 || value === 0 ? value : unusualSingle(file.wave, at, source);
+      };
     case "f32 flushed":
-      return (wave, place, spread, lane) => flush(wave.floats[place + (lane & spread)], SINGLE.minNormal);
+      return (file, at) => flush(file.floats[at], LEAST_SINGLE);
     case "f32 kept":
-      return readSingle;
+      return (file, at, _stride, _lane, source) =>
+        Number.isNaN(file.floats[at]) ? unusualSingle(file.wave, at, source) : file.floats[at];
     case "f64":
-      return (wave, place, spread, lane, source) =>
-        flush(readDouble(wave, place, spread, lane, source), wave.leastInput64);
+      return (file, at, stride, lane, source) =>
+        flush(readDouble(file, at, stride, lane, source), file.wave.leastInput64);
     case "f64 kept":
       return readDouble;
   }
 }
 
+export const LEAST_SINGLE = 2 ** -126;
+
 /** A magnitude below `least` becomes the zero of its sign. */
 export function flush(value: number, least: number): number {
-  return Math.abs(value) < least ? (value < 0 ? -0 : value > 0 ? 0 : value) : value;
+  return Math.abs(value) < least ? value / Infinity : value;
+}
+
+function readPair(file: File, at: number, stride: number, _lane: number, source: number): number {
+  const high = file.words[(at + stride) | 0];
+  if (source === 0) file.wave.highA = high;
+  else if (source === 1) file.wave.highB = high;
+  else file.wave.highC = high;
+  return file.words[at];
 }
 
 // A number forgets whether its NaN was a signalling one, so each of these notes it in `wave.quietBits`.
 
-function readHalf(wave: Wave, place: number, spread: number, lane: number, source: number): number {
-  const bits = wave.words[place + (lane & spread)];
-  wave.quietBits[source] = bits & 0x200;
-  return f16FromBits(bits);
+function readHalf(file: File, at: number, _stride: number, _lane: number, source: number): number {
+  file.wave.quietBits[source] = file.words[at] & 0x200;
+  return f16FromBits(file.words[at]);
 }
 
-function readSingle(wave: Wave, place: number, spread: number, lane: number, source: number): number {
-  const at = place + (lane & spread);
-  const value = wave.floats[at];
-  if (Number.isNaN(value)) wave.quietBits[source] = wave.words[at] & 0x400000;
-  return value;
+/** For a NaN, or a denormal that is to be flushed. */
+function unusualSingle(wave: Wave, at: number, source: number): number {
+  wave.quietBits[source] = wave.words[at] & 0x400000;
+  return wave.floats[at] / Infinity;
 }
 
-function readDouble(wave: Wave, place: number, spread: number, lane: number, source: number): number {
-  const at = place + (lane & spread);
-  const high = wave.words[at + spread + 1];
-  wave.quietBits[source] = high & 0x80000;
-  return f64FromWords(wave.words[at], high);
+function readDouble(file: File, at: number, stride: number, _lane: number, source: number): number {
+  const high = file.words[at + stride];
+  file.wave.quietBits[source] = high & 0x80000;
+  return f64FromWords(file.words[at], high);
 }
 
 export function roundSingle(value: number, wave: Wave): number {
@@ -161,73 +187,65 @@ function writer(type: ResultType): Writer {
   switch (type) {
     case "i32":
     case "u32":
-      return (wave, place, lane, value) => void (wave.words[place + lane] = value);
+      return writeWord;
     case "i16":
     case "u16":
-      return (wave, place, lane, value) => void (wave.words[place + lane] = value & 0xffff);
+      return (file, at, value) => writeWord(file, at, value & 0xffff);
     case "bit":
-      return (wave, _place, lane, value) => wave.flag(lane, value !== 0);
-    case "carry":
-      return (wave, place, lane, value) => {
-        wave.words[place + lane] = value;
-        wave.flag(lane, value >>> 0 !== value);
-      };
+      return (_file, _at, value) => value;
     case "b64":
-      return (wave, place, lane, value) => {
-        wave.words[place + lane] = value;
-        wave.words[place + ROW + lane] = wave.high;
-      };
+      return (file, at, value) => writeWord(file, at, value) | writeWord(file, (at + ROW) | 0, file.wave.high);
     case "f16":
-      return (wave, place, lane, value) => writeHalf(wave, place + lane, value, wave.leastResult16);
+      return (file, at, value) => writeHalf(file, at, value, file.wave.leastResult16);
     case "f16 kept":
-      return (wave, place, lane, value) => writeHalf(wave, place + lane, value, 0);
+      return (file, at, value) => writeHalf(file, at, value, 0);
     case "f32":
-      return (wave, place, lane, value) => writeSingle(wave, place + lane, value, wave.leastResult32);
+      return (file, at, value) => writeSingle(file, at, value, file.wave.leastResult32);
     case "f32 flushed":
-      return (wave, place, lane, value) => writeSingle(wave, place + lane, value, SINGLE.minNormal);
+      return (file, at, value) => writeSingle(file, at, value, LEAST_SINGLE);
     case "f32 kept":
-      return (wave, place, lane, value) => writeSingle(wave, place + lane, value, 0);
+      return (file, at, value) => writeSingle(file, at, value, 0);
     case "f64":
-      return (wave, place, lane, value) => writeDouble(wave, place + lane, flush(value, wave.leastResult64));
+      return (file, at, value) => writeDouble(file, at, flush(value, file.wave.leastResult64));
     case "f64 kept":
-      return (wave, place, lane, value) => writeDouble(wave, place + lane, value);
+      return writeDouble;
   }
 }
 
-function saturatingWriter(type: ResultType): Writer {
-  const write = writer(type);
-  if (type === "carry") {
-    return (wave, place, lane, value) => {
-      write(wave, place, lane, value);
-      wave.words[place + lane] = clamp(value, 0, 0xffffffff);
-    };
-  }
+function saturating(write: Writer, type: ResultType): Writer {
   if (type !== "i16" && type !== "u16" && type !== "i32" && type !== "u32") return write;
   const values = 2 ** Number(type.slice(1));
   const least = type[0] === "i" ? -values / 2 : 0;
-  return (wave, place, lane, value) => write(wave, place, lane, clamp(value, least, least + values - 1));
+  return (file, at, value) => write(file, at, clamp(value, least, least + values - 1));
 }
 
-function writeHalf(wave: Wave, at: number, value: number, least: number): void {
-  const limited = wave.limitsHalves && Number.isFinite(value) ? clamp(value, -HALF.max, HALF.max) : value;
-  wave.words[at] = f16ToBits(flush(roundTo(HALF, limited, wave.rounding64), least));
+function writeWord(file: File, at: number, value: number): number {
+  file.words[at] = value;
+  return 0;
+}
+
+function writeHalf(file: File, at: number, value: number, least: number): number {
+  const limited = file.wave.limitsHalves && Number.isFinite(value) ? clamp(value, -HALF.max, HALF.max) : value;
+  return writeWord(file, at, f16ToBits(flush(roundTo(HALF, limited, file.wave.rounding64), least)));
 }
 
 // Which NaN arithmetic gives differs between hosts, and between an engine's tiers. One pattern keeps runs repeatable.
 
-function writeSingle(wave: Wave, at: number, value: number, least: number): void {
-  if (Number.isNaN(value)) wave.words[at] = 0x7fc00000;
-  else wave.floats[at] = flush(roundSingle(value, wave), least);
+function writeSingle(file: File, at: number, value: number, least: number): number {
+  const isUsual = (Math.abs(value) >= least || value === 0) && file.wave.rounding32 === Rounding.NearestEven;
+  if (!isUsual) return writeWord(file, at, f32ToBits(flush(roundSingle(value, file.wave), least)));
+  file.floats[at] = value;
+  return 0;
 }
 
 const double = new Float64Array(1);
 const doubleWords = new Int32Array(double.buffer);
 
-function writeDouble(wave: Wave, at: number, value: number): void {
+function writeDouble(file: File, at: number, value: number): number {
   double[0] = value;
   const isNumber = !Number.isNaN(value);
-  wave.words[at] = isNumber ? doubleWords[0] : 0;
-  wave.words[at + ROW] = isNumber ? doubleWords[1] : 0x7ff80000;
+  file.words[at + ROW] = isNumber ? doubleWords[1] : 0x7ff80000;
+  return writeWord(file, at, isNumber ? doubleWords[0] : 0);
 }
 
 /** `op` with VOP3's output modifiers, which apply to float results only. */

@@ -16,14 +16,13 @@ export type FloatType =
   | "f32 kept"
   | "f64 kept";
 
-/** `b64` passes its low word; the high one is in `wave.highs` for a source and in `wave.high` for the result. */
+/** `b64` passes its low word; the high one is in `wave.highA`, `highB` or `highC` for a source and in `wave.high` for the result. */
 type ValueType = FloatType | "i16" | "u16" | "i32" | "u32" | "b64";
 
 /** `bit` is the lane's bit of a mask. */
 export type SourceType = ValueType | "i24" | "u24" | "bit";
 
-/** `carry` is a `u32` whose overflow sets the lane's flag; a `bit` is only that flag. */
-export type ResultType = ValueType | "carry" | "bit";
+export type ResultType = ValueType | "bit";
 
 export type Lane = (a: number, b: number, c: number, wave: Wave, lane: number) => number;
 
@@ -31,13 +30,19 @@ export interface LaneOp {
   readonly result: ResultType;
   readonly sources: readonly SourceType[];
   readonly lane: Lane;
+  /** The function leaves the lane's bit of a second result, a mask, in `wave.carry`. */
+  readonly carries: boolean;
 }
 
 /** By `Opcode.name`. */
 export type LaneOps = Record<string, LaneOp | undefined>;
 
 export function op(result: ResultType, sources: readonly SourceType[], lane: Lane): LaneOp {
-  return { result, sources, lane };
+  return { result, sources, lane, carries: false };
+}
+
+export function carrying(plain: LaneOp): LaneOp {
+  return { ...plain, carries: true };
 }
 
 export function unary(type: ValueType, lane: Lane): LaneOp {

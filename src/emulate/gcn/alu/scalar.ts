@@ -1,6 +1,6 @@
 /**
  * The scalar unit's arithmetic. A function returns the low word of its result; 64-bit operands have their upper words
- * in `wave.highs` and `wave.high`.
+ * in `wave.highA`, `wave.highB` and `wave.high`.
  */
 import { type Instruction, Operand } from "../../../isa/gcn/instruction.ts";
 import { Format } from "../../../isa/gcn/opcode.ts";
@@ -61,8 +61,8 @@ export function compileScalar(instruction: Instruction, ops: ScalarOps): Action 
   stages.push((wave) => {
     const { words } = wave;
     if (wideSources) {
-      wave.highs[0] = words[a + 1];
-      wave.highs[1] = words[b + 1];
+      wave.highA = words[a + 1];
+      wave.highB = words[b + 1];
     }
     const result = compute(words[a], words[b], wave, dst) | 0;
     if (dst === Operand.None) return;
@@ -88,10 +88,10 @@ function pair(low: number, high: number, wave: Wave): number {
 }
 
 function moves(): Table {
-  const move: Compute = (a, _b, wave) => pair(a, wave.highs[0], wave);
-  const select: Compute = (a, b, wave) => (scc(wave) ? pair(a, wave.highs[0], wave) : pair(b, wave.highs[1], wave));
+  const move: Compute = (a, _b, wave) => pair(a, wave.highA, wave);
+  const select: Compute = (a, b, wave) => (scc(wave) ? pair(a, wave.highA, wave) : pair(b, wave.highB, wave));
   const moveIf: Compute = (a, _b, wave, old) =>
-    scc(wave) ? pair(a, wave.highs[0], wave) : pair(wave.words[old], wave.words[old + 1], wave);
+    scc(wave) ? pair(a, wave.highA, wave) : pair(wave.words[old], wave.words[old + 1], wave);
   const setBit64 =
     (change: Bitwise): Compute =>
     (a, _b, wave, old) =>
@@ -121,7 +121,7 @@ function moves(): Table {
     s_pack_lh_b32_b16: (a, b) => (a & 0xffff) | (b & ~0xffff),
     s_pack_hh_b32_b16: (a, b) => (a >>> 16) | (b & ~0xffff),
     s_brev_b32: reverseBits,
-    s_brev_b64: (a, _b, wave) => pair(reverseBits(wave.highs[0]), reverseBits(a), wave),
+    s_brev_b64: (a, _b, wave) => pair(reverseBits(wave.highA), reverseBits(a), wave),
     s_bfm_b32: (a, b) => lowOnes(a & 31) << b,
     s_bfm_b64: (a, b, wave) => shiftLeft64(lowOnes(a & 63), lowOnes((a & 63) - 32), b, wave),
     s_bitset0_b32: (a, _b, wave, old) => wave.words[old] & ~(1 << a),
@@ -164,10 +164,10 @@ function arithmetic(): Table {
 }
 
 function comparisons(): Table {
-  const bit64 = (a: number, b: number, wave: Wave): number => ((b & 32 ? wave.highs[0] : a) >> b) & 1;
+  const bit64 = (a: number, b: number, wave: Wave): number => ((b & 32 ? wave.highA : a) >> b) & 1;
   const table: Table = {
-    s_cmp_eq_u64: (a, b, wave) => withScc(0, a === b && wave.highs[0] === wave.highs[1], wave),
-    s_cmp_lg_u64: (a, b, wave) => withScc(0, a !== b || wave.highs[0] !== wave.highs[1], wave),
+    s_cmp_eq_u64: (a, b, wave) => withScc(0, a === b && wave.highA === wave.highB, wave),
+    s_cmp_lg_u64: (a, b, wave) => withScc(0, a !== b || wave.highA !== wave.highB, wave),
     s_bitcmp0_b32: (a, b, wave) => withScc(0, ((a >> b) & 1) === 0, wave),
     s_bitcmp1_b32: (a, b, wave) => withScc(0, ((a >> b) & 1) === 1, wave),
     s_bitcmp0_b64: (a, b, wave) => withScc(0, bit64(a, b, wave) === 0, wave),
@@ -188,14 +188,14 @@ function bitSearches(): Table {
   return {
     s_ff0_i32_b32: (a) => firstOneFromLow(~a),
     s_ff1_i32_b32: firstOneFromLow,
-    s_ff0_i32_b64: (a, _b, { highs }) => either(firstOneFromLow(~a), firstOneFromLow(~highs[0])),
-    s_ff1_i32_b64: (a, _b, { highs }) => either(firstOneFromLow(a), firstOneFromLow(highs[0])),
+    s_ff0_i32_b64: (a, _b, { highA }) => either(firstOneFromLow(~a), firstOneFromLow(~highA)),
+    s_ff1_i32_b64: (a, _b, { highA }) => either(firstOneFromLow(a), firstOneFromLow(highA)),
     s_flbit_i32_b32: firstOneFromHigh,
-    s_flbit_i32_b64: (a, _b, { highs }) => either(firstOneFromHigh(highs[0]), firstOneFromHigh(a)),
+    s_flbit_i32_b64: (a, _b, { highA }) => either(firstOneFromHigh(highA), firstOneFromHigh(a)),
     s_flbit_i32: (a) => firstOneFromHigh(a ^ (a >> 31)),
-    s_flbit_i32_i64: (a, _b, { highs }) => {
-      const sign = highs[0] >> 31;
-      return either(firstOneFromHigh(highs[0] ^ sign), firstOneFromHigh(a ^ sign));
+    s_flbit_i32_i64: (a, _b, { highA }) => {
+      const sign = highA >> 31;
+      return either(firstOneFromHigh(highA ^ sign), firstOneFromHigh(a ^ sign));
     },
   };
 }
@@ -218,7 +218,7 @@ function logic(): Table {
   const table: Table = {};
   for (const [stem, apply] of Object.entries(bitwise)) {
     table[`s_${stem}_b32`] = apply;
-    table[`s_${stem}_b64`] = (a, b, wave) => pair(apply(a, b), apply(wave.highs[0], wave.highs[1]), wave);
+    table[`s_${stem}_b64`] = (a, b, wave) => pair(apply(a, b), apply(wave.highA, wave.highB), wave);
   }
   return table;
 }
@@ -264,7 +264,7 @@ function fieldWidth(control: number): number {
 
 function extractField64(signed: boolean): Compute {
   return (a, b, wave) => {
-    const low = shiftRight64(a, wave.highs[0], signed ? wave.highs[0] >> 31 : 0, b, wave);
+    const low = shiftRight64(a, wave.highA, signed ? wave.highA >> 31 : 0, b, wave);
     const width = Math.min(fieldWidth(b), 64);
     if (!signed) return pair(low & lowOnes(width), wave.high & lowOnes(width - 32), wave);
     if (width > 32) return pair(low, signExtend(wave.high, width - 32), wave);
@@ -277,19 +277,19 @@ function shiftsAndFields(): Table {
     s_lshl_b32: (a, b) => a << b,
     s_lshr_b32: (a, b) => a >>> b,
     s_ashr_i32: (a, b) => a >> b,
-    s_lshl_b64: (a, b, wave) => shiftLeft64(a, wave.highs[0], b, wave),
-    s_lshr_b64: (a, b, wave) => shiftRight64(a, wave.highs[0], 0, b, wave),
-    s_ashr_i64: (a, b, wave) => shiftRight64(a, wave.highs[0], wave.highs[0] >> 31, b, wave),
+    s_lshl_b64: (a, b, wave) => shiftLeft64(a, wave.highA, b, wave),
+    s_lshr_b64: (a, b, wave) => shiftRight64(a, wave.highA, 0, b, wave),
+    s_ashr_i64: (a, b, wave) => shiftRight64(a, wave.highA, wave.highA >> 31, b, wave),
     s_bfe_u32: (a, b) => (a >>> b) & lowOnes(fieldWidth(b)),
     s_bfe_i32: (a, b) => signExtend(a >> b, Math.min(fieldWidth(b), 32)),
     s_bfe_u64: extractField64(false),
     s_bfe_i64: extractField64(true),
     s_bcnt0_i32_b32: (a) => countOnes(~a),
     s_bcnt1_i32_b32: countOnes,
-    s_bcnt0_i32_b64: (a, _b, { highs }) => countOnes(~a) + countOnes(~highs[0]),
-    s_bcnt1_i32_b64: (a, _b, { highs }) => countOnes(a) + countOnes(highs[0]),
+    s_bcnt0_i32_b64: (a, _b, { highA }) => countOnes(~a) + countOnes(~highA),
+    s_bcnt1_i32_b64: (a, _b, { highA }) => countOnes(a) + countOnes(highA),
     s_quadmask_b32: quadMask,
-    s_quadmask_b64: (a, _b, wave) => pair(quadMask(a) | (quadMask(wave.highs[0]) << 8), 0, wave),
+    s_quadmask_b64: (a, _b, wave) => pair(quadMask(a) | (quadMask(wave.highA) << 8), 0, wave),
     s_abs_i32: (a) => Math.abs(a),
     s_absdiff_i32: (a, b) => Math.abs((a - b) | 0),
   };

@@ -5,14 +5,7 @@
  * the changed words in a staging row, and a result that fills only part of its register is merged in from one. So the
  * loops see plain operands, and a plain instruction pays for none of this.
  */
-import {
-  Encoding,
-  type Instruction,
-  Modifier,
-  Operand,
-  SdwaSelect,
-  SdwaUnused,
-} from "../../../isa/gcn/instruction.ts";
+import { Encoding, type Instruction, Modifier, Operand, SdwaSelect, SdwaUnused } from "../../../isa/gcn/instruction.ts";
 import { OperandType, Trait } from "../../../isa/gcn/opcode.ts";
 import { is16Bit } from "../../../isa/gcn/operands.ts";
 import { f16FromBits, f32ToBits } from "../../../support/float.ts";
@@ -138,7 +131,7 @@ function fieldOf(select: SdwaSelect): { start: number; width: number } {
 
 function placesOf(sources: readonly Source[], result: number): Places {
   const places = new Places();
-  [places.a = 0, places.b = 0, places.c = 0] = sources.map((source) => source.place);
+  [places.a = 0, places.b = 0, places.c = 0] = sources.map((source) => source.place | 0);
   [places.aSpread = 0, places.bSpread = 0, places.cSpread = 0] = sources.map((source) => source.spread);
   places.result = result;
   return places;
@@ -186,13 +179,12 @@ function compilePlain(instruction: Instruction, op: LaneOp, ops: VectorOps, targ
     const { words } = wave;
     wave.listActiveLanes();
     for (let i = 0; i < stages.length; i++) stages[i](wave);
-    words[Area.Flags] = words[Area.Flags + 1] = 0;
     loop.run(wave, places);
     merge?.(wave);
     if (mask === Operand.None) return;
     for (let i = 0; i < maskWords; i++) {
-      words[mask + i] = words[Area.Flags + i];
-      if (writesExec) words[Operand.Exec + i] = words[Area.Flags + i];
+      words[mask + i] = i === 0 ? wave.flagsLow : wave.flagsHigh;
+      if (writesExec) words[Operand.Exec + i] = words[mask + i];
     }
   };
 }

@@ -50,12 +50,23 @@ export class Dominators {
     const count = fn.blocks.length;
     const parent = (this.parent = new Int32Array(count).fill(-1));
     parent[0] = 0;
+    // Blocks that a walk has passed are below `found`, so a later walk can stop there. That keeps a wide join linear.
+    const passedIn = new Int32Array(count);
+    let round = 0;
     for (let changed = true; changed;) {
       changed = false;
       for (let i = 1; i < count; i++) {
         let found = -1;
+        round++;
         for (const pred of fn.blocks[i].preds) {
-          if (parent[pred.index] >= 0) found = found < 0 ? pred.index : this.common(found, pred.index);
+          let at = pred.index;
+          if (parent[at] < 0) continue;
+          if (found < 0) found = at;
+          while (at !== found && passedIn[at] !== round) {
+            passedIn[Math.max(at, found)] = round;
+            if (at > found) at = parent[at];
+            else found = parent[found];
+          }
         }
         changed ||= parent[i] !== found;
         parent[i] = found;

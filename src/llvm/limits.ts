@@ -2,6 +2,8 @@
 
 /** Of types within types, constants within constants, and aliases of aliases. */
 export const MAX_NESTING = 256;
+/** Of a type written out in full, which named types can make exponentially long. */
+export const MAX_TYPE_PARTS = 1 << 20;
 export const MAX_INTEGER_BITS = 1 << 13;
 export const MAX_VECTOR_LENGTH = 1 << 14;
 /** Of a value that is held in registers. */

@@ -44,6 +44,7 @@ const enum Field {
   VariableAlignment = 6,
   VariableVisibility = 8,
   ThreadLocal = 9,
+  ExternallyInitialised = 11,
 }
 
 const enum FunctionField {
@@ -310,7 +311,7 @@ export class BitcodeModule implements LazyModule, Tables {
     this.describe(global, record, Field.VariableVisibility);
     const type = this.types.get(record.get(Field.Type));
     setLayout(global, type, alignment(record.get(Field.VariableAlignment)));
-    global.constant = (bits & 1) !== 0;
+    global.constant = (bits & 1) !== 0 && record.get(Field.ExternallyInitialised) === 0;
     global.defined = record.get(Field.InitialValue) !== 0;
     if (!global.defined) return global;
     this.unread.set(global, () => {

@@ -45,9 +45,10 @@ export class FunctionBuilder extends Builder {
   /** Refuses a type that no register can hold. */
   requireValueType(type: Type): void {
     if (type.kind === Kind.Void) throw this.error("a value needs a type with a size");
-    if (type.size > MAX_VALUE_BYTES && !this.forInitialisers) {
-      throw this.error(tooLarge("a value", type.size, MAX_VALUE_BYTES, "bytes"));
-    }
+    if (type.kind < Kind.Vector || this.forInitialisers) return;
+    if (type.size > MAX_VALUE_BYTES) throw this.error(tooLarge("a value", type.size, MAX_VALUE_BYTES, "bytes"));
+    const members = countMembers(type);
+    if (members > MAX_VALUE_BYTES) throw this.error(tooLarge("a value", members, MAX_VALUE_BYTES, "members"));
   }
 
   /** `bytes`, or the type's own alignment when that is 0. */
@@ -118,7 +119,10 @@ export class FunctionBuilder extends Builder {
 
   /** Builds what `make` builds under a condition. The result is its value, or else `otherwise`. */
   when(condition: Value, otherwise: Value | null, make: () => Value): Value | null {
-    if (condition.op === Op.Const) return condition.imm === 0 ? otherwise : make();
+    if (condition.op === Op.Const) {
+      const value = condition.imm === 0 ? otherwise : make();
+      return otherwise === null ? null : value;
+    }
     const [taken, join] = [this.fn.newBlock(), this.fn.newBlock()];
     this.origins.set(join, this.origins.get(this.block) ?? this.block.index);
     this.branch(condition, taken, join);
@@ -316,6 +320,12 @@ export function accuracyFlags(ulps: number): number {
   return (
     (ulps >= 1 ? Flag.Within1Ulp : 0) | (ulps >= 2 ? Flag.Within2Ulp : 0) | (ulps >= 2.5 ? Flag.Within2AndHalfUlp : 0)
   );
+}
+
+/** Those without a size count too, since each is visited. */
+function countMembers(type: Type): number {
+  if (type.kind === Kind.Array) return 1 + type.length * countMembers(type.element);
+  return type.kind === Kind.Struct ? type.fields.reduce((sum, field) => sum + countMembers(field), 1) : 1;
 }
 
 function canCast(op: Op, from: Type, to: Type): boolean {

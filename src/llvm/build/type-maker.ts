@@ -2,7 +2,7 @@
 import { Kind, Type, type Types } from "../../ir/types.ts";
 import { AddressSpace } from "../../support/address-space.ts";
 import type { SkerryError } from "../../support/diagnostics.ts";
-import { MAX_INTEGER_BITS, MAX_NESTING, MAX_VECTOR_LENGTH, tooDeep, tooLarge } from "../limits.ts";
+import { MAX_INTEGER_BITS, MAX_NESTING, MAX_TYPE_PARTS, MAX_VECTOR_LENGTH, tooDeep, tooLarge } from "../limits.ts";
 
 /** Stands for every type without a size: opaque structs, functions, labels, and whatever contains one. */
 export const UNSIZED = new Type(Kind.Void, 0, 1);
@@ -27,7 +27,8 @@ const LEGACY_SPACES: readonly AddressSpace[] = [
 const MAX_ADDRESS_SPACE = 0xffffff;
 
 export class TypeMaker {
-  private readonly depths = new Map<Type, number>();
+  /** Of each array and struct. */
+  private readonly extents = new Map<Type, { readonly depth: number; readonly parts: number }>();
   private readonly pointers: (Type | undefined)[] = new Array<Type | undefined>(10).fill(undefined);
   private lastVector: Type = UNSIZED;
 
@@ -80,9 +81,15 @@ export class TypeMaker {
 
   private nested(type: Type, members: readonly Type[]): Type {
     let depth = 1;
-    for (const member of members) if (member.isAggregate) depth = Math.max(depth, 1 + (this.depths.get(member) ?? 1));
+    let parts = 1;
+    for (const member of members) {
+      const inner = this.extents.get(member);
+      depth = Math.max(depth, 1 + (inner?.depth ?? 0));
+      parts += inner?.parts ?? 1;
+    }
     if (depth > MAX_NESTING) throw this.error(tooDeep("types"));
-    if (depth > 1) this.depths.set(type, depth);
+    if (parts > MAX_TYPE_PARTS) throw this.error(tooLarge("a type", parts, MAX_TYPE_PARTS, "parts"));
+    this.extents.set(type, { depth, parts });
     return type;
   }
 }

@@ -35,6 +35,8 @@ interface Prefix {
   readonly position: number;
   linkage: Linkage;
   declaredOnly: boolean;
+  /** The host may change it before a launch, so it is no constant even if it says so. */
+  externallyInitialised: boolean;
   visibility: GlobalValue["visibility"];
 }
 
@@ -202,7 +204,13 @@ export class TextModule implements LazyModule {
 
   private prefix(position: number): Prefix {
     const lexer = this.lexer;
-    const prefix: Prefix = { position, linkage: Linkage.External, declaredOnly: false, visibility: "default" };
+    const prefix: Prefix = {
+      position,
+      linkage: Linkage.External,
+      declaredOnly: false,
+      externallyInitialised: false,
+      visibility: "default",
+    };
     for (;;) {
       if (lexer.at(Token.Linkage)) {
         prefix.linkage = lexer.value & ~DECLARED_ONLY;
@@ -210,6 +218,9 @@ export class TextModule implements LazyModule {
       } else if (lexer.at(Token.Word)) {
         const word = lexer.spelling;
         if (word === "thread_local" || word === "ifunc") throw lexer.error(`${word} is not supported`);
+        if (/cc\d*$|^\w+_(kernel|device)$/.test(word))
+          throw lexer.error(`the calling convention ${word} is not supported`);
+        prefix.externallyInitialised ||= word === "externally_initialized";
         if (word === "hidden" || word === "protected") prefix.visibility = word;
         lexer.next();
         if (lexer.at(Token.LeftParen)) lexer.skipGroup();
@@ -234,11 +245,11 @@ export class TextModule implements LazyModule {
     const id = this.assigned();
     const prefix = this.prefix(position);
     const space = types.addressSpace();
-    this.prefix(position);
+    const changes = this.prefix(position).externallyInitialised || prefix.externallyInitialised;
     const global = new Global(lexer.globals.texts[id], space === 0 ? AddressSpace.Flat : types.maker.space(space));
     this.register(id, global, prefix);
     if (lexer.accept(Token.Alias)) return this.alias(global);
-    global.constant = lexer.expect(Token.Variable, "'global' or 'constant'") === 1;
+    global.constant = lexer.expect(Token.Variable, "'global' or 'constant'") === 1 && !changes;
     global.defined = !prefix.declaredOnly;
     const type = types.read();
     setLayout(global, type, 0);

@@ -26,7 +26,6 @@ const PRECEDENCE: Record<string, number> = {
   "|": 5, "^": 5, "&": 5, "!": 5, "*": 6, "/": 6, "%": 6, "<<": 6, ">>": 6,
 };
 const MAX_DEPTH = 200;
-const MAX_TERMS = 2000;
 const FLOAT = /(?:\d+\.\d*|\.\d+)(?:e[-+]?\d+)?|\d+e[-+]?\d+|0x[\da-f]*\.?[\da-f]*p[-+]?\d+/iy;
 const INTEGER = /^(?:0x([\da-f]+)|(\d[\da-f]*)h|0b([01]+)|0([0-7]*)|([1-9]\d*))u?l{0,2}$/i;
 
@@ -75,7 +74,6 @@ const BINARY: Record<string, (a: bigint, b: bigint) => bigint> = {
 /** A scanner that also reads numbers and expressions. */
 export class ExpressionScanner extends Scanner {
   private depth = 0;
-  private terms = 0;
 
   constructor(
     text: string,
@@ -119,9 +117,7 @@ export class ExpressionScanner extends Scanner {
 
   /** A number, a symbol, a call or something in brackets, with any unary operators. */
   primary(): Expression {
-    if (++this.depth > MAX_DEPTH || ++this.terms > MAX_TERMS + this.text.length / 8) {
-      this.fail("the expression is too complex");
-    }
+    if (++this.depth > MAX_DEPTH) this.fail("the expression is nested too deeply");
     const primary = this.unary();
     this.depth--;
     return primary;
@@ -164,7 +160,9 @@ export class ExpressionScanner extends Scanner {
       const operands = [this.expression()];
       while (this.accept(",")) operands.push(this.expression());
       this.expect(")");
-      return { kind: "operation", operator: name, operands };
+      const call: Expression = { kind: "operation", operator: name, operands };
+      const value = operands.every(({ kind }) => kind === "number") ? this.scope.constant(call) : null;
+      return value === null ? call : numberExpression(value);
     }
     const specifiers: string[] = [];
     while (this.text[this.at] === "@" && this.accept("@")) specifiers.push(this.word().toLowerCase());

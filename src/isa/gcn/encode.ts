@@ -5,8 +5,8 @@
 import { type Form, formsOf, MAX_WORDS } from "./form.ts";
 import { hasLiteral, type Instruction, Operand } from "./instruction.ts";
 import type { InstructionSet } from "./instruction-set.ts";
-import { Format, type Place, PLACES } from "./opcode.ts";
-import { is16Bit, namedRegisters } from "./operands.ts";
+import { Format, OperandType, type Place, PLACES } from "./opcode.ts";
+import { namedRegisters } from "./operands.ts";
 import { printInstruction } from "./print.ts";
 import { isOperand } from "./registers.ts";
 import { readSlots, Slot, SLOTS } from "./slots.ts";
@@ -53,12 +53,12 @@ export function slotName(slot: Slot): string {
   return slot === Slot.Immediate || slot === Slot.Immediate2 ? "immediate" : "modifiers";
 }
 
-/** A literal that only 16-bit operands read may be given signed, and is stored with a high half of zero. */
+/** A literal that only f16 operands read may be given signed, and is stored with a high half of zero. */
 function literalMask({ opcode, src0, src1, src2 }: Instruction): number {
   const wide =
-    (src0 === Operand.Literal && !is16Bit(opcode.sources[0])) ||
-    (src1 === Operand.Literal && !is16Bit(opcode.sources[1])) ||
-    (src2 === Operand.Literal && !is16Bit(opcode.sources[2]));
+    (src0 === Operand.Literal && opcode.sources[0] !== OperandType.F16) ||
+    (src1 === Operand.Literal && opcode.sources[1] !== OperandType.F16) ||
+    (src2 === Operand.Literal && opcode.sources[2] !== OperandType.F16);
   return wide ? -1 : 0xffff;
 }
 

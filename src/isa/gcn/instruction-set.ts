@@ -71,9 +71,15 @@ export class InstructionSet {
 
   /** By this generation's spelling, without a suffix such as `_e32`. */
   byMnemonic(mnemonic: string): Opcode | undefined {
-    this.spelled ??= new Map(this.allRows().map((row) => [row.mnemonic, row]));
-    const row = this.spelled.get(mnemonic);
+    const row = this.spellings().get(mnemonic);
     return row && this.opcode(row);
+  }
+
+  /** Those that a misspelt word may have been meant for. */
+  mnemonicsLike(word: string): string[] {
+    return [...this.spellings().keys()].filter(
+      (each) => each[0] === word[0] && Math.abs(each.length - word.length) < 3,
+    );
   }
 
   byCode(format: Format, code: number): Opcode | undefined {
@@ -83,6 +89,10 @@ export class InstructionSet {
 
   all(): Opcode[] {
     return this.allRows().map((row) => this.opcode(row));
+  }
+
+  private spellings(): Map<string, Row> {
+    return (this.spelled ??= new Map(this.allRows().map((row) => [row.mnemonic, row])));
   }
 
   private search(name: string): Opcode | undefined {

@@ -77,6 +77,12 @@ export function inlineConstant(set: InstructionSet, type: OperandType, low: numb
   return wide && (low | 0) !== inlineLow(set, type, code) ? Operand.None : code;
 }
 
+/** The code that is written as this f16 value, whether or not the chip reads it as one; or `Operand.None`. */
+export function halfConstant(set: InstructionSet, bits: number): number {
+  const code = Operand.Half + INLINE_F16.indexOf(bits);
+  return code < Operand.Half || (code === Operand.InverseTwoPi && !set.features.hasInverseTwoPi) ? Operand.None : code;
+}
+
 /** The low word, signed, that an operand of this type reads from an inline constant. */
 export function inlineLow(set: InstructionSet, type: OperandType, code: number): number {
   if (code < Operand.Half) return inlineInteger(code);

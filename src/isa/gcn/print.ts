@@ -3,7 +3,7 @@ import { Generation } from "../../target/chips.ts";
 import { Encoding, type Instruction, Modifier, Operand, operandAt } from "./instruction.ts";
 import type { InstructionSet } from "./instruction-set.ts";
 import { Format, Immediate, OperandType, Place, Restriction, Trait } from "./opcode.ts";
-import { inlineConstant, inlineLow, is16Bit, registerCount, registersOfType } from "./operands.ts";
+import { halfConstant, inlineConstant, inlineLow, registerCount, registersOfType } from "./operands.ts";
 import { isInlineConstant, registerName } from "./registers.ts";
 import { symbolicForms } from "./syntax/immediates.ts";
 import { dataPlace, dataRegisters, Item } from "./syntax/items.ts";
@@ -96,8 +96,11 @@ function printInline(set: InstructionSet, type: OperandType, code: number): stri
 /** `lit()` keeps a value that has an inline constant from becoming one. */
 function printLiteral(set: InstructionSet, { opcode, literal }: Instruction, place: Place): string {
   const type = opcode.types[place];
-  const value = is16Bit(type) ? literal & 0xffff : literal >>> 0;
+  const value = type === OperandType.F16 ? literal & 0xffff : literal >>> 0;
+  const text = hex(type === OperandType.B16 ? value | 0 : value);
   const inlined =
-    opcode.restrictions[place] !== Restriction.Literal && inlineConstant(set, type, value, 0) !== Operand.None;
-  return inlined ? `lit(${hex(value)})` : hex(value);
+    inlineConstant(set, type, value, 0) !== Operand.None ||
+    (type === OperandType.F64 && inlineConstant(set, type, 0, value) !== Operand.None) ||
+    (type === OperandType.F16 && halfConstant(set, value) !== Operand.None);
+  return inlined && opcode.restrictions[place] !== Restriction.Literal ? `lit(${text})` : text;
 }

@@ -60,30 +60,32 @@ export function readSlots(instruction: Instruction, values: Float64Array): void 
   values[Slot.Selector] = instruction.selector;
 }
 
+/** Storing a double, even a whole one, would make the engine box that field in every instruction. */
 export function writeSlots(instruction: Instruction, values: Float64Array): void {
-  instruction.dst = values[Slot.Dst];
-  instruction.dst2 = values[Slot.Dst2];
-  instruction.src0 = values[Slot.Src0];
-  instruction.src1 = values[Slot.Src1];
-  instruction.src2 = values[Slot.Src2];
-  instruction.src3 = values[Slot.Src3];
-  instruction.immediate = values[Slot.Immediate];
-  instruction.immediate2 = values[Slot.Immediate2];
-  instruction.modifiers = values[Slot.Modifiers];
-  instruction.neg = values[Slot.Neg];
-  instruction.abs = values[Slot.Abs];
-  instruction.omod = values[Slot.Omod];
-  instruction.opSel = values[Slot.OpSel];
-  instruction.sext = values[Slot.Sext];
-  instruction.src0Select = values[Slot.Src0Select];
-  instruction.src1Select = values[Slot.Src1Select];
-  instruction.dstSelect = values[Slot.DstSelect];
-  instruction.dstUnused = values[Slot.DstUnused];
-  instruction.opSelHi = values[Slot.OpSelHi];
-  instruction.negHi = values[Slot.NegHi];
-  instruction.dppControl = values[Slot.DppControl];
-  instruction.rowMask = values[Slot.RowMask];
-  instruction.bankMask = values[Slot.BankMask];
-  instruction.dmask = values[Slot.Dmask];
-  instruction.selector = values[Slot.Selector];
+  instruction.dst = values[Slot.Dst] | 0;
+  instruction.dst2 = values[Slot.Dst2] | 0;
+  instruction.src0 = values[Slot.Src0] | 0;
+  instruction.src1 = values[Slot.Src1] | 0;
+  instruction.src2 = values[Slot.Src2] | 0;
+  instruction.src3 = values[Slot.Src3] | 0;
+  const immediate = values[Slot.Immediate];
+  instruction.immediate = immediate === (immediate | 0) ? immediate | 0 : immediate;
+  instruction.immediate2 = values[Slot.Immediate2] | 0;
+  instruction.modifiers = values[Slot.Modifiers] | 0;
+  instruction.neg = values[Slot.Neg] | 0;
+  instruction.abs = values[Slot.Abs] | 0;
+  instruction.omod = values[Slot.Omod] | 0;
+  instruction.opSel = values[Slot.OpSel] | 0;
+  instruction.sext = values[Slot.Sext] | 0;
+  instruction.src0Select = values[Slot.Src0Select] | 0;
+  instruction.src1Select = values[Slot.Src1Select] | 0;
+  instruction.dstSelect = values[Slot.DstSelect] | 0;
+  instruction.dstUnused = values[Slot.DstUnused] | 0;
+  instruction.opSelHi = values[Slot.OpSelHi] | 0;
+  instruction.negHi = values[Slot.NegHi] | 0;
+  instruction.dppControl = values[Slot.DppControl] | 0;
+  instruction.rowMask = values[Slot.RowMask] | 0;
+  instruction.bankMask = values[Slot.BankMask] | 0;
+  instruction.dmask = values[Slot.Dmask] | 0;
+  instruction.selector = values[Slot.Selector] | 0;
 }

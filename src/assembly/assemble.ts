@@ -1,0 +1,12 @@
+/** Assembly text to an ELF object. */
+import { writeElf } from "../object/write-elf.ts";
+import type { SourceText } from "../support/diagnostics.ts";
+import type { Target } from "../target/target.ts";
+import { Assembler, type AssemblerOptions } from "./assembler.ts";
+
+export type { AssemblerOptions };
+
+/** Throws one `SkerryError` with every error in the text. */
+export function assemble(source: SourceText, target: Target, options: AssemblerOptions = {}): Uint8Array {
+  return writeElf(new Assembler(source, target, options).run());
+}

@@ -1,0 +1,226 @@
+/**
+ * An ELF file, or bare code, to text that assembles to the same contents. Each section is cut at its symbols; a piece
+ * is code, padding or data; and labels go where branches and relocations point.
+ */
+import {
+  Binding,
+  NO_SYMBOL,
+  NoSection,
+  type ObjectFile,
+  type ObjectSymbol,
+  type Relocation,
+  RelocationType,
+  type Section,
+  SectionFlag,
+  SectionType,
+  SymbolType,
+  Visibility,
+} from "../object/object-file.ts";
+import { readElf } from "../object/read-elf.ts";
+import { quoteSymbol } from "../support/symbol-name.ts";
+import type { Target } from "../target/target.ts";
+import { assemblyFamily } from "./families.ts";
+import type { AssemblyFamily, RecordStatement, Reference, Statement } from "./family.ts";
+import { ListedSection, textStatement } from "./section-view.ts";
+import { FLAG_LETTERS, TYPE_NAMES } from "./sections.ts";
+
+export interface DisassemblerOptions {
+  /** The bytes are code alone, not an ELF file. */
+  readonly raw?: boolean;
+}
+
+export function disassemble(bytes: Uint8Array, target: Target, options: DisassemblerOptions = {}): string {
+  const family = assemblyFamily(target);
+  if (options.raw !== true) return new ObjectListing(readElf(bytes), target, family).print();
+  const statements = family.disassembler(target, new ListedSection(bytes, [], 1), 0, bytes.length);
+  return `\t.text\n${printStatements(statements, bytes.length, (offset) => `.L${offset.toString(16)}`, new Map())}`;
+}
+
+/** `before` has the text that precedes the statement at an offset. */
+function printStatements(
+  statements: readonly Statement[],
+  size: number,
+  labelAt: (offset: number) => string,
+  before: Map<number, string>,
+): string {
+  const starts = new Set([...statements.map(({ offset }) => offset), size]);
+  const targets = new Set(statements.map(({ target }) => target).filter((target) => starts.has(target ?? -1)));
+  const heading = (offset: number): string =>
+    (before.get(offset) ?? "") + (targets.has(offset) ? `${labelAt(offset)}:\n` : "");
+  const lines = statements.map((statement) => {
+    const { offset, target } = statement;
+    return heading(offset) + statement.print(target !== undefined && targets.has(target) ? labelAt(target) : undefined);
+  });
+  return lines.join("") + heading(size);
+}
+
+const VISIBILITIES = ["", ".internal", ".hidden", ".protected"];
+
+class ObjectListing {
+  /** By section, in order of value. */
+  private readonly placed: ObjectSymbol[][];
+  /** Two local symbols can share a name in an object, but not in a listing. */
+  private readonly names = new Map<ObjectSymbol, string>();
+
+  constructor(
+    private readonly object: ObjectFile,
+    private readonly target: Target,
+    private readonly family: AssemblyFamily,
+  ) {
+    this.placed = object.sections.map(() => []);
+    const taken = new Set<string>();
+    const globalsFirst = object.symbols.toSorted((a, b) => b.binding - a.binding);
+    for (const symbol of globalsFirst) {
+      if (symbol.type === SymbolType.Section || symbol.type === SymbolType.File || symbol.name === "") continue;
+      let name = symbol.name;
+      while (taken.has(name)) name += `.${taken.size}`;
+      taken.add(name);
+      this.names.set(symbol, quoteSymbol(name));
+      if (symbol.section >= 0 && symbol.value <= object.sections[symbol.section].size)
+        this.placed[symbol.section].push(symbol);
+    }
+    for (const symbols of this.placed) symbols.sort((a, b) => a.value - b.value);
+  }
+
+  print(): string {
+    const { object, family, target } = this;
+    const unplaced = [...this.names.keys()]
+      .filter(({ section }) => section < 0)
+      .map((symbol) => this.printUnplaced(symbol));
+    const sections = object.sections.map((section, index) => this.printSection(section, index));
+    return (
+      (family.preamble?.(target) ?? "") + sections.join("") + (unplaced.length > 0 ? "\n" : "") + unplaced.join("")
+    );
+  }
+
+  private printSection(section: Section, index: number): string {
+    const { name, type, flags, align, entrySize, size } = section;
+    const typeName = Object.keys(TYPE_NAMES).find((each) => TYPE_NAMES[each] === type);
+    if (typeName === undefined) return "";
+    const notes = type === SectionType.Note ? this.family.notes?.(section, this.object) : null;
+    if (typeof notes === "string") return `\n${notes}`;
+
+    const letters = Object.keys(FLAG_LETTERS).filter((letter) => flags & FLAG_LETTERS[letter]);
+    const merging = flags & SectionFlag.Merge ? `,${entrySize || 1}` : "";
+    let text =
+      name === ".text"
+        ? "\n\t.text\n"
+        : `\n\t.section ${quoteSymbol(name)},"${letters.join("")}",@${typeName}${merging}\n`;
+    if (align > 1) text += `\t.p2align ${Math.floor(Math.log2(align))}\n`;
+    if (this.object.symbols.some((symbol) => symbol.type === SymbolType.Section && symbol.section === index)) {
+      text += `${sectionLabel(index)}:\n`;
+    }
+    const before = new Map<number, string>();
+    const statements = this.statementsOf(section, this.placed[index], before);
+    return text + printStatements(statements, size, (offset) => `.L${index}_${offset.toString(16)}`, before);
+  }
+
+  private statementsOf(section: Section, symbols: readonly ObjectSymbol[], before: Map<number, string>): Statement[] {
+    const isCode = (section.flags & SectionFlag.Execute) !== 0;
+    const references = section.relocations.flatMap((relocation) => this.referenceOf(relocation));
+    const view = new ListedSection(
+      section.bytes,
+      references.toSorted((a, b) => a.offset - b.offset),
+      isCode ? 1 : undefined,
+    );
+    const cuts = [...new Set([0, section.size, ...symbols.flatMap(({ value, size }) => [value, value + size])])]
+      .filter((cut) => cut <= section.size)
+      .toSorted((a, b) => a - b);
+
+    const pieces: Statement[][] = [];
+    let next = 0;
+    let owner: ObjectSymbol | undefined;
+    for (const [i, start] of cuts.entries()) {
+      const end = cuts[i + 1] ?? start;
+      if (owner !== undefined && owner.size > 0 && start >= owner.value + owner.size) owner = undefined;
+      let record: Statement | null = null;
+      for (; next < symbols.length && symbols[next].value === start; next++) {
+        const symbol = symbols[next];
+        if (symbol.type !== SymbolType.None) owner = symbol;
+        const found: RecordStatement | null | undefined =
+          record === null ? this.family.record?.(this.target, this.object, symbol, view, end) : null;
+        record = found ?? record;
+        if (found?.definesSymbol !== true)
+          before.set(start, `${before.get(start) ?? ""}${this.printDefinition(symbol)}`);
+      }
+      const from = start + (record?.size ?? 0);
+      if (record !== null) pieces.push([record]);
+      if (from >= end) continue;
+      if (section.type === SectionType.Nobits) pieces.push([textStatement(from, end - from, `.zero ${end - from}`)]);
+      else if (!isCode || owner?.type === SymbolType.Object) pieces.push(view.data(from, end));
+      else {
+        const padding = owner === undefined ? this.padding(view, from, end, section.align) : null;
+        pieces.push(padding ?? this.family.disassembler(this.target, view, from, end));
+      }
+    }
+    return pieces.flat();
+  }
+
+  /** One directive for a stretch outside every function that only repeats a word. */
+  private padding(view: ListedSection, start: number, end: number, align: number): Statement[] | null {
+    const size = end - start;
+    if (size % 4 !== 0 || size < 8 || view.references.some(({ offset }) => offset >= start && offset < end))
+      return null;
+    for (let at = start + 4; at < end; at++) if (view.bytes[at] !== view.bytes[at - 4]) return null;
+    const word = view
+      .data(start, start + 4)[0]
+      .print()
+      .trim()
+      .replace(".long ", "");
+    const text =
+      size < align && end % align === 0 ? `.p2alignl ${Math.log2(align)}, ${word}` : `.fill ${size / 4}, 4, ${word}`;
+    return start % 4 === 0 ? [textStatement(start, size, text)] : null;
+  }
+
+  private referenceOf(relocation: Relocation): Reference[] {
+    if (relocation.type === RelocationType.Relative64) return this.referenceToAddress(relocation);
+    if (relocation.symbol === NO_SYMBOL) return [];
+    const { addend } = relocation;
+    const symbol = this.object.symbols[relocation.symbol];
+    const name = symbol.type === SymbolType.Section ? sectionLabel(symbol.section) : this.names.get(symbol);
+    return name === undefined ? [] : [{ ...relocation, name, remainder: addend }];
+  }
+
+  /** A loadable object keeps only the address that a pointer to one of its own symbols has. */
+  private referenceToAddress(relocation: Relocation): Reference[] {
+    const { sections } = this.object;
+    const index = sections.findLastIndex(
+      ({ address, flags }) => flags & SectionFlag.Alloc && address <= relocation.addend,
+    );
+    const offset = relocation.addend - (sections[index]?.address ?? 0);
+    const symbol = this.placed[index]?.findLast(({ value }) => value <= offset);
+    const name = symbol && this.names.get(symbol);
+    return symbol && name
+      ? [{ ...relocation, type: RelocationType.Abs64, name, remainder: offset - symbol.value }]
+      : [];
+  }
+
+  private printAttributes(symbol: ObjectSymbol): string {
+    const name = this.names.get(symbol);
+    const binding =
+      symbol.binding === Binding.Local ? "" : `\t${symbol.binding === Binding.Weak ? ".weak" : ".globl"} ${name}\n`;
+    return binding + (symbol.visibility === Visibility.Default ? "" : `\t${VISIBILITIES[symbol.visibility]} ${name}\n`);
+  }
+
+  private printDefinition(symbol: ObjectSymbol): string {
+    const name = this.names.get(symbol);
+    let text = this.printAttributes(symbol);
+    if (symbol.type === SymbolType.HsaKernel) text += `\t.amdgpu_hsa_kernel ${name}\n`;
+    else if (symbol.type === SymbolType.Function) text += `\t.type ${name},@function\n`;
+    else if (symbol.type === SymbolType.Object) text += `\t.type ${name},@object\n`;
+    if (symbol.size > 0) text += `\t.size ${name}, ${symbol.size}\n`;
+    return `${text && "\n"}${text}${name}:\n`;
+  }
+
+  private printUnplaced(symbol: ObjectSymbol): string {
+    const name = this.names.get(symbol);
+    const text = this.printAttributes(symbol);
+    if (symbol.section === NoSection.Absolute) return `${text}\t.set ${name}, ${BigInt(symbol.value)}\n`;
+    if (symbol.section === NoSection.Undefined) return text;
+    return `${text}\t${symbol.section === NoSection.Lds ? ".amdgpu_lds" : ".comm"} ${name}, ${symbol.size}, ${symbol.value}\n`;
+  }
+}
+
+function sectionLabel(index: number): string {
+  return `.Lsection${index}`;
+}

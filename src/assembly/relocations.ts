@@ -1,0 +1,150 @@
+/** Turns the value of an expression into bytes or a relocation, by LLVM's rules, and the symbols into an object's. */
+import {
+  Binding,
+  NoSection,
+  type ObjectSymbol,
+  RelocationType,
+  SectionFlag,
+  SymbolType,
+  Visibility,
+} from "../object/object-file.ts";
+import { StatementError } from "../support/scanner.ts";
+import type { SectionBuilder } from "./sections.ts";
+import type { AssemblySymbol, SymbolTable, Value } from "./symbols.ts";
+
+/** What follows `symbol@`. */
+export const SPECIFIERS: Readonly<Record<string, RelocationType>> = {
+  "abs32@lo": RelocationType.Abs32Lo,
+  "abs32@hi": RelocationType.Abs32Hi,
+  abs64: RelocationType.Abs64,
+  "rel32@lo": RelocationType.Rel32Lo,
+  "rel32@hi": RelocationType.Rel32Hi,
+  rel64: RelocationType.Rel64,
+  gotpcrel: RelocationType.GotPcRel,
+  "gotpcrel32@lo": RelocationType.GotPcRel32Lo,
+  "gotpcrel32@hi": RelocationType.GotPcRel32Hi,
+};
+
+export interface Field {
+  readonly section: SectionBuilder;
+  readonly offset: number;
+  readonly width: number;
+  /** A bare symbol stands for its distance from the field. */
+  readonly relative: boolean;
+  readonly at: number;
+}
+
+export function checkRange(value: bigint, width: number, at: number): bigint {
+  if (BigInt.asIntN(8 * width, value) === value || BigInt.asUintN(8 * width, value) === value) return value;
+  throw new StatementError(`${value} does not fit in ${8 * width} bits`, at);
+}
+
+export class Linkage {
+  private readonly written: ObjectSymbol[] = [];
+  private readonly indices = new Map<AssemblySymbol | SectionBuilder, number>();
+
+  constructor(
+    private readonly table: SymbolTable,
+    private readonly sections: readonly SectionBuilder[],
+  ) {}
+
+  resolve(field: Field, value: Value): void {
+    const { section, offset, width, at } = field;
+    const { symbol, minus, specifier } = value;
+    let { addend } = value;
+    if (specifier !== "" && !Object.hasOwn(SPECIFIERS, specifier))
+      throw new StatementError(`unknown relocation '@${specifier}'`, at);
+    if (minus !== null) {
+      if (minus.section !== section.index || symbol === null || specifier !== "") {
+        throw new StatementError(
+          minus.isDefined ? "no relocation can subtract this address" : `'${minus.name}' is not defined`,
+          at,
+        );
+      }
+      addend += BigInt(offset - minus.offset);
+    }
+    const relative = field.relative || minus !== null;
+    let type = SPECIFIERS[specifier];
+    if (symbol === null) {
+      if (type === RelocationType.Abs32Lo) addend = BigInt.asUintN(32, addend);
+      else if (type === RelocationType.Abs32Hi) addend >>= 32n;
+      else if (type !== undefined && type !== RelocationType.Abs64)
+        throw new StatementError(`@${specifier} needs an address`, at);
+      return section.setInteger(offset, width, checkRange(addend, width, at));
+    }
+    if (relative && type === undefined && symbol.section === section.index && isLocal(symbol)) {
+      return section.setInteger(offset, width, checkRange(addend + BigInt(symbol.offset - offset), width, at));
+    }
+    if (width === 8) type ??= relative ? RelocationType.Rel64 : RelocationType.Abs64;
+    else type ??= relative ? RelocationType.Rel32 : RelocationType.Abs32;
+    const needed = type === RelocationType.Abs64 || type === RelocationType.Rel64 ? 8 : 4;
+    if (width < needed) throw new StatementError(`the address of '${symbol.name}' needs ${needed} bytes`, at);
+    this.relocate(field, type, symbol, Number(addend));
+  }
+
+  /** A local symbol is reached through its section, unless the linker must know which symbol is meant. */
+  relocate({ section, offset, at }: Field, type: RelocationType, symbol: AssemblySymbol, addend: number): void {
+    if (!symbol.isDefined && symbol.temporary) throw new StatementError(`'${symbol.name}' is not defined`, at);
+    const home = symbol.section >= 0 && isLocal(symbol) ? this.sections[symbol.section] : null;
+    const throughTable = type >= RelocationType.GotPcRel && type <= RelocationType.GotPcRel32Hi;
+    const needsSymbol = throughTable || type === RelocationType.Rel32Lo || type === RelocationType.Rel32Hi;
+    if (
+      home === null ||
+      (needsSymbol && !(symbol.temporary && !throughTable)) ||
+      (home.flags & SectionFlag.Merge && addend !== 0)
+    ) {
+      section.relocations.push({ offset, type, symbol: this.indexOf(symbol), addend });
+    } else section.relocations.push({ offset, type, symbol: this.sectionSymbol(home), addend: addend + symbol.offset });
+  }
+
+  /** Every symbol that the object should have; relocations index this list. */
+  symbols(): ObjectSymbol[] {
+    for (const symbol of this.table.current.values()) {
+      if (
+        symbol.binding !== null
+          ? symbol.isDefined || symbol.binding !== Binding.Local
+          : symbol.isDefined && !symbol.temporary
+      ) {
+        this.indexOf(symbol);
+      }
+    }
+    return this.written;
+  }
+
+  private indexOf(symbol: AssemblySymbol): number {
+    const known = this.indices.get(symbol);
+    if (known !== undefined) return known;
+    let { section, offset: value, type, size } = symbol;
+    if (symbol.definition !== null) {
+      // A variable that stands for another object's symbol, or for nothing, has no entry of its own.
+      const alias = symbol.value?.symbol ?? null;
+      if (symbol.value === null || symbol.value.minus !== null || (alias !== null && alias.section < 0)) return -1;
+      section = alias?.section ?? NoSection.Absolute;
+      value = (alias?.offset ?? 0) + Number(symbol.value.addend);
+      type ||= alias?.type ?? SymbolType.None;
+      size ||= alias?.size ?? 0;
+    }
+    const binding = isLocal(symbol) ? Binding.Local : symbol.binding || Binding.Global;
+    return this.add(symbol, { name: symbol.name, section, value, size, type, binding, visibility: symbol.visibility });
+  }
+
+  private sectionSymbol(section: SectionBuilder): number {
+    const plain = {
+      value: 0,
+      size: 0,
+      type: SymbolType.Section,
+      binding: Binding.Local,
+      visibility: Visibility.Default,
+    };
+    return this.indices.get(section) ?? this.add(section, { name: section.name, section: section.index, ...plain });
+  }
+
+  private add(owner: AssemblySymbol | SectionBuilder, symbol: ObjectSymbol): number {
+    this.indices.set(owner, this.written.length);
+    return this.written.push(symbol) - 1;
+  }
+}
+
+function isLocal(symbol: AssemblySymbol): boolean {
+  return symbol.isDefined && (symbol.binding ?? Binding.Local) === Binding.Local;
+}

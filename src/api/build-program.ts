@@ -1,5 +1,5 @@
 /** Drives the passes and a back end over a module, a function at a time, and gathers what they make into a program. */
-import { type Func, Global, type GlobalValue, Linkage, type Module } from "../ir/module.ts";
+import { type Func, Global, type GlobalValue, isCallable, Linkage, type Module } from "../ir/module.ts";
 import { hiddenArgumentBytes } from "../object/program/setup.ts";
 import { type FunctionReport, reportFunction } from "../object/program/report.ts";
 import { layOutKernelArguments } from "../passes/kernel-arguments.ts";
@@ -16,6 +16,7 @@ import type {
   ProgramSymbol,
 } from "../target/program.ts";
 import type { Target } from "../target/target.ts";
+import { type Caller, includeCallees } from "./call-resources.ts";
 
 export type BackEnd = (fn: Func, options: PipelineOptions) => MachineCode;
 
@@ -23,6 +24,8 @@ export interface MachineCode extends Pick<ProgramFunction, "code" | "fixups" | "
   readonly inputs: number;
   readonly usesHiddenArguments: boolean;
   readonly maxWorkGroupSize: number;
+  /** Null stands for an indirect call. */
+  readonly callees?: ReadonlySet<string | null>;
 }
 
 const MAX_VARIABLE_BYTES = 2 ** 30;
@@ -37,8 +40,8 @@ export function buildProgram(
   const { target } = options;
   const sharesDynamicLds = module.globals.some(({ space, size }) => space === AddressSpace.Local && size === 0);
   prepareModule(module, options);
-  const functions: ProgramFunction[] = [];
-  const reports: FunctionReport[] = [];
+  const functions: (ProgramFunction & Caller)[] = [];
+  const sources: Func[] = [];
   for (const fn of module.functions) {
     if (fn.blocks.length === 0 || fn.linkage === Linkage.AvailableExternally) continue;
     prepareFunction(fn, options);
@@ -46,13 +49,24 @@ export function buildProgram(
     const kernel = fn.isKernel ? kernelInterface(fn, machine, sharesDynamicLds, target) : null;
     const { code, fixups, resources } = machine;
     const listing = keepListings ? machine.listing : droppedListing;
-    const compiled = { ...symbolOf(fn), code, fixups, listing, resources, kernel };
-    functions.push(compiled);
-    reports.push(locatedAt(fn, () => reportFunction(compiled, target)));
+    const { callees = new Set() } = machine;
+    functions.push({
+      ...symbolOf(fn),
+      code,
+      fixups,
+      listing,
+      resources,
+      kernel,
+      callees,
+      isCallable: isCallable(fn.signature.convention),
+    });
+    sources.push(fn);
     // One empty block stays, so that later functions still see that this one is defined.
     fn.setBlocks([]);
     fn.newBlock();
   }
+  includeCallees(functions, target);
+  const reports = functions.map((compiled, i) => locatedAt(sources[i], () => reportFunction(compiled, target)));
   const program = { target, functions, ...gatherSymbols(module, functions) };
   refuseForeignStack(module, program);
   return { program, reports };

@@ -73,6 +73,11 @@ export const enum Convention {
   Gfx,
 }
 
+/** Other functions call it; the hardware starts all the rest. */
+export function isCallable(convention: Convention): boolean {
+  return convention === Convention.C || convention === Convention.Gfx;
+}
+
 export const enum ParameterFlag {
   InReg = 1 << 0,
   ZeroExtend = 1 << 1,

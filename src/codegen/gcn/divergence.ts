@@ -12,7 +12,7 @@
 import type { Block } from "../../ir/block.ts";
 import { Effect } from "../../ir/intrinsics.ts";
 import { findLoops, type Loop, loopContains } from "../../ir/loops.ts";
-import type { Func } from "../../ir/module.ts";
+import { type Func, ParameterFlag } from "../../ir/module.ts";
 import { Op } from "../../ir/ops.ts";
 import type { Value } from "../../ir/value.ts";
 import { AddressSpace } from "../../support/address-space.ts";
@@ -50,7 +50,6 @@ export class Divergence {
   constructor(
     fn: Func,
     private readonly target: Target,
-    argumentLevel: (argument: Value) => Level,
   ) {
     this.loopOf = findLoops(fn);
     this.levels = new Uint8Array(fn.valueCount);
@@ -58,7 +57,10 @@ export class Divergence {
     this.parked = new Uint8Array(fn.blocks.length);
     this.nextWaiting = new Int32Array(fn.blocks.length);
     this.stale = new Uint8Array(fn.blocks.length);
-    for (const argument of fn.arguments) this.levels[argument.id] = argumentLevel(argument);
+    fn.arguments.forEach((argument, i) => {
+      const uniform = (fn.signature.parameters[i].flags & (ParameterFlag.InReg | ParameterFlag.ByValue)) !== 0;
+      this.levels[argument.id] = uniform ? Level.Scalar : Level.Divergent;
+    });
     for (let index = 0; index < fn.blocks.length; index++) {
       this.visit(fn.blocks[index]);
       const loop = this.loopOf[index];
@@ -77,7 +79,8 @@ export class Divergence {
 
   levelAt(value: Value, block: Block): Level {
     const home = value.block;
-    if (home === null || home === block || !this.leavesDivergentLoop(home.index, block.index)) return this.levels[value.id];
+    if (home === null || home === block || !this.leavesDivergentLoop(home.index, block.index))
+      return this.levels[value.id];
     this.escapes[value.id] = 1;
     return Level.Divergent;
   }
@@ -140,9 +143,12 @@ export class Divergence {
     for (const arg of value.args) level = Math.max(level, this.levelAt(arg, block));
     switch (value.op) {
       case Op.Load:
-        if (value.access.space === AddressSpace.Private || value.access.space === AddressSpace.Flat) return Level.Divergent;
+        if (value.access.space === AddressSpace.Private || value.access.space === AddressSpace.Flat)
+          return Level.Divergent;
         if (level === Level.Divergent) return level;
         return isScalarLoad(value) ? Level.Scalar : Level.Uniform;
+      case Op.Alloca:
+        return Level.Scalar;
       case Op.AtomicRmw:
       case Op.CmpXchg:
       case Op.Call:

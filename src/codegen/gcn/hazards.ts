@@ -9,7 +9,7 @@ import { Format, isVectorAlu, OperandType, Place, PLACES, Trait } from "../../is
 import { registerCount } from "../../isa/gcn/operands.ts";
 import { Generation } from "../../target/chips.ts";
 import { usesXnack } from "../../target/occupancy.ts";
-import type { MachineBlock, MachineFunction, MachineInstruction } from "./machine.ts";
+import { type MachineBlock, type MachineFunction, type MachineInstruction, Role } from "./machine.ts";
 
 interface Hazard {
   /** The instructions that must come between the two. */
@@ -18,7 +18,13 @@ interface Hazard {
   readonly follows: (set: InstructionSet, first: MachineInstruction, second: MachineInstruction) => boolean;
 }
 
-function overlaps(set: InstructionSet, instruction: MachineInstruction, place: Place, code: number, count: number): boolean {
+function overlaps(
+  set: InstructionSet,
+  instruction: MachineInstruction,
+  place: Place,
+  code: number,
+  count: number,
+): boolean {
   const own = operandAt(instruction, place);
   return own !== Operand.None && own < code + count && own + registerCount(set, instruction, place) > code;
 }
@@ -28,12 +34,22 @@ function writes(set: InstructionSet, instruction: MachineInstruction, code: numb
   return overlaps(set, instruction, Place.Dst, code, count) || overlaps(set, instruction, Place.Dst2, code, count);
 }
 
-function writesOperand(set: InstructionSet, writer: MachineInstruction, reader: MachineInstruction, place: Place): boolean {
+function writesOperand(
+  set: InstructionSet,
+  writer: MachineInstruction,
+  reader: MachineInstruction,
+  place: Place,
+): boolean {
   const code = operandAt(reader, place);
   return code !== Operand.None && writes(set, writer, code, registerCount(set, reader, place));
 }
 
-function writesSource(set: InstructionSet, writer: MachineInstruction, reader: MachineInstruction, below: number): boolean {
+function writesSource(
+  set: InstructionSet,
+  writer: MachineInstruction,
+  reader: MachineInstruction,
+  below: number,
+): boolean {
   for (let place = Place.Src0; place < PLACES; place++) {
     if (operandAt(reader, place) < below && writesOperand(set, writer, reader, place)) return true;
   }
@@ -53,40 +69,68 @@ function isVectorMemory({ opcode }: MachineInstruction): boolean {
 }
 
 function valuWritesScalarSource(set: InstructionSet, first: MachineInstruction, second: MachineInstruction): boolean {
-  return isValu(first) && (first.dst < Operand.Zero || first.dst2 !== Operand.None) && writesSource(set, first, second, Operand.Zero);
+  return (
+    isValu(first) &&
+    (first.dst < Operand.Zero || first.dst2 !== Operand.None) &&
+    writesSource(set, first, second, Operand.Zero)
+  );
 }
 
 function readsVccAsData({ opcode, src0, src1, src2 }: MachineInstruction): boolean {
-  return src0 >> 1 === Operand.Vcc >> 1 || src1 >> 1 === Operand.Vcc >> 1 || (src2 >> 1 === Operand.Vcc >> 1 && opcode.sources[2] !== OperandType.Mask);
+  return (
+    src0 >> 1 === Operand.Vcc >> 1 ||
+    src1 >> 1 === Operand.Vcc >> 1 ||
+    (src2 >> 1 === Operand.Vcc >> 1 && opcode.sources[2] !== OperandType.Mask)
+  );
 }
 
 function hazardsOf(generation: Generation): readonly Hazard[] {
-  const valuWrites = (code: number): Hazard["follows"] => (set, first) => isValu(first) && writes(set, first, code, 2);
+  const valuWrites =
+    (code: number): Hazard["follows"] =>
+    (set, first) =>
+      isValu(first) && writes(set, first, code, 2);
   const hazards: Hazard[] = [
     { waits: 5, applies: isVectorMemory, follows: valuWritesScalarSource },
+    // What runs next is out of sight, and may be any of the readers that these rules are about.
     {
       waits: 4,
-      applies: ({ opcode, src1 }) => src1 < Operand.Zero && src1 !== Operand.None && isVectorAlu(opcode) && opcode.name.endsWith("lane_b32"),
+      applies: ({ role }) => role === Role.Call || role === Role.Return,
+      follows: (_, first) => isValu(first) && first.dst < Operand.Vcc,
+    },
+    {
+      waits: 4,
+      applies: ({ opcode, src1 }) =>
+        src1 < Operand.Zero && src1 !== Operand.None && isVectorAlu(opcode) && opcode.name.endsWith("lane_b32"),
       follows: (set, first, second) => isValu(first) && writesOperand(set, first, second, Place.Src1),
     },
-    { waits: 4, applies: ({ opcode }) => (opcode.traits & Trait.ReadsVcc) !== 0 && isVectorAlu(opcode), follows: valuWrites(Operand.Vcc) },
+    {
+      waits: 4,
+      applies: ({ opcode }) => (opcode.traits & Trait.ReadsVcc) !== 0 && isVectorAlu(opcode),
+      follows: valuWrites(Operand.Vcc),
+    },
     { waits: 1, applies: (second) => readsVccAsData(second) && isValu(second), follows: valuWrites(Operand.Vcc) },
     {
       // A store of more than 64 bits is still reading its data.
       waits: 1,
       applies: ({ dst }) => dst >= Operand.Vgpr0,
       follows: (set, first, second) =>
-        isVectorMemory(first) && isValu(second) && first.src1 !== Operand.None && registerCount(set, first, Place.Src1) > 2 && writesOperand(set, second, first, Place.Src1),
+        isVectorMemory(first) &&
+        isValu(second) &&
+        first.src1 !== Operand.None &&
+        registerCount(set, first, Place.Src1) > 2 &&
+        writesOperand(set, second, first, Place.Src1),
     },
     {
       waits: 1,
-      applies: ({ opcode, modifiers }) => (opcode.traits & Trait.ReadsM0) !== 0 && (opcode.format !== Format.Ds || (modifiers & Modifier.Gds) !== 0),
+      applies: ({ opcode, modifiers }) =>
+        (opcode.traits & Trait.ReadsM0) !== 0 && (opcode.format !== Format.Ds || (modifiers & Modifier.Gds) !== 0),
       follows: (set, first) => isSalu(first) && writes(set, first, Operand.M0, 1),
     },
     {
       waits: 2,
       applies: ({ encoding }) => encoding === Encoding.Dpp,
-      follows: (set, first, second) => isValu(first) && (writesSource(set, first, second, Infinity) || writesOperand(set, first, second, Place.Dst)),
+      follows: (set, first, second) =>
+        isValu(first) && (writesSource(set, first, second, Infinity) || writesOperand(set, first, second, Place.Dst)),
     },
     { waits: 5, applies: ({ encoding }) => encoding === Encoding.Dpp, follows: valuWrites(Operand.Exec) },
     {
@@ -110,7 +154,14 @@ function hazardsOf(generation: Generation): readonly Hazard[] {
 }
 
 /** The wait states still missing before `second`, which would follow `body[0..end)` in `block`. */
-function missing(set: InstructionSet, hazard: Hazard, second: MachineInstruction, block: MachineBlock, body: readonly MachineInstruction[], waits: number): number {
+function missing(
+  set: InstructionSet,
+  hazard: Hazard,
+  second: MachineInstruction,
+  block: MachineBlock,
+  body: readonly MachineInstruction[],
+  waits: number,
+): number {
   let left = waits;
   for (let at = body.length - 1; at >= 0; at--) {
     if (hazard.follows(set, body[at], second)) return left;
@@ -130,7 +181,12 @@ function missing(set: InstructionSet, hazard: Hazard, second: MachineInstruction
  * After a page fault, a run of scalar or of vector memory instructions is replayed from its start, so none of them may
  * overwrite what any of them reads, and a store may not join loads. Gives whether `second` must not join the run.
  */
-function breaksReplay(set: InstructionSet, second: MachineInstruction, block: MachineBlock, body: readonly MachineInstruction[]): boolean {
+function breaksReplay(
+  set: InstructionSet,
+  second: MachineInstruction,
+  block: MachineBlock,
+  body: readonly MachineInstruction[],
+): boolean {
   const scalar = second.opcode.format === Format.Smem;
   if (!scalar && !isVectorMemory(second)) return false;
   const run = [second];
@@ -138,7 +194,9 @@ function breaksReplay(set: InstructionSet, second: MachineInstruction, block: Ma
   let instructions = body;
   for (let at = body.length - 1; ; at--) {
     while (at < 0) {
-      const before = blocks.scalar.preds.find((pred) => pred.index === blocks.index - 1 && pred.scalar.succs.length === 1);
+      const before = blocks.scalar.preds.find(
+        (pred) => pred.index === blocks.index - 1 && pred.scalar.succs.length === 1,
+      );
       if (before === undefined) break;
       blocks = before;
       instructions = before.body;
@@ -148,8 +206,12 @@ function breaksReplay(set: InstructionSet, second: MachineInstruction, block: Ma
     run.push(instructions[at]);
     if (run.length > MAX_RUN) return true;
   }
-  if (run.length === 1 || run.every((each, i) => i === 0 || each.dst === Operand.None)) return run.length > 1 && overwrites(set, second, run);
-  return (second.opcode.traits & Trait.Stores) !== 0 || run.some((writer) => overwrites(set, writer, writer === second || run.length === 2 ? run : [second]));
+  if (run.length === 1 || run.every((each, i) => i === 0 || each.dst === Operand.None))
+    return run.length > 1 && overwrites(set, second, run);
+  return (
+    (second.opcode.traits & Trait.Stores) !== 0 ||
+    run.some((writer) => overwrites(set, writer, writer === second || run.length === 2 ? run : [second]))
+  );
 }
 
 const MAX_RUN = 32;
@@ -168,7 +230,8 @@ export function insertHazardNops(fn: MachineFunction): void {
       let waits = replays && breaksReplay(set, instruction, block, body) ? 1 : 0;
       for (let i = 0; i < hazards.length; i++) {
         const hazard = hazards[i];
-        if (hazard.applies(instruction)) waits = Math.max(waits, missing(set, hazard, instruction, block, body, hazard.waits));
+        if (hazard.applies(instruction))
+          waits = Math.max(waits, missing(set, hazard, instruction, block, body, hazard.waits));
       }
       if (waits > 0) {
         const nop = fn.instruction("s_nop");

@@ -17,6 +17,7 @@ import { select } from "./select/index.ts";
 import { tidyBranches } from "./tidy-branches.ts";
 import { verifyMachineFunction } from "./verify.ts";
 import { insertWaits } from "./waits.ts";
+import { insertWaterfalls } from "./waterfall.ts";
 
 const passes: readonly Pass<MachineFunction>[] = [
   { name: "select", run: select },
@@ -41,9 +42,12 @@ export interface CompiledFunction {
   readonly inputs: number;
   readonly usesHiddenArguments: boolean;
   readonly maxWorkGroupSize: number;
+  /** Null stands for an indirect call. */
+  readonly callees: ReadonlySet<string | null>;
 }
 
 export function compileFunction(source: Func, options: PipelineOptions): CompiledFunction {
+  runStep("waterfalls", options, () => insertWaterfalls(source, options.target));
   const fn = new MachineFunction(source, options.target);
   runPasses(passes, machineForm, fn, options);
   const { code, fixups } = runStep("encode", options, () => layOut(fn));
@@ -59,11 +63,12 @@ export function compileFunction(source: Func, options: PipelineOptions): Compile
       vectorSpills: fn.vectorSpills,
       scalarSpills: fn.scalarSpills,
       scratchBytes: fn.scratchBytes,
-      dynamicStack: false,
+      dynamicStack: fn.dynamicStack,
       ldsBytes: source.ldsBytes,
       stackEntries: 0,
       mode: floatModeOf(source, options.target),
     },
+    callees: fn.callees,
     inputs: fn.enabledInputs,
     usesHiddenArguments: source.usesHiddenArguments,
     maxWorkGroupSize: maxWorkGroupSize(source),

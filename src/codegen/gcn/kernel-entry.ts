@@ -1,9 +1,11 @@
 /** How a kernel starts: which registers the hardware fills for it, and the code that sets up scratch memory. */
+import { alignUp } from "../../ir/types.ts";
 import { Operand } from "../../isa/gcn/instruction.ts";
 import { flatScratchCode } from "../../isa/gcn/operands.ts";
 import { Generation } from "../../target/chips.ts";
 import { KernelInput } from "../../target/program.ts";
 import { Abi } from "../../target/target.ts";
+import { STACK_ALIGN, STACK_POINTER } from "./calling-convention.ts";
 import { Bank, type MachineFunction, type MachineInstruction, type Pinned } from "./machine.ts";
 import { moveConstant } from "./moves.ts";
 
@@ -37,8 +39,8 @@ export function findKernelInput(intrinsic: string): InputRow | undefined {
 }
 
 /** The runtime passes the scratch descriptor in the first user SGPRs. */
-function receivesScratchDescriptor({ target }: MachineFunction): boolean {
-  return target.abi === Abi.Hsa || target.abi === Abi.Mesa;
+function receivesScratchDescriptor({ target, isCallable }: MachineFunction): boolean {
+  return isCallable || target.abi === Abi.Hsa || target.abi === Abi.Mesa;
 }
 
 /** The four SGPRs that describe scratch memory for the whole function. A descriptor that we build lies above all inputs. */
@@ -89,7 +91,7 @@ function scratchFormat(generation: Generation): number {
 /** The instructions that come before all others. They read inputs that nothing has had time to overwrite. */
 export function kernelPrologue(fn: MachineFunction): MachineInstruction[] {
   if (!fn.usesScratch) return [];
-  if (fn.scratchBytes === 0) {
+  if (fn.scratchBytes === 0 && !fn.hasStackPointer) {
     fn.enabledInputs &= ~KernelInput.ScratchWaveOffset;
     return [];
   }
@@ -107,6 +109,9 @@ export function kernelPrologue(fn: MachineFunction): MachineInstruction[] {
   }
   code.push(fn.instruction("s_add_u32", descriptor, descriptor, waveOffset));
   code.push(fn.instruction("s_addc_u32", descriptor + 1, descriptor + 1, Operand.Zero));
+  if (!fn.hasStackPointer) return code;
+  fn.scratchBytes = alignUp(fn.scratchBytes, STACK_ALIGN);
+  code.push(moveConstant(fn, Bank.Scalar, STACK_POINTER, fn.scratchBytes * fn.target.features.waveSize));
   return code;
 }
 
@@ -114,7 +119,10 @@ function setUpFlatScratch(fn: MachineFunction, waveOffset: number): MachineInstr
   const init = registerOfFlag(fn, KernelInput.FlatScratchInit);
   const low = flatScratchCode(fn.set);
   if (fn.target.generation >= Generation.Gfx9) {
-    return [fn.instruction("s_add_u32", low, init, waveOffset), fn.instruction("s_addc_u32", low + 1, init + 1, Operand.Zero)];
+    return [
+      fn.instruction("s_add_u32", low, init, waveOffset),
+      fn.instruction("s_addc_u32", low + 1, init + 1, Operand.Zero),
+    ];
   }
   // Here the pair is a lane's size, then the wavefront's offset in units of 256 bytes.
   return [

@@ -3,7 +3,19 @@ import { encode } from "../../isa/gcn/encode.ts";
 import { Operand } from "../../isa/gcn/instruction.ts";
 import { printInstruction } from "../../isa/gcn/print.ts";
 import { quoteSymbol } from "../../support/symbol-name.ts";
-import { Bank, Condition, isVirtual, type MachineBlock, type MachineFunction, type MachineInstruction, NO_WORD, type Ref, Role, sizeOf, type SymbolUse } from "./machine.ts";
+import {
+  Bank,
+  Condition,
+  isVirtual,
+  type MachineBlock,
+  type MachineFunction,
+  type MachineInstruction,
+  NO_WORD,
+  type Ref,
+  Role,
+  sizeOf,
+  type SymbolUse,
+} from "./machine.ts";
 
 function symbolText({ name, kind, addend }: SymbolUse): string {
   const specifier = kind === "abs32" ? "" : `@${kind.replace("_", "@")}`;
@@ -19,7 +31,11 @@ export function assemblyOf(fn: MachineFunction, showEncoding: boolean): string {
     if (targets.has(block)) text += `${label(block)}:\n`;
     for (const instruction of block.body) {
       const { target, symbol } = instruction;
-      const line = printInstruction(fn.set, instruction, target !== null ? label(target) : symbol !== null ? symbolText(symbol) : undefined);
+      const line = printInstruction(
+        fn.set,
+        instruction,
+        target !== null ? label(target) : symbol !== null ? symbolText(symbol) : undefined,
+      );
       if (!showEncoding) {
         text += `\t${line}\n`;
         continue;
@@ -31,13 +47,19 @@ export function assemblyOf(fn: MachineFunction, showEncoding: boolean): string {
   return text;
 }
 
-const ROLES = ["", "entry", "edge", "wait", "address", "spill", "reload"];
+const ROLES = ["", "entry", "edge", "wait", "address", "call", "return", "spill", "reload"];
 const CONDITIONS = ["scc0", "scc1", "execz", "execnz"];
-const NAMED_OPERANDS: Readonly<Record<number, string>> = { [Operand.Vcc]: "vcc", [Operand.M0]: "m0", [Operand.Exec]: "exec" };
+const NAMED_OPERANDS: Readonly<Record<number, string>> = {
+  [Operand.Vcc]: "vcc",
+  [Operand.M0]: "m0",
+  [Operand.Exec]: "exec",
+};
 
 function wordText(fn: MachineFunction, word: number): string {
   if (word === NO_WORD) return "undef";
-  return fn.banks[word] === Bank.Constant ? `${fn.constants[word]}` : `%${fn.banks[word] === Bank.Scalar ? "s" : "v"}${word}`;
+  return fn.banks[word] === Bank.Constant
+    ? `${fn.constants[word]}`
+    : `%${fn.banks[word] === Bank.Scalar ? "s" : "v"}${word}`;
 }
 
 function operandText(fn: MachineFunction, instruction: MachineInstruction, ref: Ref): string {
@@ -47,16 +69,22 @@ function operandText(fn: MachineFunction, instruction: MachineInstruction, ref: 
   }
   if (ref >= Operand.Vgpr0) return `v${ref - Operand.Vgpr0}`;
   if (ref === Operand.Literal) return `0x${(instruction.literal >>> 0).toString(16)}`;
-  if (ref >= Operand.Zero && ref < Operand.Zero + 81) return `${ref <= Operand.Zero + 64 ? ref - Operand.Zero : Operand.Zero + 64 - ref}`;
+  if (ref >= Operand.Zero && ref < Operand.Zero + 81)
+    return `${ref <= Operand.Zero + 64 ? ref - Operand.Zero : Operand.Zero + 64 - ref}`;
   return NAMED_OPERANDS[ref] ?? (ref < Operand.Vcc ? `s${ref}` : `#${ref}`);
 }
 
 function instructionText(fn: MachineFunction, instruction: MachineInstruction): string {
   const list = (count: number, get: (index: number) => Ref): string =>
-    Array.from({ length: count }, (_, i) => get(i)).filter((ref) => ref !== Operand.None).map((ref) => operandText(fn, instruction, ref)).join(", ");
+    Array.from({ length: count }, (_, i) => get(i))
+      .filter((ref) => ref !== Operand.None)
+      .map((ref) => operandText(fn, instruction, ref))
+      .join(", ");
   const results = list(instruction.defCount, (i) => instruction.def(i));
   const { role, opcode, immediate, neg, abs, modifiers, symbol, target } = instruction;
-  const details = Object.entries({ immediate, neg, abs, modifiers }).filter(([, value]) => value !== 0).map(([name, value]) => ` ${name}:${value}`);
+  const details = Object.entries({ immediate, neg, abs, modifiers })
+    .filter(([, value]) => value !== 0)
+    .map(([name, value]) => ` ${name}:${value}`);
   const name = role === Role.Real ? opcode.name : ROLES[role];
   const place = symbol !== null ? ` ${symbolText(symbol)}` : target !== null ? ` to b${target.index}` : "";
   return `${results && `${results} = `}${name} ${list(instruction.useCount, (i) => instruction.use(i))}${details.join("")}${place}`;
@@ -71,7 +99,8 @@ export function printMachineFunction(fn: MachineFunction): string {
       lines.push(`  ${wordText(fn, word)} = phi ${operands.map((operand) => wordText(fn, operand)).join(", ")}`);
     }
     for (const instruction of body) lines.push(`  ${instructionText(fn, instruction)}`);
-    if (scalar.succs.length > 0) lines.push(`  ${condition === Condition.Always ? "goto" : `if ${CONDITIONS[condition]}`} ${names(scalar.succs)}`);
+    if (scalar.succs.length > 0)
+      lines.push(`  ${condition === Condition.Always ? "goto" : `if ${CONDITIONS[condition]}`} ${names(scalar.succs)}`);
   }
   return `${lines.join("\n")}\n`;
 }

@@ -8,7 +8,7 @@
  * Blocks are in two graphs. Vector registers follow the paths that one lane can take; scalar registers follow the
  * path that the wavefront takes, which visits both sides of a divergent branch.
  */
-import type { Func } from "../../ir/module.ts";
+import { type Func, isCallable } from "../../ir/module.ts";
 import { Instruction, Operand } from "../../isa/gcn/instruction.ts";
 import { type InstructionSet, instructionSet } from "../../isa/gcn/instruction-set.ts";
 import type { Opcode } from "../../isa/gcn/opcode.ts";
@@ -53,6 +53,9 @@ export const enum Role {
   Wait,
   /** `dst` gets the address of `symbol`, or of its place in the GOT, relative to the program counter. */
   Address,
+  /** A call, and a callable function's return: real instructions that later passes must recognise. */
+  Call,
+  Return,
   /** Stores `src0` as the word numbered `immediate`; loads that word to `dst`. */
   Spill,
   Reload,
@@ -218,6 +221,21 @@ export class MachineFunction {
 
   /** The words that the function finds in registers when it starts, by the name of what they hold. */
   readonly inputs = new Map<string, Ref>();
+  /** Where a calling convention puts such words. A kernel's inputs move as others are enabled, and are not listed. */
+  readonly inputRegisters = new Map<Ref, number>();
+  /** It returns to a caller; otherwise the hardware starts it, and it ends its wavefront. */
+  readonly isCallable: boolean;
+  /** Null stands for an indirect call. */
+  readonly callees = new Set<string | null>();
+  /** It calls, or allocates at run time, so the stack pointer must be beyond its frame. */
+  hasStackPointer = false;
+  dynamicStack = false;
+  /** Some instruction has `Pinned.clobbers`. */
+  hasClobbers = false;
+  /** The scalar operand that marks the start of its frame. */
+  frameRegister: number = Operand.Zero;
+  /** Where in the frame the IR's variables begin. */
+  variablesOffset = 0;
   /** A set of `KernelInput`. */
   enabledInputs = 0;
   usesScratch = false;
@@ -238,6 +256,7 @@ export class MachineFunction {
     this.set = instructionSet(target);
     this.maskSize = target.features.waveSize / 32;
     this.scratchBytes = source.frameBytes;
+    this.isCallable = isCallable(source.signature.convention);
     while (this.members.length < FIRST_WORD) this.addMember(NO_WORD, Bank.Constant, null);
   }
 
@@ -299,7 +318,12 @@ export class MachineFunction {
     return this.maskSize === 2 ? name : name.replace("b64", "b32");
   }
 
-  instruction(name: string, dst: Ref = Operand.None, src0: Ref = Operand.None, src1: Ref = Operand.None): MachineInstruction {
+  instruction(
+    name: string,
+    dst: Ref = Operand.None,
+    src0: Ref = Operand.None,
+    src1: Ref = Operand.None,
+  ): MachineInstruction {
     const instruction = new MachineInstruction(this.opcode(name));
     instruction.dst = dst;
     instruction.src0 = src0;

@@ -1,17 +1,18 @@
 /**
  * Values that cross a boundary: arguments, results, and the operands of intrinsics and inline assembly. Each is
  * carried as one condition, word or tuple. A vector is packed as in memory, and an array or a struct is the words of
- * its members in turn; but a call's struct result stays a struct of carriers.
+ * its members in turn; but a call's struct result stays a struct of carriers. Between functions the words are those
+ * of the calling convention instead (`abi-words.ts`).
  */
-import { ParameterFlag } from "../../ir/module.ts";
 import { Op } from "../../ir/ops.ts";
 import { I32, Kind, type Type, VOID } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { setKnownBits, zerosAbove } from "../fold/known-bits.ts";
+import { abiType, fromAbi, toAbi } from "./abi-words.ts";
 import { BitQueue } from "./bit-queue.ts";
 import type { Expander } from "./expander.ts";
 import { isScalar, type Parts, scalarCount } from "./parts.ts";
-import { extend, registerType, wordCount } from "./widths.ts";
+import { registerType, wordCount } from "./widths.ts";
 
 function membersOf(type: Type): Type[] {
   return Array.from({ length: type.length }, (_, i) => type.member(i));
@@ -41,17 +42,10 @@ function packWords(b: Expander, type: Type, scalars: readonly Value[]): Value[] 
   return queue.takeWords(type.bits);
 }
 
-/** `flags` is a set of `ParameterFlag`. */
-function pack(b: Expander, parts: Parts, value: Value, flags: number): Value {
-  const type = value.type;
-  if (!isScalar(type)) {
-    const words = packWords(b, type, parts.list(value));
-    return words.length === 0 ? b.fn.undef(I32) : b.join(words);
-  }
-  const extended = type.bits > 1 && (flags & (ParameterFlag.ZeroExtend | ParameterFlag.SignExtend)) !== 0;
-  return extended
-    ? extend(b, parts.scalar(value), type.bits, (flags & ParameterFlag.SignExtend) !== 0)
-    : parts.scalar(value);
+function pack(b: Expander, parts: Parts, value: Value): Value {
+  if (isScalar(value.type)) return parts.scalar(value);
+  const words = packWords(b, value.type, parts.list(value));
+  return words.length === 0 ? b.fn.undef(I32) : b.join(words);
 }
 
 function unpackWords(b: Expander, type: Type, words: Value[]): Value[] {
@@ -73,26 +67,33 @@ function unpack(b: Expander, type: Type, carrier: Value): Value[] {
 /** With the builder at the top of the entry block. */
 export function lowerArguments(b: Expander, parts: Parts): void {
   b.fn.arguments.forEach((argument, index) => {
-    const carrier = b.fn.newValue(Op.Argument, carrierType(b, argument.type), []);
+    const type = b.fn.isKernel ? carrierType(b, argument.type) : abiType(b, argument.type);
+    const carrier = b.fn.newValue(Op.Argument, type, []);
     carrier.imm = index;
     b.fn.arguments[index] = carrier;
     // A kernel's arguments have become loads.
-    if (!b.fn.isKernel || isScalar(argument.type)) parts.setList(argument, unpack(b, argument.type, carrier));
+    if (!b.fn.isKernel) parts.setList(argument, fromAbi(b, argument.type, carrier));
+    else if (isScalar(argument.type)) parts.setList(argument, [carrier]);
   });
 }
 
 export function lowerReturn(b: Expander, parts: Parts, value: Value): void {
-  const results = value.args.map((result) => pack(b, parts, result, b.fn.signature.resultFlags));
+  const results = value.args.map((result) => toAbi(b, result.type, parts.list(result), b.fn.signature.resultFlags));
   b.emit(Op.Return, VOID, results);
 }
 
 /** For `Call`, `Intrinsic`, `InlineAsm` and `Alloca`. */
 export function lowerCall(b: Expander, parts: Parts, call: Value): void {
-  const parameters = call.op === Op.Call ? call.signature.parameters : [];
-  const args = call.args.map((arg, i) => pack(b, parts, arg, parameters[i - 1]?.flags ?? 0));
+  const isCall = call.op === Op.Call;
+  const args = call.args.map((arg, i) =>
+    isCall && i > 0
+      ? toAbi(b, arg.type, parts.list(arg), call.signature.parameters[i - 1]?.flags ?? 0)
+      : pack(b, parts, arg),
+  );
+  const typeOf = isCall ? abiType : carrierType;
+  const receive = isCall ? fromAbi : unpack;
   const fields = call.type.kind === Kind.Struct ? call.type.fields : null;
-  const type =
-    fields === null ? carrierType(b, call.type) : b.fn.types.struct(fields.map((field) => carrierType(b, field)));
+  const type = fields === null ? typeOf(b, call.type) : b.fn.types.struct(fields.map((field) => typeOf(b, field)));
   const lowered = b.emit(call.op, type, args, call.flags, call.imm, call.data);
   lowered.imm2 = call.imm2;
   if (call.op === Op.Intrinsic && type === I32) {
@@ -101,9 +102,9 @@ export function lowerCall(b: Expander, parts: Parts, call: Value): void {
     setKnownBits(lowered, zerosAbove(bound), 1);
   }
   if (fields !== null) {
-    const scalars = fields.flatMap((field, i) => unpack(b, field, b.extractValue(lowered, i)));
+    const scalars = fields.flatMap((field, i) => receive(b, field, b.extractValue(lowered, i)));
     parts.setList(call, scalars);
-  } else if (type !== VOID) parts.setList(call, unpack(b, call.type, lowered));
+  } else if (type !== VOID) parts.setList(call, receive(b, call.type, lowered));
 }
 
 const MAX_GROUP_SIZE = 1024;

@@ -3,7 +3,10 @@
  * of the walk, and the result needs no repair of SSA form, because operands are overwritten with their registers.
  */
 import { Operand } from "../../../isa/gcn/instruction.ts";
+import { Convention } from "../../../ir/module.ts";
 import { alignUp } from "../../../ir/types.ts";
+import { FRAME_POINTER, isPreserved, RETURN_ADDRESS, STACK_POINTER } from "../calling-convention.ts";
+import { addFunctionFrame, registersToSave } from "../function-frame.ts";
 import { bindKernelInputs, kernelPrologue, scratchDescriptor } from "../kernel-entry.ts";
 import { limitsOf } from "../limits.ts";
 import { Bank, type MachineFunction, numberInstructions, Role } from "../machine.ts";
@@ -11,7 +14,7 @@ import { type EdgeBlocks, reconcileEdges } from "./edges.ts";
 import { Hints } from "./hints.ts";
 import { Liveness } from "./liveness.ts";
 import { NextUse } from "./next-use.ts";
-import { BLOCKED, RegisterFile } from "./register-file.ts";
+import { BLOCKED, codeOf, RegisterFile } from "./register-file.ts";
 import { insertStores, lowerSpills, Slots } from "./spills.ts";
 import { Walk } from "./walk.ts";
 
@@ -21,6 +24,7 @@ const HEADROOM = 24;
 const KEPT_SGPRS = 2;
 /** What a copy from memory to memory needs, when it is part of a cycle. */
 const SPARES = 2;
+const FEWEST_VGPRS = 12;
 
 interface Plan {
   readonly liveness: Liveness;
@@ -28,18 +32,57 @@ interface Plan {
   readonly blocked: readonly number[];
 }
 
-function allocateBank(fn: MachineFunction, bank: Bank, { liveness, limit, blocked }: Plan, hints: Hints, edgeBlocks: EdgeBlocks): Walk {
+function allocateBank(
+  fn: MachineFunction,
+  bank: Bank,
+  { liveness, limit, blocked }: Plan,
+  hints: Hints,
+  edgeBlocks: EdgeBlocks,
+): Walk {
   const demand = liveness.maxPressure + blocked.length;
   const spares = demand > limit ? [limit - 2, limit - 1] : [];
   const wanted = bank === Bank.Scalar ? limit : Math.max(demand, fn.vectorRegisters);
   const file = new RegisterFile(bank, fn.wordCount, limit - (demand > limit ? SPARES : 0), wanted);
   for (const register of blocked) file.assign(BLOCKED, register);
-  const walk = new Walk(fn, file, liveness, hints, demand + HEADROOM > limit ? new NextUse(fn, bank) : null);
+  const walk = new Walk(
+    fn,
+    file,
+    liveness,
+    hints,
+    demand + HEADROOM > limit || fn.hasClobbers ? new NextUse(fn, bank) : null,
+  );
   walk.run();
   if (walk.assigner.spilled.includes(1)) insertStores(fn, bank, walk.assigner.spilled);
   reconcileEdges(walk, spares, edgeBlocks);
   if (spares.length > 0) file.used = limit;
   return walk;
+}
+
+/** The SGPRs that hold one thing throughout. */
+function fixedScalars(fn: MachineFunction): number[] {
+  const descriptor = fn.usesScratch ? [0, 1, 2, 3].map((k) => scratchDescriptor(fn) + k) : [];
+  const stack =
+    fn.isCallable || fn.hasStackPointer ? [RETURN_ADDRESS, RETURN_ADDRESS + 1, STACK_POINTER, FRAME_POINTER] : [];
+  return [...descriptor, ...stack];
+}
+
+/** The pair above the limit is kept free, so in a callable function it must be one that no caller minds losing. */
+function scalarLimitOf(fn: MachineFunction, allowed: number): number {
+  let limit = (allowed - KEPT_SGPRS) & ~1;
+  while (fn.isCallable && isPreserved(fn.source.signature.convention, limit)) limit -= 2;
+  return limit;
+}
+
+/** The VGPRs that may hold spilled SGPRs, which must survive calls. */
+function possibleHolders(fn: MachineFunction, limit: number): number[] {
+  const all = Array.from({ length: limit }, (_, register) => codeOf(Bank.Vector, register));
+  return fn.callees.size === 0 ? all : all.filter((code) => isPreserved(Convention.C, code));
+}
+
+function writtenRegisters({ file }: Walk): number[] {
+  return Array.from({ length: file.used }, (_, register) => register)
+    .filter((register) => file.occupant[register] !== BLOCKED || register >= file.limit)
+    .map((register) => codeOf(file.bank, register));
 }
 
 export function allocateRegisters(fn: MachineFunction): void {
@@ -49,36 +92,59 @@ export function allocateRegisters(fn: MachineFunction): void {
   const hints = new Hints(fn, [scalarLife, vectorLife]);
   const { waveSize } = fn.target.features;
 
-  fn.usesFlatScratch &&= fn.scratchBytes > 0;
+  const hasStack = fn.isCallable || fn.hasStackPointer || fn.scratchBytes > 0;
+  fn.usesFlatScratch &&= hasStack;
   const limits = limitsOf(fn);
-  const scalarLimit = (limits.sgprs - KEPT_SGPRS) & ~1;
   const mayHoldScalars = Math.ceil((4 * scalarLife.maxPressure) / waveSize);
-  fn.usesScratch ||= fn.scratchBytes > 0 || vectorLife.maxPressure + mayHoldScalars + HEADROOM > limits.vgprs;
-  bindKernelInputs(fn);
+  fn.usesScratch ||= hasStack || fn.hasClobbers || vectorLife.maxPressure + mayHoldScalars + HEADROOM > limits.vgprs;
+  if (!fn.isCallable) bindKernelInputs(fn);
 
   const edgeBlocks: EdgeBlocks = new Map();
-  const blocked = fn.usesScratch ? [0, 1, 2, 3].map((k) => scratchDescriptor(fn) + k) : [];
-  const scalar = allocateBank(fn, Bank.Scalar, { liveness: scalarLife, limit: scalarLimit, blocked }, hints, edgeBlocks);
+  const scalarLimit = scalarLimitOf(fn, limits.sgprs);
+  const scalar = allocateBank(
+    fn,
+    Bank.Scalar,
+    { liveness: scalarLife, limit: scalarLimit, blocked: fixedScalars(fn) },
+    hints,
+    edgeBlocks,
+  );
   const scalarSlots = new Slots(fn, Bank.Scalar, scalar.assigner.spilled, hints);
-  const holders = Math.ceil(scalarSlots.count / waveSize);
-  if (limits.vgprs - holders < 12) throw fn.source.error(`@${fn.source.name} has more live scalar values than its VGPRs can hold`);
-  const vector = allocateBank(fn, Bank.Vector, { liveness: vectorLife, limit: limits.vgprs - holders, blocked: [] }, hints, edgeBlocks);
+  const savedScalars = fn.isCallable ? registersToSave(fn, Bank.Scalar, writtenRegisters(scalar)) : [];
+
+  const holderCount = Math.ceil((scalarSlots.count + savedScalars.length) / waveSize);
+  const candidates = holderCount === 0 ? [] : possibleHolders(fn, limits.vgprs);
+  const vectorLimit = holderCount === 0 ? limits.vgprs : (candidates.at(-holderCount) ?? 0) - Operand.Vgpr0;
+  if (vectorLimit < FEWEST_VGPRS)
+    throw fn.source.error(`@${fn.source.name} has more live scalar values than its VGPRs can hold`);
+  const vector = allocateBank(
+    fn,
+    Bank.Vector,
+    { liveness: vectorLife, limit: vectorLimit, blocked: [] },
+    hints,
+    edgeBlocks,
+  );
   const vectorSlots = new Slots(fn, Bank.Vector, vector.assigner.spilled, hints);
   if (vectorSlots.count > 0 && !fn.usesScratch) throw new Error("a spill to scratch was not foreseen");
   if (edgeBlocks.size > 0) fn.setBlocks(fn.blocks.flatMap((block) => [block, ...(edgeBlocks.get(block) ?? [])]));
 
-  const laneRegisters = Math.max(fn.vectorRegisters, vector.file.used);
-  fn.vectorRegisters = laneRegisters + holders;
+  fn.vectorRegisters = Math.max(fn.vectorRegisters, vector.file.used);
+  const holders = candidates.filter((code) => code >= codeOf(Bank.Vector, fn.vectorRegisters)).slice(0, holderCount);
+  for (const code of holders) fn.vectorRegisters = code - Operand.Vgpr0 + 1;
   fn.scalarRegisters = Math.max(fn.scalarRegisters, scalar.file.used);
-  fn.spareSgprs = vectorSlots.count > 0 ? scalarLimit : alignUp(fn.scalarRegisters, 2);
+  fn.spareSgprs = fn.isCallable ? scalarLimit : alignUp(fn.scalarRegisters, 2);
   fn.usesVcc ||= scalar.file.usesVcc;
   fn.scalarSpills = scalarSlots.slotOf.size;
   fn.vectorSpills = vectorSlots.slotOf.size;
   const frameOffset = alignUp(fn.scratchBytes, 4);
   if (vectorSlots.count > 0) fn.scratchBytes = frameOffset + 4 * vectorSlots.count;
-  if (holders + vectorSlots.count > 0) {
-    lowerSpills(fn, { scalar: scalarSlots, vector: vectorSlots, laneRegisters, frameOffset, offsetRegister: Operand.Sgpr0 + scalarLimit });
+  if (scalarSlots.count + vectorSlots.count > 0)
+    lowerSpills(fn, { scalar: scalarSlots, vector: vectorSlots, holders, frameOffset });
+
+  for (const block of fn.blocks) {
+    block.body = block.body.filter(({ role }) => role !== Role.Entry && role !== Role.Edge);
+    block.scalar.phis = block.vector.phis = [];
   }
-  for (const block of fn.blocks) block.body = block.body.filter(({ role }) => role !== Role.Entry && role !== Role.Edge);
-  fn.blocks[0].body.unshift(...kernelPrologue(fn));
+  if (!fn.isCallable) return void fn.blocks[0].body.unshift(...kernelPrologue(fn));
+  const vectors = registersToSave(fn, Bank.Vector, writtenRegisters(vector));
+  addFunctionFrame(fn, { scalars: savedScalars, vectors, holders, firstLane: scalarSlots.count });
 }

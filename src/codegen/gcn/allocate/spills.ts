@@ -7,10 +7,9 @@ import { Operand } from "../../../isa/gcn/instruction.ts";
 import { scratchDescriptor } from "../kernel-entry.ts";
 import { Bank, type MachineFunction, type MachineInstruction, Memory, type Ref, Role, sizeOf } from "../machine.ts";
 import { moveConstant } from "../moves.ts";
+import { BUFFER_OFFSETS } from "../select/frame.ts";
 import { type Hints, NO_REGISTER } from "./hints.ts";
 import { codeOf } from "./register-file.ts";
-
-const BUFFER_OFFSETS = 4096;
 
 export function spill(fn: MachineFunction, word: number, register: number): MachineInstruction {
   const instruction = fn.pseudo(Role.Spill);
@@ -65,7 +64,8 @@ export function insertStores(fn: MachineFunction, bank: Bank, spilled: Uint8Arra
     const body: MachineInstruction[] = [];
     const store = (ref: Ref, code: number): void => {
       if (!fn.isIn(bank, ref)) return;
-      for (let k = 0; k < sizeOf(ref); k++) if (spilled[fn.word(ref, k)] === 1) body.push(spill(fn, fn.word(ref, k), code + k));
+      for (let k = 0; k < sizeOf(ref); k++)
+        if (spilled[fn.word(ref, k)] === 1) body.push(spill(fn, fn.word(ref, k), code + k));
     };
     for (const { word, register } of block.flow(bank).phis) {
       if (spilled[word] === 1 && register !== NO_REGISTER) body.push(spill(fn, word, codeOf(bank, register)));
@@ -81,41 +81,68 @@ export function insertStores(fn: MachineFunction, bank: Bank, spilled: Uint8Arra
   }
 }
 
+/** Stores an SGPR in a lane of one of the holders, or loads it from there. */
+export function accessLane(
+  fn: MachineFunction,
+  holders: readonly number[],
+  slot: number,
+  register: number,
+  stores: boolean,
+): MachineInstruction {
+  const { waveSize } = fn.target.features;
+  const holder = holders[Math.floor(slot / waveSize)];
+  const lane = Operand.Zero + (slot % waveSize);
+  return stores
+    ? fn.instruction("v_writelane_b32", holder, register, lane)
+    : fn.instruction("v_readlane_b32", register, holder, lane);
+}
+
+/** Stores or loads a VGPR, `offset` bytes from what `base` marks. A large offset takes the SGPR pair `spare`; SCC is kept. */
+export function accessFrame(
+  fn: MachineFunction,
+  base: number,
+  offset: number,
+  register: number,
+  stores: boolean,
+  spare: number,
+): MachineInstruction[] {
+  const access = stores
+    ? fn.instruction("buffer_store_dword", Operand.None, Operand.None, register)
+    : fn.instruction("buffer_load_dword", register);
+  access.memory = Memory.Private;
+  access.src2 = scratchDescriptor(fn);
+  access.immediate = offset % BUFFER_OFFSETS;
+  access.src3 = offset < BUFFER_OFFSETS ? base : spare;
+  if (offset < BUFFER_OFFSETS) return [access];
+  fn.scalarRegisters = Math.max(fn.scalarRegisters, spare + 2);
+  // The scalar offset counts the bytes of all lanes.
+  const excess = moveConstant(fn, Bank.Scalar, spare, (offset - access.immediate) * fn.target.features.waveSize);
+  if (base === Operand.Zero) return [excess, access];
+  const saveScc = fn.instruction("s_cselect_b32", spare + 1, Operand.Zero + 1, Operand.Zero);
+  const restoreScc = fn.instruction("s_cmp_lg_u32", Operand.None, spare + 1, Operand.Zero);
+  return [saveScc, excess, fn.instruction("s_add_i32", spare, spare, base), restoreScc, access];
+}
+
 export interface SpillSpace {
   readonly scalar: Slots;
   readonly vector: Slots;
-  /** The first of the VGPRs that hold SGPRs. */
-  readonly laneRegisters: number;
+  /** The VGPRs whose lanes hold SGPRs. */
+  readonly holders: readonly number[];
   /** Where the vector slots begin in the frame. */
   readonly frameOffset: number;
-  /** An SGPR kept free for offsets that are too large for an instruction. */
-  readonly offsetRegister: number;
 }
 
 /** Turns the spill and reload markers into instructions. */
-export function lowerSpills(fn: MachineFunction, space: SpillSpace): void {
-  const { waveSize } = fn.target.features;
+export function lowerSpills(fn: MachineFunction, { scalar, vector, holders, frameOffset }: SpillSpace): void {
   for (const block of fn.blocks) {
     block.body = block.body.flatMap((marker) => {
       if (marker.role !== Role.Spill && marker.role !== Role.Reload) return marker;
       const stores = marker.role === Role.Spill;
       const register = stores ? marker.src0 : marker.dst;
-      if (register < Operand.Vgpr0) {
-        const slot = space.scalar.slotOf.get(marker.immediate) as number;
-        const holder = Operand.Vgpr0 + space.laneRegisters + Math.floor(slot / waveSize);
-        const lane = Operand.Zero + (slot % waveSize);
-        return stores ? fn.instruction("v_writelane_b32", holder, register, lane) : fn.instruction("v_readlane_b32", register, holder, lane);
-      }
-      const offset = space.frameOffset + 4 * (space.vector.slotOf.get(marker.immediate) as number);
-      const access = stores ? fn.instruction("buffer_store_dword", Operand.None, Operand.None, register) : fn.instruction("buffer_load_dword", register);
-      access.memory = Memory.Private;
-      access.src2 = scratchDescriptor(fn);
-      access.immediate = offset % BUFFER_OFFSETS;
-      access.src3 = offset < BUFFER_OFFSETS ? Operand.Zero : space.offsetRegister;
-      if (offset < BUFFER_OFFSETS) return access;
-      fn.scalarRegisters = Math.max(fn.scalarRegisters, space.offsetRegister + 1);
-      // The scalar offset counts the bytes of all lanes.
-      return [moveConstant(fn, Bank.Scalar, space.offsetRegister, (offset - access.immediate) * waveSize), access];
+      if (register < Operand.Vgpr0)
+        return accessLane(fn, holders, scalar.slotOf.get(marker.immediate) as number, register, stores);
+      const offset = frameOffset + 4 * (vector.slotOf.get(marker.immediate) as number);
+      return accessFrame(fn, fn.frameRegister, offset, register, stores, fn.spareSgprs);
     });
   }
 }

@@ -8,6 +8,7 @@ import { Generation } from "../../../target/chips.ts";
 import { Abi } from "../../../target/target.ts";
 import { scratchDescriptor } from "../kernel-entry.ts";
 import { Bank, type Ref } from "../machine.ts";
+import { BUFFER_OFFSETS, isRealigned } from "./frame.ts";
 import type { Selector } from "./selector.ts";
 
 /** The operands of a memory instruction, but for its data. */
@@ -24,15 +25,14 @@ export class Address {
   constructor(readonly family: "s" | "ds" | "flat" | "global" | "buffer") {}
 }
 
-const BUFFER_OFFSETS = 4096;
 /** The last word of a descriptor for untyped access: any valid data format will do. */
 const RAW_BUFFER_FORMAT = 0xf000;
 
 /** The constant that an address is, or has added to it, if that lies in the range; otherwise 0. */
 function constantPart(s: Selector, address: Value, least: number, limit: number): number {
   const addend = s.is(Op.Add, address) ? address.args[1] : address;
-  const isConstant = addend.op === Op.Const || addend.op === Op.FrameAddress;
-  if (!isConstant || (addend.type.bits === 64 && (addend === address || addend.imm2 !== addend.imm >> 31))) return 0;
+  if (addend.op !== Op.Const || (addend.type.bits === 64 && (addend === address || addend.imm2 !== addend.imm >> 31)))
+    return 0;
   return addend.imm >= least && addend.imm < limit ? addend.imm : 0;
 }
 
@@ -100,18 +100,20 @@ function privateAddress(s: Selector, address: Value): Address {
   const result = new Address("buffer");
   s.fn.usesScratch = true;
   result.resource = scratchDescriptor(s.fn);
-  result.scalarOffset = Operand.Zero;
-  const offset = constantPart(s, address, 0, 2 ** 31);
-  const base = variablePart(address, offset);
-  const constant = base === null ? offset : s.constantOf(s.ref(address));
-  if (constant !== null) {
-    result.offset = constant & (BUFFER_OFFSETS - 1);
-    if (constant !== result.offset) result.base = s.vgpr(s.constant(constant - result.offset));
+  const addend = s.is(Op.Add, address) ? address.args[1] : address;
+  const inFrame = addend.op === Op.FrameAddress && !isRealigned(s);
+  const offset = inFrame ? s.fn.variablesOffset + addend.imm : addend.op === Op.Const ? addend.imm : -1;
+  const base = addend === address ? null : address.args[0];
+  // Before gfx9 the index alone is checked against the buffer's range.
+  const safe = s.fn.target.generation >= Generation.Gfx9 || isKnownNonNegative(base);
+  if (offset >= 0 && (base === null || (safe && offset < BUFFER_OFFSETS))) {
+    result.scalarOffset = inFrame ? s.fn.frameRegister : Operand.Zero;
+    result.offset = offset % BUFFER_OFFSETS;
+    if (base !== null || offset !== result.offset)
+      result.base = s.vgpr(base === null ? s.constant(offset - result.offset) : s.ref(base));
   } else {
-    // Before gfx9 the index alone is checked against the buffer's range.
-    const safe = s.fn.target.generation >= Generation.Gfx9 || isKnownNonNegative(base);
-    result.offset = safe && offset < BUFFER_OFFSETS ? offset : 0;
-    result.base = s.vgpr(s.ref(variablePart(address, result.offset) as Value));
+    result.scalarOffset = Operand.Zero;
+    result.base = s.vgpr(s.ref(address));
   }
   if (result.base !== Operand.None) result.modifiers = Modifier.Offen;
   return result;
@@ -155,7 +157,9 @@ function isIndex(s: Selector, value: Value): boolean {
   if (s.is(Op.MadWideU, value) || s.is(Op.MadWideS, value)) return value.args[2].op === Op.Const;
   if (!s.is(Op.Tuple, value)) return false;
   const { op } = value.args[1];
-  return op === Op.Const || op === Op.AShr || op === Op.LShr || op === Op.BfeS || (op >= Op.MulHiU && op <= Op.MulHiS24);
+  return (
+    op === Op.Const || op === Op.AShr || op === Op.LShr || op === Op.BfeS || (op >= Op.MulHiU && op <= Op.MulHiS24)
+  );
 }
 
 /** A descriptor has only 48 bits for its base, so nothing but a pointer may go there. */

@@ -5,7 +5,15 @@
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { Format, type Opcode, OperandType, Trait } from "../../../isa/gcn/opcode.ts";
 import { inlineConstant, registersOfType } from "../../../isa/gcn/operands.ts";
-import { Bank, isVirtual, MachineBlock, type MachineFunction, MachineInstruction, type Ref, sizeOf } from "../machine.ts";
+import {
+  Bank,
+  isVirtual,
+  MachineBlock,
+  type MachineFunction,
+  MachineInstruction,
+  type Ref,
+  sizeOf,
+} from "../machine.ts";
 import { moveConstant, moveWord } from "../moves.ts";
 
 /** A copy in a VGPR is reused for this many instructions; beyond that the register costs more than a new copy. */
@@ -23,7 +31,6 @@ interface Copy {
   /** The IR block for a scalar; the count of instructions so far for a vector. */
   readonly madeAt: number;
 }
-
 
 export abstract class Emitter {
   block = new MachineBlock();
@@ -59,7 +66,12 @@ export abstract class Emitter {
   }
 
   /** Appends an instruction that has an effect beyond its results. Its operands must be legal already. */
-  effect(name: string, dst: Ref = Operand.None, src0: Ref = Operand.None, src1: Ref = Operand.None): MachineInstruction {
+  effect(
+    name: string,
+    dst: Ref = Operand.None,
+    src0: Ref = Operand.None,
+    src1: Ref = Operand.None,
+  ): MachineInstruction {
     const instruction = this.append(this.fn.instruction(name, dst, src0, src1));
     instruction.ordered = true;
     return instruction;
@@ -96,7 +108,8 @@ export abstract class Emitter {
   /** The operand, in VGPRs. */
   vgpr(ref: Ref): Ref {
     if (this.placement(ref) === Placement.Vector) return ref;
-    if (sizeOf(ref) > 1) return this.mapWords(ref, (word) => (this.isVector(word) ? word : this.copy(Bank.Vector, word)));
+    if (sizeOf(ref) > 1)
+      return this.mapWords(ref, (word) => (this.isVector(word) ? word : this.copy(Bank.Vector, word)));
     const known = this.vectorCopies.get(ref);
     const recent = known !== undefined && known.madeAt >= Math.max(this.blockStart, this.emitted - VECTOR_COPY_REACH);
     const madeAt = this.emitted;
@@ -115,7 +128,8 @@ export abstract class Emitter {
       return this.mapWords(ref, (word) => (this.fn.bankOf(word) === Bank.Scalar ? word : this.copy(Bank.Scalar, word)));
     }
     const inline = this.inline(ref, OperandType.B64);
-    if (inline !== Operand.None) return this.append(this.fn.instruction("s_mov_b64", this.fn.newRegister(Bank.Scalar, 2), inline)).dst;
+    if (inline !== Operand.None)
+      return this.append(this.fn.instruction("s_mov_b64", this.fn.newRegister(Bank.Scalar, 2), inline)).dst;
     const key = `${this.fn.word(ref, 0)} ${this.fn.word(ref, 1)}`;
     const make = (): Ref => this.mapWords(ref, (word) => this.copy(Bank.Scalar, word));
     return sizeOf(ref) === 2 ? this.remember(key, make) : make();
@@ -147,10 +161,13 @@ export abstract class Emitter {
   }
 
   mapWords(ref: Ref, change: (word: Ref) => Ref): Ref {
-    if (sizeOf(ref) === 1) return change(ref);
-    const parts: Ref[] = [];
-    for (let i = 0; i < sizeOf(ref); i++) parts.push(change(this.fn.part(ref, i)));
-    return this.fn.join(parts);
+    return sizeOf(ref) === 1 ? change(ref) : this.fn.join(this.split(ref).map(change));
+  }
+
+  split(ref: Ref): Ref[] {
+    const words: Ref[] = [];
+    for (let i = 0; i < sizeOf(ref); i++) words.push(this.fn.part(ref, i));
+    return words;
   }
 
   /** The code of the inline constant that the operand is, or `Operand.None`. */
@@ -164,7 +181,8 @@ export abstract class Emitter {
   /** A scalar instruction with a new result, which it gives. */
   salu(name: string, a: Ref = Operand.None, b: Ref = Operand.None): Ref {
     const type = this.fn.opcode(name).results[0] ?? OperandType.None;
-    const dst = type === OperandType.None ? Operand.None : this.fn.newRegister(Bank.Scalar, registersOfType(this.fn.set, type));
+    const dst =
+      type === OperandType.None ? Operand.None : this.fn.newRegister(Bank.Scalar, registersOfType(this.fn.set, type));
     return this.saluInto(dst, name, a, b).dst;
   }
 
@@ -209,8 +227,12 @@ export abstract class Emitter {
       c === Operand.None;
     this.legaliseSources(instruction, mayStayShort);
     instruction.earlyClobber = (instruction.opcode.traits & Trait.EarlyClobber) !== 0;
-    instruction.dst = fn.newRegister(result === OperandType.Mask ? Bank.Scalar : Bank.Vector, registersOfType(fn.set, result));
-    if (carry !== OperandType.None) instruction.dst2 = instruction.src0 === Operand.Literal ? Operand.Vcc : this.newMask();
+    instruction.dst = fn.newRegister(
+      result === OperandType.Mask ? Bank.Scalar : Bank.Vector,
+      registersOfType(fn.set, result),
+    );
+    if (carry !== OperandType.None)
+      instruction.dst2 = instruction.src0 === Operand.Literal ? Operand.Vcc : this.newMask();
     return this.append(instruction);
   }
 
@@ -226,7 +248,8 @@ export abstract class Emitter {
     const inline = this.inline(ref, instruction.opcode.sources[index]);
     if (inline !== Operand.None) return inline;
     const constant = sizeOf(ref) === 1 ? this.constantOf(ref) : null;
-    if (constant === null || (instruction.src0 === Operand.Literal && instruction.literal !== constant)) return this.sgpr(ref);
+    if (constant === null || (instruction.src0 === Operand.Literal && instruction.literal !== constant))
+      return this.sgpr(ref);
     instruction.literal = constant;
     return Operand.Literal;
   }

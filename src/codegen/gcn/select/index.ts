@@ -3,16 +3,18 @@ import { Op } from "../../../ir/ops.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { type MachineFunction, Pinned, type Ref, Role } from "../machine.ts";
+import { selectCall, selectEntry, selectReturn } from "./calls.ts";
 import { selectCondition, selectSelect } from "./conditions.ts";
 import { ControlFlow } from "./control-flow.ts";
 import { selectConversion, selectFloat } from "./float.ts";
+import { selectDynamicAlloca } from "./frame.ts";
 import { selectInteger } from "./integer.ts";
 import { selectIntrinsic } from "./intrinsics.ts";
 import { selectAtomic, selectFence, selectLoad, selectStore } from "./memory.ts";
 import { Selector } from "./selector.ts";
 
 export function select(fn: MachineFunction): void {
-  if (!fn.source.isKernel) throw fn.source.error(`@${fn.source.name} is not a kernel, and only kernels are supported`);
+  if (!fn.source.isKernel && !fn.isCallable) throw fn.source.error("shader conventions are not supported");
   const s = new Selector(fn);
   const flow = new ControlFlow(s);
   const entry = fn.pseudo(Role.Entry);
@@ -22,28 +24,32 @@ export function select(fn: MachineFunction): void {
     if (block.index === 0) {
       s.append(entry);
       s.resetM0();
+      selectEntry(s);
     }
     for (let i = 0; i < block.body.length - 1; i++) {
       const value = block.body[i];
       s.define(value, selectValue(s, value));
       s.keepForLanes(value);
     }
-    if (block.terminator.op === Op.Return) s.effect("s_endpgm");
+    if (block.terminator.op === Op.Return) selectReturn(s, block.terminator);
     else flow.leave(block);
   }
   const inputs = (entry.pinned = new Pinned());
-  for (const ref of fn.inputs.values()) inputs.define(ref, Operand.None);
+  for (const ref of fn.inputs.values()) inputs.define(ref, fn.inputRegisters.get(ref) ?? Operand.None);
 }
 
 function selectValue(s: Selector, value: Value): Ref {
   const { op, args } = value;
   switch (op) {
     case Op.Tuple:
-      return s.fn.join(args.map((arg) => s.ref(arg)));
+      return s.carry(
+        value,
+        args.map((arg) => s.ref(arg)),
+      );
     case Op.Word:
-      return s.fn.part(s.ref(args[0]), value.imm);
+      return s.wordOf(args[0], value.imm);
     case Op.ExtractValue:
-      return (s.fields.get(args[0]) as Ref[])[value.imm];
+      return s.carry(value, s.field(args[0], value.imm));
     case Op.Load:
       return selectLoad(s, value);
     case Op.Store:
@@ -58,11 +64,11 @@ function selectValue(s: Selector, value: Value): Ref {
     case Op.Intrinsic:
       return selectIntrinsic(s, value);
     case Op.Call:
-      throw s.unsupported("a call that cannot be inlined", value);
+      return selectCall(s, value);
     case Op.InlineAsm:
       throw s.unsupported("inline assembly", value);
     case Op.Alloca:
-      throw s.unsupported("an alloca of a size that is not constant", value);
+      return selectDynamicAlloca(s, value);
   }
   if (value.type.bits === 1) return selectCondition(s, value);
   if (op === Op.Select) return selectSelect(s, value);

@@ -4,14 +4,14 @@ import { Op } from "../../../ir/ops.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { OperandType } from "../../../isa/gcn/opcode.ts";
-import { layOutKernelArguments } from "../../../passes/kernel-arguments.ts";
 import { AddressSpace } from "../../../support/address-space.ts";
 import { Generation } from "../../../target/chips.ts";
 import { Abi } from "../../../target/target.ts";
-import { findKernelInput } from "../kernel-entry.ts";
-import { Bank, Counter, Memory, Pinned, type Ref } from "../machine.ts";
+import { Bank, Memory, Pinned, type Ref } from "../machine.ts";
+import { implicitInput } from "./calls.ts";
 import { availableName, floatSource } from "./float.ts";
-import { drain } from "./memory.ts";
+import { restoreStack, saveStack } from "./frame.ts";
+import { drain, EVERY_COUNTER } from "./memory.ts";
 import type { Selector } from "./selector.ts";
 
 /** Intrinsic, then opcode. A `*` stands for the float format of the first operand. */
@@ -47,11 +47,6 @@ function selectPlain(s: Selector, value: Value, pattern: string, format: Type = 
   return s.valu(name, a, b, c);
 }
 
-function kernelInput(s: Selector, name: string): Ref | null {
-  const input = findKernelInput(name);
-  return input === undefined ? null : s.input(name, input.bank, input.size);
-}
-
 function immediate(s: Selector, value: Value, index: number): number {
   const arg = value.args[index];
   if (arg.op !== Op.Const)
@@ -63,7 +58,7 @@ export function selectIntrinsic(s: Selector, value: Value): Ref {
   const { name } = value.intrinsic;
   const { args } = value;
   const { fn } = s;
-  const input = kernelInput(s, name);
+  const input = implicitInput(s, name);
   if (input !== null) return input;
   const plain = plainOpcode(name);
   if (plain !== undefined) return selectPlain(s, value, plain);
@@ -97,7 +92,7 @@ export function selectIntrinsic(s: Selector, value: Value): Ref {
       return value.type.bits === 32 ? fn.part(mask, 0) : fn.maskSize === 2 ? mask : s.pair(mask, s.constant(0));
     }
     case "amdgcn.s.barrier":
-      drain(s, (1 << Counter.Vector) | (1 << Counter.Scalar) | (1 << Counter.Export));
+      drain(s, EVERY_COUNTER);
       s.effect("s_barrier").memory = Memory.All;
       return Operand.None;
     case "amdgcn.wave.barrier":
@@ -108,6 +103,11 @@ export function selectIntrinsic(s: Selector, value: Value): Ref {
       s.saluInto(Operand.M0, "s_mov_b32", s.ref(args[1]));
       s.effect(name === "amdgcn.s.sendmsg" ? "s_sendmsg" : "s_sendmsghalt").immediate = immediate(s, value, 0) & 0xffff;
       s.resetM0();
+      return Operand.None;
+    case "stacksave":
+      return saveStack(s);
+    case "stackrestore":
+      restoreStack(s, s.ref(args[0]));
       return Operand.None;
     case "trap":
       return trap(s);
@@ -124,24 +124,20 @@ function divideScale(s: Selector, value: Value): Ref {
   const denominator = s.ref(value.args[1]);
   const scaled = immediate(s, value, 2) === 0 ? denominator : numerator;
   const instruction = s.vector(`v_div_scale_${formatName(value.type.fields[0])}`, scaled, denominator, numerator);
-  s.fields.set(value, [instruction.dst, instruction.dst2]);
-  return Operand.None;
+  return s.carryFields(value, [s.split(instruction.dst), s.split(instruction.dst2)]);
 }
 
 /** The upper word of the flat addresses of local or private memory. */
 function aperture(s: Selector, value: Value): Ref {
-  const { fn, source } = s;
+  const { fn } = s;
   const local = immediate(s, value, 0) === AddressSpace.Local;
   if (!s.features.hasFlat) throw s.unsupported("a generic pointer to local or private memory", value);
   if (fn.target.generation >= Generation.Gfx9)
     return fn.part(s.salu("s_mov_b64", local ? Operand.SharedBase : Operand.PrivateBase), 1);
   const hidden = fn.target.abi === Abi.Hsa && fn.target.codeObjectVersion >= 5;
-  source.usesHiddenArguments ||= hidden;
-  const base = kernelInput(s, hidden ? "amdgcn.kernarg.segment.ptr" : "amdgcn.queue.ptr") as Ref;
-  const offset = hidden ? layOutKernelArguments(source, fn.target).hiddenOffset + (local ? 196 : 192) : local ? 64 : 68;
+  const base = s.sgpr(implicitInput(s, hidden ? "amdgcn.implicitarg.ptr" : "amdgcn.queue.ptr") as Ref);
   const load = fn.instruction("s_load_dword", fn.newRegister(Bank.Scalar, 1), base);
-  if (offset < 1024) load.immediate = offset;
-  else load.src1 = s.sgpr(s.constant(offset));
+  load.immediate = hidden ? (local ? 196 : 192) : local ? 64 : 68;
   return s.append(load).dst;
 }
 
@@ -152,7 +148,8 @@ function trap(s: Selector): Ref {
     s.effect("s_endpgm");
     return Operand.None;
   }
-  if (generation < Generation.Gfx9) s.effect("s_mov_b64", Operand.Sgpr0, kernelInput(s, "amdgcn.queue.ptr") as Ref);
+  if (generation < Generation.Gfx9)
+    s.effect("s_mov_b64", Operand.Sgpr0, s.sgpr(implicitInput(s, "amdgcn.queue.ptr") as Ref));
   s.effect("s_trap").immediate = 2;
   return Operand.None;
 }

@@ -14,6 +14,7 @@ import { type Address, localAddress, scalarAddress, vectorAddress } from "./addr
 import type { Selector } from "./selector.ts";
 
 const WORD_SUFFIXES = ["", "dword", "dwordx2", "dwordx3", "dwordx4"];
+export const EVERY_COUNTER = (1 << Counter.Vector) | (1 << Counter.Scalar) | (1 << Counter.Export);
 const DS_OFFSETS = 65536;
 /** Each offset of a two-address DS instruction counts words, in eight bits. */
 const DS_PAIR_OFFSETS = 255 * 4;
@@ -25,10 +26,21 @@ function isShared({ space }: MemoryAccess): boolean {
 function memoryOf(access: MemoryAccess): Memory {
   if (isShared(access)) return Memory.Local;
   if (access.space === AddressSpace.Constant || access.space === AddressSpace.Constant32) return Memory.None;
-  return access.space === AddressSpace.Flat ? Memory.All : access.space === AddressSpace.Private ? Memory.Private : Memory.Global;
+  return access.space === AddressSpace.Flat
+    ? Memory.All
+    : access.space === AddressSpace.Private
+      ? Memory.Private
+      : Memory.Global;
 }
 
-function emitAccess(s: Selector, name: string, address: Address, access: MemoryAccess, data: Ref, resultWords: number): MachineInstruction {
+function emitAccess(
+  s: Selector,
+  name: string,
+  address: Address,
+  access: MemoryAccess,
+  data: Ref,
+  resultWords: number,
+): MachineInstruction {
   const instruction = s.fn.instruction(name, Operand.None, address.base, data);
   if (resultWords > 0) instruction.dst = s.fn.newRegister(Bank.Vector, resultWords);
   instruction.src2 = address.resource;
@@ -64,7 +76,8 @@ function acquire(s: Selector, access: MemoryAccess): void {
   if (!acquires(access.ordering)) return;
   drain(s, countersFor(access));
   if (access.scope <= Scope.WorkGroup || isShared(access)) return;
-  const onlyVolatile = s.fn.target.abi !== Abi.Mesa && s.fn.target.abi !== Abi.Pal && s.fn.set.find("buffer_wbinvl1_vol") !== undefined;
+  const onlyVolatile =
+    s.fn.target.abi !== Abi.Mesa && s.fn.target.abi !== Abi.Pal && s.fn.set.find("buffer_wbinvl1_vol") !== undefined;
   s.effect(onlyVolatile ? "buffer_wbinvl1_vol" : "buffer_wbinvl1").memory = Memory.All;
 }
 
@@ -101,7 +114,13 @@ function selectScalarLoad(s: Selector, load: Value): Ref {
 }
 
 export function scalarLoadName(words: number): string {
-  return words === 1 ? "s_load_dword" : words === 2 ? "s_load_dwordx2" : words === 4 ? "s_load_dwordx4" : `s_load_dwordx${words}`;
+  return words === 1
+    ? "s_load_dword"
+    : words === 2
+      ? "s_load_dwordx2"
+      : words === 4
+        ? "s_load_dwordx4"
+        : `s_load_dwordx${words}`;
 }
 
 /** Eight bytes that are aligned only to four go as two words. */
@@ -126,7 +145,8 @@ export function selectLoad(s: Selector, load: Value): Ref {
   const shared = isShared(access);
   const address = shared ? sharedAddress(s, load) : vectorAddress(s, load);
   let name: string;
-  if (!shared) name = `${address.family}_load_${bytes >= 4 ? WORD_SUFFIXES[bytes / 4] : (signExtend ? "s" : "u") + (bytes === 1 ? "byte" : "short")}`;
+  if (!shared)
+    name = `${address.family}_load_${bytes >= 4 ? WORD_SUFFIXES[bytes / 4] : (signExtend ? "s" : "u") + (bytes === 1 ? "byte" : "short")}`;
   else name = isWordPair(access) ? "ds_read2_b32" : `ds_read_${bytes >= 4 ? "b" : signExtend ? "i" : "u"}${8 * bytes}`;
 
   if (access.ordering === Ordering.SequentiallyConsistent) release(s, access);
@@ -150,7 +170,9 @@ export function selectStore(s: Selector, store: Value): void {
     instruction.src2 = s.fn.part(data, 1);
     return setPairOffsets(instruction);
   }
-  const name = shared ? `ds_write_b${8 * bytes}` : `${address.family}_store_${bytes >= 4 ? WORD_SUFFIXES[bytes / 4] : bytes === 1 ? "byte" : "short"}`;
+  const name = shared
+    ? `ds_write_b${8 * bytes}`
+    : `${address.family}_store_${bytes >= 4 ? WORD_SUFFIXES[bytes / 4] : bytes === 1 ? "byte" : "short"}`;
   emitAccess(s, name, address, access, data, 0).modifiers |= cacheBits(access, false);
   finishVolatile(s, access);
 }
@@ -182,7 +204,8 @@ function atomicNames(atomic: Value): readonly [string, string, string] | null {
 export function selectAtomic(s: Selector, atomic: Value): Ref {
   const { access, args } = atomic;
   const names = atomicNames(atomic);
-  if (names === null || access.space === AddressSpace.Private) throw new Error("an atomic that needs expanding was left");
+  if (names === null || access.space === AddressSpace.Private)
+    throw new Error("an atomic that needs expanding was left");
   const words = access.bytes / 4;
   const compares = atomic.op === Op.CmpXchg;
   let instruction: MachineInstruction;
@@ -192,7 +215,14 @@ export function selectAtomic(s: Selector, atomic: Value): Ref {
     const first = s.vgpr(s.ref(args[1]));
     const second = compares ? s.vgpr(s.ref(args[2])) : Operand.None;
     release(s, access);
-    instruction = emitAccess(s, `ds_${names[1]}${returns ? "_rtn" : ""}_${names[2]}${32 * words}`, address, access, first, returns ? words : 0);
+    instruction = emitAccess(
+      s,
+      `ds_${names[1]}${returns ? "_rtn" : ""}_${names[2]}${32 * words}`,
+      address,
+      access,
+      first,
+      returns ? words : 0,
+    );
     instruction.src2 = second;
   } else {
     const address = vectorAddress(s, atomic);
@@ -201,7 +231,14 @@ export function selectAtomic(s: Selector, atomic: Value): Ref {
     const inPlace = address.family === "buffer";
     const resultWords = !s.isUsed(atomic) ? 0 : inPlace ? sizeOf(data) : words;
     release(s, access);
-    instruction = emitAccess(s, `${address.family}_atomic_${names[0]}${words === 2 ? "_x2" : ""}`, address, access, data, resultWords);
+    instruction = emitAccess(
+      s,
+      `${address.family}_atomic_${names[0]}${words === 2 ? "_x2" : ""}`,
+      address,
+      access,
+      data,
+      resultWords,
+    );
     if (resultWords > 0) instruction.modifiers |= Modifier.Glc;
     if (resultWords > 0 && inPlace) instruction.tied = 1;
   }

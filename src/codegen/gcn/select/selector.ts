@@ -6,17 +6,20 @@ import type { Block } from "../../../ir/block.ts";
 import { Dominators } from "../../../ir/cfg.ts";
 import { type Func, type GlobalValue, Linkage } from "../../../ir/module.ts";
 import { Op } from "../../../ir/ops.ts";
-import type { Type } from "../../../ir/types.ts";
+import { I1, type Type } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { AddressSpace } from "../../../support/address-space.ts";
 import type { SkerryError } from "../../../support/diagnostics.ts";
 import type { Features } from "../../../target/features.ts";
+import { bankOfRegister } from "../calling-convention.ts";
 import { Divergence, Level } from "../divergence.ts";
 import { Bank, type MachineFunction, type Ref, Role } from "../machine.ts";
 import { Emitter } from "./emitter.ts";
+import { pointerToVariable } from "./frame.ts";
 
 const UNSET = 0;
+const MAX_OPERAND_WORDS = 16;
 
 export function wordsIn(type: Type): number {
   return (type.bits + 31) >> 5;
@@ -28,9 +31,10 @@ export class Selector extends Emitter {
   readonly divergence: Divergence;
   readonly dominators: Dominators;
   current: Block;
-  /** The fields of each value that is a struct. */
-  readonly fields = new Map<Value, Ref[]>();
 
+  /** The words of each field of a struct. A value too long to be one operand is here too, as a single field. */
+  private readonly fields = new Map<Value, Ref[][]>();
+  private readonly laneFields = new Map<Value, Ref[][]>();
   private needsLdsBound = false;
   private readonly refs: Int32Array;
   /** For a value that escapes a loop, each lane's own copy; a condition's is 0 or 1. */
@@ -42,7 +46,7 @@ export class Selector extends Emitter {
     super(fn);
     const source = (this.source = fn.source);
     this.features = fn.target.features;
-    this.divergence = new Divergence(source, fn.target, () => Level.Divergent);
+    this.divergence = new Divergence(source, fn.target);
     this.dominators = new Dominators(source);
     this.current = source.blocks[0];
     this.refs = new Int32Array(source.valueCount);
@@ -72,10 +76,42 @@ export class Selector extends Emitter {
   /** Makes the copy that a value needs if it is used after a divergent loop. */
   keepForLanes(value: Value): void {
     if (this.divergence.escapes[value.id] === 0) return;
-    if (this.fields.has(value)) throw this.unsupported("a struct result that is used after its loop", value);
-    const ref = this.refs[value.id];
-    const copy = value.type.bits === 1 ? this.valu("v_cndmask_b32", this.constant(0), this.constant(1), ref) : this.vgpr(ref);
-    this.laneCopies.set(value, copy);
+    const fields = this.fields.get(value);
+    if (fields === undefined) return void this.laneCopies.set(value, this.laneCopy(value.type, this.refs[value.id]));
+    const copyOf = (words: Ref[], i: number): Ref[] =>
+      value.type.member(i).bits === 1 ? [this.laneCopy(I1, this.fn.join(words))] : words.map((word) => this.vgpr(word));
+    this.laneFields.set(value, fields.map(copyOf));
+  }
+
+  /** The operand that these words make. When there are too many for one, it remembers them and gives none. */
+  carry(value: Value, words: Ref[]): Ref {
+    if (words.length > MAX_OPERAND_WORDS) return this.carryFields(value, [words]);
+    return words.length === 0 ? Operand.None : words.length === 1 ? words[0] : this.fn.join(words);
+  }
+
+  carryFields(value: Value, fields: Ref[][]): Ref {
+    this.fields.set(value, fields);
+    return Operand.None;
+  }
+
+  field(value: Value, index: number): Ref[] {
+    if (this.sees(value)) return (this.fields.get(value) as Ref[][])[index];
+    const words = (this.laneFields.get(value) as Ref[][])[index];
+    return value.type.member(index).bits === 1
+      ? this.split(this.valu("v_cmp_ne_u32", this.constant(0), words[0]))
+      : words;
+  }
+
+  wordsOf(value: Value): Ref[] {
+    if (value.type.bits === 0) return [];
+    if (value.type.bits <= 32 * MAX_OPERAND_WORDS) return this.split(this.ref(value));
+    return value.op === Op.Undef ? new Array<Ref>(wordsIn(value.type)).fill(this.constant(0)) : this.field(value, 0);
+  }
+
+  wordOf(value: Value, index: number): Ref {
+    return value.type.bits <= 32 * MAX_OPERAND_WORDS
+      ? this.fn.part(this.ref(value), index)
+      : this.wordsOf(value)[index];
   }
 
   ref(value: Value): Ref {
@@ -83,14 +119,6 @@ export class Selector extends Emitter {
     if (this.sees(value)) return this.refs[value.id];
     const copy = this.laneCopies.get(value) as Ref;
     return value.type.bits === 1 ? this.valu("v_cmp_ne_u32", this.constant(0), copy) : copy;
-  }
-
-  low(value: Value): Ref {
-    return this.fn.part(this.ref(value), 0);
-  }
-
-  high(value: Value): Ref {
-    return this.fn.part(this.ref(value), 1);
   }
 
   level(value: Value): Level {
@@ -131,6 +159,12 @@ export class Selector extends Emitter {
     return ref;
   }
 
+  inputAt(name: string, register: number, size: number): Ref {
+    const ref = this.input(name, bankOfRegister(register), size);
+    this.fn.inputRegisters.set(ref, register);
+    return ref;
+  }
+
   /** M0 holds this between its other uses, so that LDS instructions need not set it. */
   resetM0(): void {
     if (this.needsLdsBound) this.saluInto(Operand.M0, "s_mov_b32", this.constant(-1));
@@ -138,6 +172,10 @@ export class Selector extends Emitter {
 
   unsupported(what: string, at: Value): SkerryError {
     return this.source.error(`${what} is not supported on ${this.fn.target.chip.name}`, at);
+  }
+
+  private laneCopy(type: Type, ref: Ref): Ref {
+    return type.bits === 1 ? this.valu("v_cndmask_b32", this.constant(0), this.constant(1), ref) : this.vgpr(ref);
   }
 
   /** The SGPRs that a value had in its loop mean nothing to lanes that left that loop earlier. */
@@ -149,6 +187,7 @@ export class Selector extends Emitter {
   private leaf(value: Value): Ref {
     if (this.refs[value.id] !== UNSET) return this.refs[value.id];
     if (value.op === Op.Address) return this.address(value);
+    if (value.op === Op.FrameAddress) return pointerToVariable(this, value.imm);
     let ref: Ref;
     if (value.type.bits === 1) {
       ref = this.constantMask(value.imm !== 0);

@@ -1,0 +1,83 @@
+/**
+ * A callable function's prologue and epilogue, added once its registers are known. The preserved VGPRs that it uses
+ * go to its frame, and the preserved SGPRs to the lanes of a VGPR. A VGPR whose lanes hold SGPRs is saved in every
+ * lane, since writing a lane takes no notice of EXEC.
+ */
+import { alignUp } from "../../ir/types.ts";
+import { Operand } from "../../isa/gcn/instruction.ts";
+import { packWaitcnt } from "../../isa/gcn/waitcnt.ts";
+import { accessFrame, accessLane } from "./allocate/spills.ts";
+import {
+  FRAME_POINTER,
+  isPreserved,
+  RETURN_ADDRESS,
+  STACK_ALIGN,
+  STACK_POINTER,
+  VOLATILE_SGPRS,
+} from "./calling-convention.ts";
+import { Bank, type MachineFunction, type MachineInstruction } from "./machine.ts";
+import { EVERY_COUNTER } from "./select/memory.ts";
+
+/** Of the registers that the function writes, those that its caller expects to find unchanged. */
+export function registersToSave(fn: MachineFunction, bank: Bank, written: readonly number[]): number[] {
+  const results = exitOf(fn).at(-1)?.pinned?.useRegisters ?? [];
+  const saved = written.filter((code) => isPreserved(fn.source.signature.convention, code) && !results.includes(code));
+  if (bank === Bank.Scalar && fn.hasStackPointer) saved.push(FRAME_POINTER);
+  if (bank === Bank.Scalar && fn.callees.size > 0) saved.push(RETURN_ADDRESS, RETURN_ADDRESS + 1);
+  return saved;
+}
+
+/** The instructions of the block that returns. */
+function exitOf(fn: MachineFunction): MachineInstruction[] {
+  return fn.blocks[fn.blocks.length - 1].body;
+}
+
+export interface Saved {
+  readonly scalars: readonly number[];
+  readonly vectors: readonly number[];
+  /** The VGPRs whose lanes hold SGPRs, and the first of their lanes that is free. */
+  readonly holders: readonly number[];
+  readonly firstLane: number;
+}
+
+export function addFunctionFrame(fn: MachineFunction, { scalars, vectors, holders, firstLane }: Saved): void {
+  const start = alignUp(fn.scratchBytes, 4);
+  fn.scratchBytes = alignUp(start + 4 * (vectors.length + holders.length), STACK_ALIGN);
+  const transfer = (registers: readonly number[], first: number, stores: boolean): MachineInstruction[] =>
+    registers.flatMap((register, i) =>
+      accessFrame(fn, STACK_POINTER, start + 4 * (first + i), register, stores, VOLATILE_SGPRS + 2),
+    );
+  const inEveryLane = (code: MachineInstruction[]): MachineInstruction[] => {
+    if (code.length === 0) return code;
+    fn.scalarRegisters = Math.max(fn.scalarRegisters, VOLATILE_SGPRS + 2);
+    const allLanes = fn.instruction(fn.maskOpcode("s_or_saveexec_b64"), VOLATILE_SGPRS, Operand.Zero + 65);
+    return [allLanes, ...code, fn.instruction(fn.maskOpcode("s_mov_b64"), Operand.Exec, VOLATILE_SGPRS)];
+  };
+  const lanes = (stores: boolean): MachineInstruction[] =>
+    scalars.map((register, i) => accessLane(fn, holders, firstLane + i, register, stores));
+
+  // The caller's loads and stores may still be under way.
+  const settle = fn.instruction("s_waitcnt");
+  settle.immediate = packWaitcnt(fn.target.generation, 0, 0, 0);
+  const prologue = [
+    settle,
+    ...inEveryLane(transfer(holders, vectors.length, true)),
+    ...lanes(true),
+    ...transfer(vectors, 0, true),
+  ];
+  const epilogue = [
+    ...transfer(vectors, 0, false),
+    ...lanes(false),
+    ...inEveryLane(transfer(holders, vectors.length, false)),
+  ];
+  if (fn.hasStackPointer) {
+    const grow = fn.instruction("s_add_i32", STACK_POINTER, STACK_POINTER, Operand.Literal);
+    grow.literal = fn.scratchBytes * fn.target.features.waveSize;
+    prologue.push(fn.instruction("s_mov_b32", FRAME_POINTER, STACK_POINTER), grow);
+    epilogue.unshift(fn.instruction("s_mov_b32", STACK_POINTER, FRAME_POINTER));
+  }
+  fn.blocks[0].body.unshift(...prologue);
+  const body = exitOf(fn);
+  body[body.length - 1].drain = EVERY_COUNTER;
+  body.splice(-1, 0, ...epilogue);
+}

@@ -1,0 +1,197 @@
+/** Selection of both sides of a call: a function's arguments and return, and the call itself. */
+import { Convention, Func, isCallable, ParameterFlag } from "../../../ir/module.ts";
+import { Op } from "../../../ir/ops.ts";
+import { alignUp, Kind, type Type } from "../../../ir/types.ts";
+import type { Value } from "../../../ir/value.ts";
+import { Operand } from "../../../isa/gcn/instruction.ts";
+import { layOutKernelArguments } from "../../../passes/kernel-arguments.ts";
+import {
+  bankOfRegister,
+  clobberedBy,
+  FRAME_POINTER,
+  IMPLICIT_ARGUMENTS,
+  layOutArguments,
+  PACKED_IDS,
+  RETURN_ADDRESS,
+  STACK_ALIGN,
+  STACK_POINTER,
+} from "../calling-convention.ts";
+import { findKernelInput, scratchDescriptor } from "../kernel-entry.ts";
+import { Bank, Memory, Pinned, type Ref, Role } from "../machine.ts";
+import { accessStack, pointerIntoFrame, reserveInFrame } from "./frame.ts";
+import { addWide } from "./integer.ts";
+import { drain, EVERY_COUNTER } from "./memory.ts";
+import { type Selector, wordsIn } from "./selector.ts";
+
+const RESULT_POINTER = "result pointer";
+const AXES = ["x", "y", "z"];
+
+function movesStackPointer(value: Value): boolean {
+  return (
+    value.op === Op.Call ||
+    value.op === Op.Alloca ||
+    (value.op === Op.Intrinsic && value.intrinsic.name.startsWith("stack"))
+  );
+}
+
+function returnedWords(fn: Func): number {
+  return fn.blocks[fn.blocks.length - 1].terminator.args.reduce((sum, { type }) => sum + wordsIn(type), 0);
+}
+
+/** Lays out the frame and, for a callable function, defines its arguments. */
+export function selectEntry(s: Selector): void {
+  const { fn, source } = s;
+  fn.hasStackPointer = source.blocks.some(({ body }) => body.some(movesStackPointer));
+  if (!fn.isCallable) return;
+  fn.frameRegister = fn.hasStackPointer ? FRAME_POINTER : STACK_POINTER;
+  const words = source.arguments.map(({ type }) => wordsIn(type));
+  const { homes, returnsInMemory, stackBytes } = layOutArguments(source.signature, words, returnedWords(source));
+  fn.variablesOffset = alignUp(stackBytes, STACK_ALIGN);
+  fn.scratchBytes = fn.variablesOffset + source.frameBytes + (source.frameAlign > STACK_ALIGN ? source.frameAlign : 0);
+  if (returnsInMemory) s.inputAt(RESULT_POINTER, Operand.Vgpr0, 1);
+  source.arguments.forEach((argument, index) => {
+    const byValue = (source.signature.parameters[index].flags & ParameterFlag.ByValue) !== 0;
+    const parts = homes[index].map(({ register, offset }, word) => {
+      if (register !== Operand.None) return s.inputAt(`argument ${index}.${word}`, register, 1);
+      return byValue ? pointerIntoFrame(s, offset) : accessStack(s, fn.frameRegister, Operand.None, offset).dst;
+    });
+    s.define(argument, s.carry(argument, parts));
+  });
+}
+
+export function selectReturn(s: Selector, value: Value): void {
+  const { fn, source } = s;
+  if (!fn.isCallable) return void s.effect("s_endpgm");
+  const words = value.args.flatMap((result) => s.wordsOf(result));
+  const pinned = new Pinned();
+  const pointer = fn.inputs.get(RESULT_POINTER);
+  words.forEach((word, i) => {
+    if (pointer !== undefined) accessStack(s, Operand.Zero, pointer, 4 * i, word);
+    else pinned.use(s.vgpr(word), Operand.Vgpr0 + i);
+  });
+  if (source.signature.convention === Convention.Gfx && (source.signature.resultFlags & ParameterFlag.InReg) !== 0) {
+    throw s.unsupported("an inreg result of an amdgpu_gfx function", value);
+  }
+  const exit = s.effect("s_setpc_b64", Operand.None, RETURN_ADDRESS);
+  exit.role = Role.Return;
+  exit.pinned = pinned;
+}
+
+/** What an intrinsic without operands reads, in whatever way this function receives it; null if it is none of those. */
+export function implicitInput(s: Selector, name: string): Ref | null {
+  const { fn, source } = s;
+  if (!fn.isCallable) {
+    if (name === "amdgcn.implicitarg.ptr") {
+      source.usesHiddenArguments = true;
+      const offset = s.pair(s.constant(layOutKernelArguments(source, fn.target).hiddenOffset), s.constant(0));
+      return addWide(s, implicitInput(s, "amdgcn.kernarg.segment.ptr") as Ref, offset, true);
+    }
+    const input = findKernelInput(name);
+    return input === undefined ? null : s.input(name, input.bank, input.size);
+  }
+  // As in LLVM, only a kernel has arguments in memory.
+  if (name === "amdgcn.kernarg.segment.ptr") return s.pair(s.constant(0), s.constant(0));
+  if (name.startsWith("amdgcn.workitem.id.")) {
+    return s.valu(
+      "v_bfe_u32",
+      implicitInput(s, PACKED_IDS) as Ref,
+      s.constant(10 * AXES.indexOf(name.slice(-1))),
+      s.constant(10),
+    );
+  }
+  const row = IMPLICIT_ARGUMENTS.find((each) => each.name === name);
+  if (row === undefined) return null;
+  // An `amdgpu_gfx` function is given none of these.
+  return source.signature.convention === Convention.C
+    ? s.inputAt(name, row.register, row.size)
+    : fn.join(Array.from({ length: row.size }, () => s.constant(0)));
+}
+
+function packedIds(s: Selector, wanted: (attribute: string) => boolean): Ref | null {
+  const axes = AXES.filter((axis) => wanted(`amdgpu-no-workitem-id-${axis}`));
+  if (axes.length === 0) return null;
+  if (s.fn.isCallable) return implicitInput(s, PACKED_IDS);
+  return axes
+    .map((axis) => {
+      const id = implicitInput(s, `amdgcn.workitem.id.${axis}`) as Ref;
+      return axis === "x" ? id : s.valu("v_lshlrev_b32", s.constant(10 * AXES.indexOf(axis)), id);
+    })
+    .reduce((all, id) => s.valu("v_or_b32", all, id));
+}
+
+function passImplicitArguments(s: Selector, callee: Func | null, pinned: Pinned): void {
+  const wanted = (attribute: string): boolean =>
+    !s.source.attributes.has(attribute) && callee?.attributes.has(attribute) !== true;
+  for (const { name, unwanted, register } of IMPLICIT_ARGUMENTS) {
+    const ref = name === PACKED_IDS ? packedIds(s, wanted) : wanted(unwanted) ? implicitInput(s, name) : null;
+    if (ref !== null) pinned.use(bankOfRegister(register) === Bank.Vector ? s.vgpr(ref) : s.sgpr(ref), register);
+  }
+}
+
+function copyToStack(s: Selector, pointer: Ref, offset: number, bytes: number, align: number): void {
+  for (let done = 0; done < bytes;) {
+    const whole = align >= 4 && done + 4 <= bytes;
+    const piece = accessStack(s, Operand.Zero, pointer, done, Operand.None, whole ? "dword" : "ubyte").dst;
+    accessStack(s, STACK_POINTER, Operand.None, offset + done, piece, whole ? "dword" : "byte");
+    done += whole ? 4 : 1;
+  }
+}
+
+export function selectCall(s: Selector, call: Value): Ref {
+  const { fn } = s;
+  const { signature } = call;
+  const [target, ...args] = call.args;
+  if (!isCallable(signature.convention))
+    throw s.source.error("only functions of the C, fast or amdgpu_gfx convention can be called", call);
+  if (signature.variadic) throw s.unsupported("a variadic call", call);
+  if (!fn.isCallable && scratchDescriptor(fn) !== 0)
+    throw s.unsupported(`a call from a kernel for ${fn.target.triple}`, call);
+  const callee = target.op === Op.Address && target.imm === 0 && target.symbol instanceof Func ? target.symbol : null;
+  const fields: readonly Type[] = call.type.kind === Kind.Struct ? call.type.fields : [call.type];
+  const resultWords = fields.reduce((sum, field) => sum + wordsIn(field), 0);
+  const { homes, returnsInMemory } = layOutArguments(
+    signature,
+    args.map(({ type }) => wordsIn(type)),
+    resultWords,
+  );
+
+  const pinned = new Pinned();
+  const inRegisters: [Ref, number][] = [];
+  const resultOffset = returnsInMemory ? reserveInFrame(s, 4 * resultWords) : 0;
+  if (returnsInMemory) inRegisters.push([pointerIntoFrame(s, resultOffset), Operand.Vgpr0]);
+  args.forEach((arg, index) => {
+    const { flags, pointee, align } = signature.parameters[index];
+    if ((flags & ParameterFlag.ByValue) !== 0 && pointee !== null)
+      return copyToStack(s, s.ref(arg), homes[index][0].offset, pointee.size, align || pointee.align);
+    s.wordsOf(arg).forEach((word, i) => {
+      const { register, offset } = homes[index][i];
+      if (register === Operand.None) accessStack(s, STACK_POINTER, Operand.None, offset, word);
+      else inRegisters.push([word, register]);
+    });
+  });
+  if (signature.convention === Convention.C) passImplicitArguments(s, callee, pinned);
+  const address = s.sgpr(s.ref(target));
+  for (const [word, register] of inRegisters)
+    pinned.use(bankOfRegister(register) === Bank.Vector ? s.vgpr(word) : s.sgpr(word), register);
+
+  drain(s, EVERY_COUNTER);
+  const jump = s.effect("s_swappc_b64", RETURN_ADDRESS, address);
+  jump.role = Role.Call;
+  jump.memory = Memory.All;
+  jump.pinned = pinned;
+  pinned.clobbers = clobberedBy(signature.convention);
+  fn.hasClobbers = true;
+  fn.callees.add(callee?.name ?? null);
+  fn.usesFlatScratch ||= s.features.hasFlat && callee?.attributes.has("amdgpu-no-flat-scratch-init") !== true;
+  s.resetM0();
+
+  let next = 0;
+  const receive = (): Ref => {
+    if (returnsInMemory) return accessStack(s, fn.frameRegister, Operand.None, resultOffset + 4 * next++).dst;
+    const word = fn.newRegister(Bank.Vector, 1);
+    pinned.define(word, Operand.Vgpr0 + next++);
+    return word;
+  };
+  const results = fields.map((field) => Array.from({ length: wordsIn(field) }, receive));
+  return call.type.kind === Kind.Struct ? s.carryFields(call, results) : s.carry(call, results[0]);
+}

@@ -6,3 +6,5 @@ export { compile, type CompileOptions, type CompileResult, type Emit, type Repor
 export type { FunctionReport } from "../object/program/report.ts";
 export { run, type RunOptions, type RunResult } from "./run.ts";
 export type { LaunchFailure, LaunchResult, LaunchSuccess } from "../launch/launch.ts";
+export { assemble, type AssembleOptions, type AssembleResult } from "./assemble.ts";
+export { disassemble, type DisassembleOptions, type DisassembleResult } from "./disassemble.ts";

@@ -13,6 +13,7 @@ import {
   f64Low,
   type FloatFormat,
   frexpExponent,
+  frexpMantissa,
   HALF,
   isNegative,
   ldexp,
@@ -31,7 +32,6 @@ export function approximateOps(target: Target): LaneOps {
   const inRange = (turns: number): number => (Math.abs(turns) > turnLimit ? turns - turns : turns);
   const sin: RealFunction = (x) => sineOfTurns(inRange(x));
   const cos: RealFunction = (x) => sineOfTurns(0.25 - Math.abs(inRange(x) % 1));
-  const rcp: RealFunction = (x) => 1 / x;
   const rsq: RealFunction = (x) => 1 / Math.sqrt(x);
   const exp: RealFunction = (x) => 2 ** x;
 
@@ -90,12 +90,20 @@ export function approximateOps(target: Target): LaneOps {
   };
 }
 
-/** `ulps` is the whole error, of which the final rounding may take a half. */
+function rcp(x: number): number {
+  return 1 / x;
+}
+
+/**
+ * `ulps` is the whole error, of which the final rounding may take a half. The manual promises that Newton's method takes
+ * a reciprocal to the correctly rounded one; for a significand of all ones it can only if it starts there.
+ */
 function approximate(format: FloatFormat, ulps: number, exact: RealFunction): Lane {
   return (a, _b, _c, wave) => {
     const value = exact(a);
     const { seed } = wave.machine;
     if (seed === null || !Number.isFinite(value) || Math.fround(value) === value) return value;
+    if (exact === rcp && Math.abs(frexpMantissa(a)) === 1 - 2 ** -format.precision) return value;
     const ulp = Math.max(frexpExponent(value) - 1, format.minExponent) - format.precision + 1;
     const error = ldexp(ulps - 0.5, ulp);
     if (error >= Math.abs(value)) return value;

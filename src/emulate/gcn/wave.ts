@@ -33,7 +33,7 @@ export const enum Area {
 }
 
 export function vgprPlace(operand: number): number {
-  return (Area.Vgprs + (operand - Operand.Vgpr0) * ROW) | 0;
+  return Area.Vgprs + (operand - Operand.Vgpr0) * ROW;
 }
 
 /** For code that takes VGPRs: the operand whose row is `Area.StagedResult`. */

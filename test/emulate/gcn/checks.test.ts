@@ -90,7 +90,7 @@ for (const [first, second, states, cpu] of [
 catches(
   "a clause that overwrites its own address",
   "s_load_dword s16, s[12:13], 0; {s_nop 0|}; s_load_dwordx2 s[12:13], s[4:5], 0",
-  /reads and writes s13, so XNACK cannot replay it/,
+  /reads and writes s12, so XNACK cannot replay it/,
 );
 catches(
   "a long vector clause that overwrites an address",
@@ -130,7 +130,12 @@ catches("a store to the code", `{|s_getpc_b64 s[12:13]}; v_mov_b32 v1, 0; ${STOR
 catches("an access past the LDS", "ds_write_b32 v1, v0 offset:{768|772}", /outside the 1024 bytes of LDS/);
 catches("an LDS access without m0", "{s_mov_b32 m0, -1|}; ds_read_b32 v2, v1", /limit in m0/, fiji);
 catches("an LDS access beyond m0", "s_mov_b32 m0, {256|252}; ds_read_b32 v2, v1", /0xfc passes the limit in m0/, fiji);
-catches("a misaligned LDS pair", "s_mov_b32 m0, -1; v_mov_b32 v1, {8|4}; ds_read_b64 v[2:3], v1", /multiple of 8/, fiji);
+catches(
+  "a misaligned LDS pair",
+  "s_mov_b32 m0, -1; v_mov_b32 v1, {8|4}; ds_read_b64 v[2:3], v1",
+  /multiple of 8/,
+  fiji,
+);
 catches(
   "a negative LDS base on gfx6",
   "s_mov_b32 m0, -1; v_mov_b32 v1, {0|-4}; ds_read_b32 v2, v1 offset:8",
@@ -164,7 +169,11 @@ catches(
   /limit of 1000 steps, in: s_/,
   { maxSteps: 1000 },
 );
-catches("a jump to nowhere", "s_getpc_b64 s[16:17]; s_add_u32 s16, s16, 8; s_setpc_b64 s[{16:17|12:13}]", /no instruction/);
+catches(
+  "a jump to nowhere",
+  "s_getpc_b64 s[16:17]; s_add_u32 s16, s16, 8; s_setpc_b64 s[{16:17|12:13}]",
+  /no instruction/,
+);
 catches("a word that is no instruction", ".long {0xbf800000|0xffffffff}", /0xffffffff is no instruction of gfx900/);
 catches("an instruction that is not emulated", "{s_nop 0|exp null off, off, off, off}", /exp is not emulated/);
 catches("a trap", "s_trap {3|2}", /trapped, in: s_trap 2/);
@@ -174,7 +183,10 @@ test("lenient mode warns once for each instruction and runs on", () => {
   const onWarning = (message) => warnings.push(message);
   const data = each(128, (lane) => lane);
   const result = run(`${LOAD}; v_add_u32 v2, 1, v2; ${STORE}`, { items: 128, data, lenient: true, onWarning });
-  assert.deepEqual(wordsOf(result), each(128, (lane) => lane + 1));
+  assert.deepEqual(
+    wordsOf(result),
+    each(128, (lane) => lane + 1),
+  );
   assert.equal(warnings.length, 1);
   assert.match(warnings[0], /v2 is read before/);
 });
@@ -202,10 +214,15 @@ test("a work-group does not find what the one before left", () => {
 test("a seed moves a reciprocal, by less than an ulp and both ways", () => {
   const reciprocals = (seed) => lanes("v_add_u32 v2, 3, v0; v_cvt_f32_u32 v2, v2; v_rcp_f32 v2, v2", { seed });
   const exact = reciprocals(undefined);
-  assert.deepEqual(exact.map(f32FromBits), exact.map((_, lane) => Math.fround(1 / (lane + 3))));
+  assert.deepEqual(
+    exact.map(f32FromBits),
+    exact.map((_, lane) => Math.fround(1 / (lane + 3))),
+  );
   const moved = reciprocals(1);
   assert.deepEqual(new Set(moved.map((word, lane) => word - exact[lane])), new Set([-1, 0, 1]));
-  moved.forEach((word, lane) => assert.ok(f32FromBits(word - 1) < 1 / (lane + 3) && 1 / (lane + 3) < f32FromBits(word + 1)));
+  moved.forEach((word, lane) =>
+    assert.ok(f32FromBits(word - 1) < 1 / (lane + 3) && 1 / (lane + 3) < f32FromBits(word + 1)),
+  );
 });
 
 test("a seed catches a division that trusts the reciprocal's last bit", () => {
@@ -214,13 +231,18 @@ test("a seed catches a division that trusts the reciprocal's last bit", () => {
   const body = `buffer_load_dword v2, v1, s[12:15], 0 offen; s_waitcnt vmcnt(0)
     v_cvt_f32_u32 v2, v2; v_rcp_f32 v3, v2; v_mul_f32 v2, v2, v3; v_cvt_u32_f32 v2, v2`;
   const data = divisors.slice(0, 64);
-  assert.deepEqual(lanes(body, { data }), each(64, () => 1));
+  assert.deepEqual(
+    lanes(body, { data }),
+    each(64, () => 1),
+  );
   assert.ok(lanes(body, { data, seed: 1 }).includes(0));
 });
 
 test("the cycle estimate counts a wait, and is less when work fills it", () => {
   const work = "v_mul_f32 v3, v0, v0;".repeat(20);
-  const [stalled, overlapped] = [`${LOAD}; s_waitcnt vmcnt(0); ${work}`, `${LOAD}; ${work}; s_waitcnt vmcnt(0)`].map((body) => run(body).stats);
+  const [stalled, overlapped] = [`${LOAD}; s_waitcnt vmcnt(0); ${work}`, `${LOAD}; ${work}; s_waitcnt vmcnt(0)`].map(
+    (body) => run(body).stats,
+  );
   assert.equal(stalled.instructions, 26);
   assert.equal(overlapped.instructions, 26);
   assert.equal(stalled.cycles - overlapped.cycles, 20 * 4);

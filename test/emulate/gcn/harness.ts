@@ -1,8 +1,10 @@
 /** Runs a few lines of assembly as a kernel. */
 import assert from "node:assert/strict";
+import { assemble } from "../../../src/assembly/assemble.ts";
 import { runObject } from "../../../src/emulate/run.ts";
 import { readLaunches } from "../../../src/launch/read.ts";
-import { tool } from "../../object/llvm.ts";
+import { SourceText } from "../../../src/support/diagnostics.ts";
+import { resolveTarget } from "../../../src/target/target.ts";
 
 /**
  * The body starts with the scratch descriptor in s[0:3], flat_scratch's start in s[6:7], the work-group's id in s8, the
@@ -33,13 +35,15 @@ export function run(body, { cpu = "gfx900", items = 64, groups = 1, data, length
     .rodata
     .p2align 6
     .amdhsa_kernel k
-    ${Object.entries(directives).map(([name, value]) => `.amdhsa_${name} ${value}`).join("\n")}
+    ${Object.entries(directives)
+      .map(([name, value]) => `.amdhsa_${name} ${value}`)
+      .join("\n")}
     .end_amdhsa_kernel\n`;
   const buffer = data ? { buffer: "u32", data } : { buffer: "u32", length: length ?? items };
-  const launches = readLaunches({ launches: [{ kernel: "k", global: [items * groups], local: [items], args: [buffer] }] });
-  const [chip, xnack] = cpu.split(":");
-  const mattr = xnack ? [`-mattr=${xnack.at(-1)}xnack`] : [];
-  const bytes = tool("llvm-mc-22", ["-triple=amdgcn-amd-amdhsa", `-mcpu=${chip}`, ...mattr, "-filetype=obj"], text);
+  const launches = readLaunches({
+    launches: [{ kernel: "k", global: [items * groups], local: [items], args: [buffer] }],
+  });
+  const bytes = assemble(new SourceText("k.s", text), resolveTarget({ cpu, triple: "amdgcn-amd-amdhsa" }));
   return runObject(bytes, launches, options)[0];
 }
 

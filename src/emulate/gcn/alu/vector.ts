@@ -131,7 +131,7 @@ function fieldOf(select: SdwaSelect): { start: number; width: number } {
 
 function placesOf(sources: readonly Source[], result: number): Places {
   const places = new Places();
-  [places.a = 0, places.b = 0, places.c = 0] = sources.map((source) => source.place | 0);
+  [places.a = 0, places.b = 0, places.c = 0] = sources.map((source) => source.place);
   [places.aSpread = 0, places.bSpread = 0, places.cSpread = 0] = sources.map((source) => source.spread);
   places.result = result;
   return places;

@@ -33,7 +33,7 @@ export function access(spaces: AddressSpaces, routine: Routine, value: Value, op
   const place = spaces.locate(space, pointer, bytes, align, op !== Op.Load);
   if (op === Op.Store) {
     if (typeof operands[1] === "bigint") writeBits(place.view, place.at, bytes, a);
-    else writeAggregate(place, value.args[1].type, operands[1]);
+    else writeDatum(place, value.args[1].type, operands[1]);
     return 0n;
   }
   if (op === Op.Load && !routine.fn.lowered) return readDatum(place, type);
@@ -52,9 +52,9 @@ export function readDatum({ view, at }: Place, type: Type): Datum {
   return fillDatum(type, (member, offset) => unsigned(member.bits, readBits(view, offset, member.storeSize)), at);
 }
 
-function writeAggregate({ view, at }: Place, type: Type, datum: Datum): void {
+export function writeDatum({ view, at }: Place, type: Type, datum: Datum): void {
   if (typeof datum === "bigint") return writeBits(view, at, type.storeSize, datum);
-  datum.forEach((member, i) => writeAggregate({ view, at: at + memberOffset(type, i) }, type.member(i), member));
+  datum.forEach((member, i) => writeDatum({ view, at: at + memberOffset(type, i) }, type.member(i), member));
 }
 
 const PLAIN_UPDATES: Partial<Record<AtomicOp, Op>> = {

@@ -1,16 +1,18 @@
 /** The intrinsics that a work-item can run by itself, by name. `lanes.ts` has the rest. */
+import { F32, F64, Kind, type Type } from "../ir/types.ts";
 import type { Value } from "../ir/value.ts";
 import { localId } from "../launch/grid.ts";
 import { LaunchFault } from "../launch/launch.ts";
 import { LOCAL_APERTURE, PRIVATE_APERTURE } from "../launch/memory.ts";
 import { AddressSpace } from "../support/address-space.ts";
 import { frexpExponent, frexpMantissa, ldexp } from "../support/float.ts";
-import { type Datum, truth, unsigned } from "./datum.ts";
+import { loadFromBuffer, makeDescriptor, storeToBuffer } from "./buffers.ts";
+import { type Datum, readBits, truth, unsigned, writeBits } from "./datum.ts";
 import { divisionFixup, divisionScales, divisionStep } from "./division.ts";
 import type { FloatUnit } from "./floats.ts";
+import { INTEGER_INTRINSICS } from "./integer-intrinsics.ts";
 import { countOnes } from "./integers.ts";
-import { State, type WorkItem } from "./work-item.ts";
-import { F32, F64, Kind, type Type } from "../ir/types.ts";
+import type { WorkItem } from "./work-item.ts";
 
 type Implementation = (item: WorkItem, operands: readonly bigint[], value: Value) => Datum | number;
 
@@ -56,24 +58,45 @@ const IMPLEMENTATIONS: Readonly<Record<string, Implementation | undefined>> = {
     return [unit.write(ldexp(pair[wanted], scales[wanted])), truth(scales[0] !== scales[1])];
   },
 
+  "amdgcn.make.buffer.rsrc": (_item, operands) => makeDescriptor(operands),
+  "amdgcn.raw.buffer.load": loadFromBuffer,
+  "amdgcn.raw.ptr.buffer.load": loadFromBuffer,
+  "amdgcn.raw.buffer.store": storeToBuffer,
+  "amdgcn.raw.ptr.buffer.store": storeToBuffer,
+
+  stacksave: (item) => item.stack.size,
+  stackrestore: (item, [saved]) => (item.stack.size = Math.min(item.stack.size, Number(saved))),
+  va_start: (item, [list], value) => {
+    const types = item.routine.fn.types;
+    const [from, to] = [types.pointer(AddressSpace.Private), types.pointer(AddressSpace.Flat)];
+    return setList(item, value, list, item.machine.map.cast(BigInt(item.variadicBase), from, to));
+  },
+  va_copy: (item, [list, original], value) => {
+    const bytes = item.routine.fn.types.pointer(AddressSpace.Flat).size;
+    const { view, at } = item.locate(value.args[1].type.space, original, bytes, 1, false);
+    return setList(item, value, list, readBits(view, at, bytes));
+  },
+  va_end: nothing,
+
   trap: () => {
     throw new LaunchFault("the kernel traps");
-  },
-  "amdgcn.endpgm": (item) => {
-    item.state = State.Finished;
-    return 0;
   },
   debugtrap: nothing,
   "amdgcn.s.sendmsg": nothing,
   "amdgcn.s.sendmsghalt": nothing,
   "amdgcn.s.sleep": nothing,
   "amdgcn.s.waitcnt": nothing,
+  "amdgcn.s.nop": nothing,
+  "amdgcn.s.setprio": nothing,
+  "amdgcn.sched.barrier": nothing,
+  "amdgcn.sched.group.barrier": nothing,
 };
 
 export function callIntrinsic(item: WorkItem, value: Value, operands: readonly Datum[]): Datum {
   const name = value.intrinsic.name;
   const result =
     IMPLEMENTATIONS[name]?.(item, operands as readonly bigint[], value) ??
+    INTEGER_INTRINSICS[name]?.(operands as readonly bigint[]) ??
     ALONG_AXIS[name.slice(0, -2)]?.(item, "xyz".indexOf(name.slice(-1)));
   if (result === undefined) throw new LaunchFault(`the interpreter cannot run llvm.${name}`);
   if (typeof result === "object") return result;
@@ -83,6 +106,14 @@ export function callIntrinsic(item: WorkItem, value: Value, operands: readonly D
 function argumentPointer(item: WorkItem, offset: number): bigint {
   const space = item.routine.fn.types.widePointers ? AddressSpace.Constant : AddressSpace.Parameter;
   return item.machine.map.argumentPointer(space, offset);
+}
+
+/** A `va_list` is a flat pointer to the next argument. */
+function setList(item: WorkItem, value: Value, list: bigint, next: bigint): number {
+  const bytes = item.routine.fn.types.pointer(AddressSpace.Flat).size;
+  const { view, at } = item.locate(value.args[0].type.space, list, bytes, 1, true);
+  writeBits(view, at, bytes, next);
+  return 0;
 }
 
 /** In lowered code an integer or a tuple may stand for the float of its width. */

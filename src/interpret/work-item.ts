@@ -8,7 +8,7 @@ import { localId, type WorkGroup } from "../launch/grid.ts";
 import { LaunchFault } from "../launch/launch.ts";
 import { AddressSpace } from "../support/address-space.ts";
 import { NO_POSITION } from "../support/diagnostics.ts";
-import { access, type AddressSpaces, bytesAt, transfer } from "./accesses.ts";
+import { access, type AddressSpaces, bytesAt, transfer, writeDatum } from "./accesses.ts";
 import { type Datum, unsigned } from "./datum.ts";
 import { callIntrinsic } from "./intrinsics.ts";
 import type { Machine, Routine } from "./machine.ts";
@@ -32,6 +32,8 @@ class Frame {
   next = 0;
   /** The private address of `FrameAddress` 0. */
   base = 0;
+  /** The private address of the arguments that follow the named ones. */
+  variadicBase = 0;
 
   constructor(
     readonly routine: Routine,
@@ -46,7 +48,7 @@ class Frame {
 
 export class WorkItem implements AddressSpaces {
   state: State = State.Running;
-  private readonly stack: Segment;
+  readonly stack: Segment;
   private readonly frames: Frame[] = [];
   private frame: Frame;
 
@@ -73,6 +75,10 @@ export class WorkItem implements AddressSpaces {
 
   get instruction(): Value {
     return this.frame.block.body[this.frame.next];
+  }
+
+  get variadicBase(): number {
+    return this.frame.variadicBase;
   }
 
   /** How far it has come, for `compareProgress`. */
@@ -105,6 +111,10 @@ export class WorkItem implements AddressSpaces {
     this.frame.values[value.id] = result;
     this.frame.next++;
     if (this.state === State.Waiting) this.state = State.Running;
+  }
+
+  finish(): void {
+    this.state = State.Finished;
   }
 
   /** A fault that says where this work-item is. */
@@ -198,13 +208,13 @@ export class WorkItem implements AddressSpaces {
   private call(value: Value, [address, ...args]: readonly Datum[]): void {
     const callee = this.machine.image.functionAt(address as bigint);
     const { parameters, variadic } = callee.signature;
-    if (variadic || parameters.length !== args.length) {
-      throw new LaunchFault(`the interpreter cannot pass ${args.length} arguments to @${callee.name}`);
+    if (variadic ? args.length < parameters.length : args.length !== parameters.length) {
+      throw new LaunchFault(`@${callee.name} is called with ${args.length} arguments`);
     }
     if (this.frames.length >= MAX_CALL_DEPTH)
       throw new LaunchFault(`calls are nested more than ${MAX_CALL_DEPTH} deep`);
     const mark = this.stack.size;
-    const passed = args.map((arg, index) => {
+    const passed = args.slice(0, parameters.length).map((arg, index) => {
       const { flags, pointee, align, type } = value.signature.parameters[index] ?? parameters[index];
       if ((flags & ParameterFlag.ByValue) === 0 || pointee === null) return arg;
       const copy = this.stack.reserve(pointee.size, Math.max(align, pointee.align));
@@ -212,7 +222,15 @@ export class WorkItem implements AddressSpaces {
       bytesAt({ view: this.stack.view, at: copy }, pointee.size).set(original);
       return this.machine.map.cast(BigInt(copy), callee.types.pointer(AddressSpace.Private), type);
     });
+    // The rest lie one after another, each aligned to a word, which is where a front end's `va_arg` looks.
+    const variadicBase = this.stack.size;
+    for (let index = parameters.length; index < args.length; index++) {
+      const type = value.args[index + 1].type;
+      const at = this.stack.reserve(type.size, 4);
+      writeDatum({ view: this.stack.view, at }, type, args[index]);
+    }
     this.frame = this.enter(callee, passed, mark);
+    this.frame.variadicBase = variadicBase;
   }
 
   private enter(fn: Func, args: readonly Datum[], stackMark: number): Frame {
@@ -224,10 +242,7 @@ export class WorkItem implements AddressSpaces {
   }
 
   private leave(result: Datum): void {
-    if (this.frames.length === 1) {
-      this.state = State.Finished;
-      return;
-    }
+    if (this.frames.length === 1) return this.finish();
     this.stack.size = this.frames.pop()!.stackMark;
     this.frame = this.frames[this.frames.length - 1];
     this.complete(result);

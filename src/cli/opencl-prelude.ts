@@ -6,7 +6,8 @@
 import { Family } from "../target/chips.ts";
 import { Abi, type Target } from "../target/target.ts";
 
-const INLINE = "__attribute__((overloadable, always_inline))";
+/** They leave no symbol behind, so several programs can be linked. */
+const INLINE = "static __attribute__((overloadable, always_inline, unused))";
 
 /** The dispatch packet has the dimension count in its second half-word, then the group's size, then the grid's. */
 const SIZES = `
@@ -23,10 +24,13 @@ ${INLINE} size_t get_global_id(uint axis) {
 }
 `;
 
-/** libclc's copies have its own idea of the group's size built in. Only the global side has a stride. */
+/**
+ * libclc's copies have the wrong group size built in on `mesa3d`, and on `amdhsa` an `event_t` that is not OpenCL 1.2's.
+ * Only the global side has a stride.
+ */
 const COPIES = `
-${INLINE} static size_t __skerry_step(const __local void *side, size_t stride) { return 1; }
-${INLINE} static size_t __skerry_step(const __global void *side, size_t stride) { return stride; }
+${INLINE} size_t __skerry_step(const __local void *side, size_t stride) { return 1; }
+${INLINE} size_t __skerry_step(const __global void *side, size_t stride) { return stride; }
 #define async_work_group_strided_copy(to, from, count, stride, event) ({ \\
   __auto_type __to = (to); \\
   __auto_type __from = (from); \\
@@ -40,7 +44,9 @@ ${INLINE} static size_t __skerry_step(const __global void *side, size_t stride) 
 
 /** libclc's build for `amdhsa` has this only for generic pointers, which OpenCL 1.2 lacks. */
 const WAIT = `
+#ifndef __opencl_c_generic_address_space
 ${INLINE} void wait_group_events(int count, __private event_t *events) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+#endif
 `;
 
 export function openclPrelude({ family, abi, codeObjectVersion }: Target): string {
@@ -49,5 +55,5 @@ export function openclPrelude({ family, abi, codeObjectVersion }: Target): strin
   const offset = `${INLINE} size_t get_global_offset(uint axis) {
   return axis > 2 ? 0 : ((__constant ${type} *)__builtin_amdgcn_implicitarg_ptr() + ${first})[axis];
 }`;
-  return offset + SIZES + (abi === Abi.Mesa ? COPIES : WAIT);
+  return offset + SIZES + COPIES + (abi === Abi.Hsa ? WAIT : "");
 }

@@ -80,7 +80,16 @@ export class Type {
 }
 
 export function alignUp(size: number, align: number): number {
-  return Math.ceil(size / align) * align;
+  return compact(Math.ceil(size / align) * align);
+}
+
+/**
+ * The same number, as a small integer where it is one. Once a field has held a double, even a whole one, V8 boxes that
+ * field in every object of the class.
+ */
+export function compact(number: number): number {
+  const word = number | 0;
+  return word === number ? word : number;
 }
 
 export const VOID = new Type(Kind.Void, 0, 1);
@@ -96,7 +105,7 @@ export const F64 = new Type(Kind.Double, 64, 8);
 export const F128 = new Type(Kind.Quad, 128, 16);
 
 function powerOfTwoAtLeast(value: number): number {
-  return value <= 1 ? 1 : 2 ** Math.ceil(Math.log2(value));
+  return value <= 1 ? 1 : 1 << Math.ceil(Math.log2(value));
 }
 
 /** Makes a module's derived types. AMD's two data layouts differ only in the width of pointers. */
@@ -138,7 +147,12 @@ export class Types {
   }
 
   array(element: Type, length: number): Type {
-    return sequence(this.arrays, element, length, () => new Type(Kind.Array, element.size * length * 8, element.align));
+    return sequence(
+      this.arrays,
+      element,
+      length,
+      () => new Type(Kind.Array, compact(element.size * length * 8), element.align),
+    );
   }
 
   struct(fields: readonly Type[], packed = false): Type {
@@ -185,7 +199,7 @@ function layOutStruct(fields: readonly Type[], packed: boolean): Type {
     offsets.push(end);
     end += field.size;
   }
-  const type = new Type(Kind.Struct, alignUp(end, align) * 8, align);
+  const type = new Type(Kind.Struct, compact(alignUp(end, align) * 8), align);
   type.length = fields.length;
   type.fields = fields;
   type.offsets = offsets;

@@ -38,10 +38,25 @@ test("OpenCL's work-item functions are right on every ABI", { skip }, () => {
     { cpu: "tahiti" },
     { cpu: "cypress" },
   ]) {
-    const [result] = run(sources(target), { launches }, { ...target, interpret: true }).launches;
+    const [result] = run(sources(target), { launches }, { ...target, interpret: target.cpu === "cypress" }).launches;
     assert.ok(result.ok, result.ok ? "" : result.error);
     assert.deepEqual([...new Int32Array(result.args[0]!.slice().buffer)], expected, target.cpu);
   }
+});
+
+test("two OpenCL sources link", { skip }, () => {
+  const [caller, callee] = [`${path}.caller.cl`, `${path}.callee.cl`];
+  writeFileSync(caller, "int square(void); kernel void k(global int *out) { out[get_global_id(0)] = square(); }");
+  writeFileSync(callee, "int square(void) { return get_global_id(0) * get_global_id(0); }");
+  const options = { cpu: "gfx900", interpret: true };
+  const launches = [{ name: "squares", kernel: "k", global: [4], args: [{ buffer: "i32", length: 4 }] }];
+  const [result] = run(
+    readSources(new Arguments([caller, callee], SOURCE_OPTIONS), options),
+    { launches },
+    options,
+  ).launches;
+  assert.ok(result.ok, result.ok ? "" : result.error);
+  assert.deepEqual([...new Int32Array(result.args[0]!.slice().buffer)], [0, 1, 4, 9]);
 });
 
 test("a missing clang or libclc is named, with what to install", (context) => {

@@ -2,6 +2,7 @@
  * LLVM's bitstream container: nested blocks of records, each a code and a list of 64-bit numbers, packed as the
  * abbreviations in force say. A block gives its length, so it can be passed over now and read later.
  */
+import { compact } from "../../ir/types.ts";
 import { inputError, type SkerryError } from "../../support/diagnostics.ts";
 
 const enum Builtin {
@@ -61,7 +62,7 @@ export class BitRecord {
 
   /** A whole operand, exact below 2^53. */
   wide(index: number): number {
-    return this.upper(index) * 2 ** 32 + (this.get(index) >>> 0);
+    return compact(this.upper(index) * 2 ** 32 + (this.get(index) >>> 0));
   }
 
   big(index: number): bigint {

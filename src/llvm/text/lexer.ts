@@ -3,6 +3,7 @@
  * character and a zero at the end, so that offsets agree with the text's and no loop tests for the end. Nothing is
  * allocated but the first occurrence of a name.
  */
+import { compact } from "../../ir/types.ts";
 import { inputError, type SkerryError, type SourceText } from "../../support/diagnostics.ts";
 import { hashStep, Names } from "./names.ts";
 import { Attachment, keywords, Token } from "./tokens.ts";
@@ -148,7 +149,7 @@ export class Lexer {
 
   unsigned(what: string): number {
     if (this.token !== Token.Integer || this.number < 0) throw this.expected(what);
-    const number = this.number;
+    const number = compact(this.number);
     this.next();
     return number;
   }

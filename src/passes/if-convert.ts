@@ -18,7 +18,7 @@ import { redirectAll, turnIntoJump } from "./edit.ts";
 import { simplifyControlFlow } from "./simplify-cfg.ts";
 
 /** In simple instructions. A branch on TeraScale ends a clause, which costs about forty cycles. */
-const GCN_BUDGET = 10;
+const GCN_BUDGET = 16;
 const TERASCALE_BUDGET = 40;
 const SELECT_COST = 2;
 

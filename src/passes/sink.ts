@@ -13,6 +13,8 @@ import { isConstantSpace } from "./invariant-loads.ts";
 import { addsSmallConstant } from "./memory/location.ts";
 
 const UNUSED = -1;
+/** Arguments that are read together need fewer loads and waits, which is worth this many scalar registers. */
+const ARGUMENT_WORDS_KEPT = 48;
 
 export function sinkValues(fn: Func): void {
   new Sinker(fn).run();
@@ -24,12 +26,15 @@ class Sinker {
   /** By value id, for the uses seen so far: the block that dominates them all, and the last block that has one. */
   private readonly usedWithin: Int32Array;
   private readonly lastUse: Int32Array;
+  private readonly sinksArguments: boolean;
 
   constructor(private readonly fn: Func) {
     this.dominators = new Dominators(fn);
     this.loops = findLoops(fn);
     this.usedWithin = new Int32Array(fn.valueCount).fill(UNUSED);
     this.lastUse = new Int32Array(fn.valueCount);
+    const loads = fn.blocks[0].body.filter((value) => this.isArgumentLoad(value));
+    this.sinksArguments = loads.reduce((sum, load) => sum + words(load), 0) > ARGUMENT_WORDS_KEPT;
   }
 
   run(): void {
@@ -64,7 +69,8 @@ class Sinker {
 
   private bestBlock(value: Value, from: number): number {
     // No register holds a struct, so its members are taken out where it is made.
-    if (isPure(value.op) ? value.op === Op.ExtractValue : !this.isArgumentLoad(value)) return from;
+    if (isPure(value.op) ? value.op === Op.ExtractValue : !(this.sinksArguments && this.isArgumentLoad(value)))
+      return from;
     let to = this.usedWithin[value.id];
     while (this.loops[to] !== this.loops[from]) to = this.dominators.parent[to];
     let prolonged = 0;
@@ -82,7 +88,7 @@ class Sinker {
     return (addsSmallConstant(address) ? address.args[0] : address).op === Op.Intrinsic;
   }
 
-  /** Such an operand can follow its user, and is in a scalar register meanwhile. */
+  /** Such an operand is in a scalar register, and can follow its user if those are scarce. */
   private comesFromArguments(value: Value): boolean {
     if (value.op === Op.Tuple) return value.args.every((word) => this.comesFromArguments(word));
     return this.isArgumentLoad(value.op === Op.Word ? value.args[0] : value);

@@ -159,7 +159,7 @@ end:
   assert.equal(instructions(assertPreserved(source("load i32, G %in"), { items: 16 }), Op.Branch).length, 2);
 });
 
-test("the reciprocal of an unchanging divisor leaves the loop, and a late argument is loaded late", () => {
+test("the reciprocal of an unchanging divisor leaves the loop, and one of many arguments is loaded only where it is used", () => {
   const body = `
   %d = or i32 %x, 1
   br label %loop
@@ -170,11 +170,13 @@ loop:
   %more = icmp ne i32 %q, 0
   br i1 %more, label %loop, label %end
 end:
+  store <64 x i32> %many, G %out
   %r = add i32 %i, %late
   store i32 %r, G %op
   ret void`;
-  const source = kernel(body, "", "G %out, G %in, i32 %late");
-  const fn = assertPreserved(source, { input: [3, 90, 1, 70000], args: [{ value: "i32", data: 5 }] });
+  const source = kernel(body, "", "G %out, G %in, i32 %late, <64 x i32> %many");
+  const args = [5, new Array(64).fill(6)].map((data) => ({ value: "i32", data }));
+  const fn = assertPreserved(source, { input: [3], items: 1, args });
   const loops = findLoops(fn);
   assert.deepEqual(
     instructions(fn, Op.Rcp).map((value) => loops[value.block!.index]),

@@ -33,12 +33,12 @@ function placeIn(slicing: Slicing, offset: number, variable: Value | null = null
   return { slicing, offset, variable, stride: 1, phase: 0 };
 }
 
-function alignedTo(place: Place, align: number): Place {
-  return place.variable === null ? place : { ...place, stride: Math.min(align, place.slicing.object.alloca.imm2) };
+function alignedTo({ slicing, offset, variable }: Place, align: number): Place {
+  return { slicing, offset, variable, stride: Math.min(align, slicing.object.alloca.imm2), phase: 0 };
 }
 
-function advance(place: Place, bytes: number): Place {
-  return { ...place, offset: place.offset + bytes, phase: (place.phase + bytes) % place.stride };
+function advance({ slicing, offset, variable, stride, phase }: Place, bytes: number): Place {
+  return { slicing, offset: offset + bytes, variable, stride, phase: (phase + bytes) % stride };
 }
 
 /** The slices that a varying place may be: in an array of vectors, one component of each. */

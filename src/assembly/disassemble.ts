@@ -32,7 +32,7 @@ export interface DisassemblerOptions {
 export function disassemble(bytes: Uint8Array, target: Target, options: DisassemblerOptions = {}): string {
   const family = assemblyFamily(target);
   if (options.raw !== true) return new ObjectListing(readElf(bytes), target, family).print();
-  const statements = family.disassembler(target, new ListedSection(bytes, [], 1), 0, bytes.length);
+  const statements = family.disassembler(target, new ListedSection(bytes, [], 1), 0, bytes.length, false);
   return `\t.text\n${printStatements(statements, bytes.length, (offset) => `.L${offset.toString(16)}`, new Map())}`;
 }
 
@@ -150,7 +150,8 @@ class ObjectListing {
       else if (!isCode || owner?.type === SymbolType.Object) pieces.push(view.data(from, end));
       else {
         const padding = owner === undefined ? this.padding(view, from, end, section.align) : null;
-        pieces.push(padding ?? this.family.disassembler(this.target, view, from, end));
+        const isFunction = owner?.type === SymbolType.Function && owner.value === from;
+        pieces.push(padding ?? this.family.disassembler(this.target, view, from, end, isFunction));
       }
     }
     return pieces.flat();

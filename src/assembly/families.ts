@@ -1,12 +1,13 @@
 /** Each family's part of the assembler and the disassembler. */
-import { inputError } from "../support/diagnostics.ts";
 import { Family } from "../target/chips.ts";
 import type { Target } from "../target/target.ts";
 import type { AssemblyFamily } from "./family.ts";
 import { GcnAssembler } from "./gcn/assembler.ts";
 import { disassembleGcn, gcnNotes, gcnPreamble, gcnRecord } from "./gcn/disassembler.ts";
+import { TeraScaleAssembler } from "./terascale-assembler.ts";
+import { disassembleTeraScale } from "./terascale-disassembler.ts";
 
-const families: Partial<Record<Family, AssemblyFamily>> = {
+const families: Record<Family, AssemblyFamily> = {
   [Family.Gcn]: {
     assembler: (output) => new GcnAssembler(output),
     disassembler: disassembleGcn,
@@ -14,10 +15,9 @@ const families: Partial<Record<Family, AssemblyFamily>> = {
     record: gcnRecord,
     notes: gcnNotes,
   },
+  [Family.TeraScale]: { assembler: (output) => new TeraScaleAssembler(output), disassembler: disassembleTeraScale },
 };
 
 export function assemblyFamily(target: Target): AssemblyFamily {
-  const family = families[target.family];
-  if (family === undefined) throw inputError(`there is no assembly syntax for ${target.chip.name}`);
-  return family;
+  return families[target.family];
 }

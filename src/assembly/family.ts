@@ -71,8 +71,14 @@ export interface SectionView {
   data(start: number, end: number): Statement[];
 }
 
-/** Statements that cover `start` to `end`, which is one function or lies between symbols. */
-export type FamilyDisassembler = (target: Target, view: SectionView, start: number, end: number) => Statement[];
+/** Statements that cover `start` to `end`, which lies between symbols. With `isFunction`, a function starts there. */
+export type FamilyDisassembler = (
+  target: Target,
+  view: SectionView,
+  start: number,
+  end: number,
+  isFunction: boolean,
+) => Statement[];
 
 /** A structure that has directives of its own, such as a kernel descriptor. */
 export interface RecordStatement extends Statement {

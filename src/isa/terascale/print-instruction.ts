@@ -129,10 +129,16 @@ export function printLiteral(bits: number): string {
   return `${bits}(${bits < 0 && magnitude !== "nan" ? "-" : ""}${magnitude})`;
 }
 
-/** `target` spells an address, without the `@`. */
-export function printCf(isa: TeraScaleIsa, instruction: CfInstruction, target: (address: number) => string): string {
+/** `label` stands for the address. Without `counted`, a clause's count is left for the assembler to find. */
+export function printCf(
+  isa: TeraScaleIsa,
+  instruction: CfInstruction,
+  label?: string,
+  counted: boolean = true,
+): string {
+  const target = `@${label ?? instruction.address}`;
   const row = isa.cfRow(instruction);
-  const { op, count, address, indexGpr } = instruction;
+  const { op, count, indexGpr } = instruction;
   const implied = plainCf(row);
   let text = row.names[0];
   let shown: NumericKey<CfInstruction>[] = [];
@@ -144,18 +150,18 @@ export function printCf(isa: TeraScaleIsa, instruction: CfInstruction, target: (
       }
       break;
     case CfKind.Branch:
-      text += ` @${target(address)}`;
+      text += ` ${target}`;
       shown = ["address"];
       if (op === CfOp.JUMP || op === CfOp.PUSH || op === CfOp.ELSE || op === CfOp.POP) implied.popCount = -1;
       break;
     case CfKind.Fetch:
-      text += ` ${count} @${target(address)}`;
+      text += counted ? ` ${count} ${target}` : ` ${target}`;
       shown = ["count", "address"];
       break;
     case CfKind.Alu:
     case CfKind.AluExtension: {
       const first = row.kind === CfKind.Alu ? 0 : 2;
-      if (row.kind === CfKind.Alu) text += ` ${count}, @${target(address)},`;
+      if (row.kind === CfKind.Alu) text += counted ? ` ${count}, ${target},` : ` ${target},`;
       text += ` KC${first}[${printLock(instruction.bank0, instruction.mode0, instruction.line0)}],`;
       text += ` KC${first + 1}[${printLock(instruction.bank1, instruction.mode1, instruction.line1)}]`;
       shown = ["count", "address"];

@@ -3,133 +3,144 @@
  * listings as for the disassembler.
  *
  * Only the control-flow instructions say where the clauses are. They are read from the start until the first clause
- * begins; then everything is printed in address order, and what is neither is `PAD` or `.long`.
+ * begins; then everything is listed in address order, and what is neither is `PAD` or `.long`.
  */
+import { quoteSymbol } from "../../support/symbol-name.ts";
 import type { Fixup } from "../../target/program.ts";
 import { CfKind } from "./cf-table.ts";
 import { type Decoder, decoderFor, wordsOf } from "./decode.ts";
 import { assignSlots, checkGroup, describeFault, emptySlots, GroupFault, type Slots } from "./group-rules.ts";
 import type { TeraScaleIsa } from "./isa.ts";
 import { printAlu, printCf, printFetch, printLiteral } from "./print-instruction.ts";
-import { type AluGroup, type CfInstruction, SLOT_BYTES } from "./program.ts";
+import { type CfInstruction, SLOT_BYTES } from "./program.ts";
 
 export interface PrintOptions {
   /** Adds llc's `; encoding: [...]` comments. */
   readonly showEncoding?: boolean;
   /** Literals that hold a symbol's address. Offsets count from the start of `code`. */
   readonly fixups?: readonly Pick<Fixup, "offset" | "symbol" | "addend">[];
-  /** With this, addresses are labels: the prefix and the slot's number. Without, they are numbers, as llc's are. */
-  readonly labelPrefix?: string;
 }
 
-/** The lines of one program, each ending in a newline, without the label of the program itself. */
+/** The lines of one program, as llc lays them out: addresses are numbers, and each clause has a heading. */
 export function printProgram(isa: TeraScaleIsa, code: Uint8Array, options: PrintOptions = {}): string {
-  return new ProgramPrinter(isa, code, options).print();
+  const symbols = new Map<number, string>();
+  for (const { offset, symbol, addend } of options.fixups ?? []) {
+    symbols.set(offset, quoteSymbol(symbol) + (addend === 0 ? "" : `${addend > 0 ? "+" : ""}${addend}`));
+  }
+  const items = new Lister(isa, code, symbols, options.showEncoding ?? false).list();
+  const text = items.map((item) => item.heading + item.print()).join("");
+  const rest = code.subarray(code.length - (code.length % SLOT_BYTES));
+  return rest.length === 0 ? text : `${text}\t.byte ${rest.join(", ")}\n`;
+}
+
+/** A control-flow instruction, a fetch, a group or a slot of data. */
+export interface Item {
+  readonly slot: number;
+  readonly slots: number;
+  /** The slot that it branches to, or where its clause starts. */
+  readonly address: number | null;
+  /** Empty unless a clause starts here. */
+  heading: string;
+  /** Whole lines. `label` is a name for `address`. */
+  readonly print: (label?: string) => string;
+}
+
+/** Items that cover the whole slots of `code`. `symbols` has, by byte offset, the expressions that words hold. */
+export function listProgram(isa: TeraScaleIsa, code: Uint8Array, symbols: ReadonlyMap<number, string>): Item[] {
+  return new Lister(isa, code, symbols, false).list();
 }
 
 const ENCODING_COLUMN = 56;
 const ALL_SLOTS = 31;
 
-class ProgramPrinter {
+class Lister {
   private readonly decoder: Decoder;
   private readonly words: Int32Array;
   private readonly slotCount: number;
-  private readonly controlFlow: (CfInstruction | null)[] = [];
   /** By the address of a clause: the instruction that runs the most of it. */
   private readonly clauses = new Map<number, CfInstruction>();
-  private readonly symbols = new Map<number, string>();
-  /** The text of what starts at each slot; undefined within an instruction or a group. */
-  private readonly lines: (string | undefined)[] = [];
+  private readonly clauseStarts = new Set<number>();
+  /** The clauses whose length the assembler would find by itself. */
+  private readonly selfEvident = new Set<CfInstruction>();
   private readonly slots: Slots = emptySlots();
 
   constructor(
     private readonly isa: TeraScaleIsa,
     private readonly code: Uint8Array,
-    private readonly options: PrintOptions,
+    private readonly symbols: ReadonlyMap<number, string>,
+    private readonly showEncoding: boolean,
   ) {
     this.decoder = decoderFor(isa);
     this.words = wordsOf(code);
     this.slotCount = this.words.length >> 1;
-    for (const { offset, symbol, addend } of options.fixups ?? []) {
-      const name = /^[A-Za-z_.$][\w.$]*$/.test(symbol) ? symbol : JSON.stringify(symbol);
-      this.symbols.set(offset, addend === 0 ? name : `${name}${addend > 0 ? "+" : ""}${addend}`);
-    }
   }
 
-  print(): string {
-    this.findClauses();
-    for (let slot = this.controlFlow.length; slot < this.slotCount;) slot = this.printFrom(slot);
+  list(): Item[] {
+    const items: Item[] = [];
+    let slot = 0;
+    for (let end = this.slotCount; slot < end; slot++) {
+      const instruction =
+        this.isZero(slot) || this.hasSymbol(slot, 1) ? null : this.decoder.controlFlow(this.words, 2 * slot);
+      items.push(instruction === null ? this.data(slot) : this.controlFlow(instruction, slot));
+      const kind = instruction && this.isa.cfRow(instruction).kind;
+      if (instruction === null || (kind !== CfKind.Alu && kind !== CfKind.Fetch)) continue;
+      const { address, count } = instruction;
+      this.clauseStarts.add(address);
+      if (address <= slot) continue;
+      end = Math.min(end, address);
+      if (count > (this.clauses.get(address)?.count ?? -1)) this.clauses.set(address, instruction);
+    }
+    while (slot < this.slotCount) {
+      const clause = this.clauses.get(slot);
+      const after = clause === undefined ? slot : this.listClause(clause, items);
+      if (after === slot) items.push(this.data(slot));
+      slot = Math.max(after, slot + 1);
+    }
+    return items;
+  }
 
-    // The control flow comes last, since a label can only stand where a line starts.
-    const { labelPrefix } = this.options;
-    const labelled = new Set<number>();
-    const target = (address: number): string => {
-      const startsLine = address < this.controlFlow.length || this.lines[address] !== undefined;
-      if (labelPrefix === undefined || !startsLine) return `${address}`;
-      labelled.add(address);
-      return labelPrefix + address;
+  private controlFlow(instruction: CfInstruction, slot: number): Item {
+    const { kind } = this.isa.cfRow(instruction);
+    const address = kind === CfKind.Alu || kind === CfKind.Fetch || kind === CfKind.Branch ? instruction.address : null;
+    const print = (label?: string): string => {
+      const counted = label === undefined || !this.selfEvident.has(instruction);
+      return this.line(printCf(this.isa, instruction, label, counted), slot, 1);
     };
-    this.controlFlow.forEach((instruction, slot) => {
-      const data = instruction === null || this.isZero(slot) || this.hasSymbol(slot, 1);
-      this.lines[slot] = data ? this.data(slot) : this.line(printCf(this.isa, instruction, target), slot, 1);
-    });
+    return { slot, slots: 1, address, heading: "", print };
+  }
 
-    let text = "";
-    for (let slot = 0; slot < this.slotCount; slot++) {
-      const line = this.lines[slot];
-      if (line === undefined) continue;
-      const clause = slot < this.controlFlow.length ? undefined : this.clauses.get(slot);
-      if (labelled.has(slot)) text += `${labelPrefix}${slot}:\n`;
-      else if (clause !== undefined) text += `\t${this.isAlu(clause) ? "ALU" : "Fetch"} clause starting at ${slot}:\n`;
-      text += line;
+  /** Lists a clause as far as it decodes, and returns the slot after that. */
+  private listClause(clause: CfInstruction, items: Item[]): number {
+    const { address, count } = clause;
+    const alu = this.isa.cfRow(clause).kind === CfKind.Alu;
+    const end = address + (count + 1) * (alu ? 1 : 2);
+    let slot = address;
+    // llc lets the count of a long clause wrap, so groups are also listed from the end of a clause up to the next one.
+    let limit = Math.min(end, this.slotCount);
+    if (alu) while (limit < this.slotCount && !this.clauseStarts.has(limit)) limit++;
+    while (slot < limit && (slot < end || !this.isZero(slot))) {
+      const item = alu ? this.group(slot, limit) : this.fetch(slot);
+      if (item === null) break;
+      if (slot === address) item.heading = `\t${alu ? "ALU" : "Fetch"} clause starting at ${address}:\n`;
+      items.push(item);
+      slot += item.slots;
     }
-    const rest = this.code.subarray(SLOT_BYTES * this.slotCount);
-    return rest.length === 0 ? text : `${text}\t.byte ${rest.join(", ")}\n`;
+    let evident = slot === end && (alu || (address % 2 === 0 && count < this.isa.maxFetchesInClause));
+    for (let inner = address + 1; inner < slot; inner++) evident &&= !this.clauseStarts.has(inner);
+    if (evident) this.selfEvident.add(clause);
+    return slot;
   }
 
-  private findClauses(): void {
-    for (let slot = 0, end = this.slotCount; slot < end; slot++) {
-      const instruction = this.decoder.controlFlow(this.words, 2 * slot);
-      this.controlFlow.push(instruction);
-      if (instruction === null) continue;
-      const { kind } = this.isa.cfRow(instruction);
-      if ((kind !== CfKind.Alu && kind !== CfKind.Fetch) || instruction.address <= slot) continue;
-      end = Math.min(end, instruction.address);
-      const known = this.clauses.get(instruction.address);
-      if (known === undefined || known.count < instruction.count) this.clauses.set(instruction.address, instruction);
-    }
-  }
-
-  private isAlu(clause: CfInstruction): boolean {
-    return this.isa.cfRow(clause).kind === CfKind.Alu;
-  }
-
-  /** Prints the clause at `start` as far as it decodes, or else one slot of data. Returns the slot after that. */
-  private printFrom(start: number): number {
-    const clause = this.clauses.get(start);
-    let slot = start;
-    if (clause !== undefined) {
-      const alu = this.isAlu(clause);
-      const end = Math.min(this.slotCount, start + (clause.count + 1) * (alu ? 1 : 2));
-      for (let size = 1; slot < end && size > 0; slot += size)
-        size = alu ? this.printGroup(slot, end) : this.printFetch(slot);
-    }
-    if (slot > start) return slot;
-    this.lines[start] = this.data(start);
-    return start + 1;
-  }
-
-  private printFetch(slot: number): number {
+  private fetch(slot: number): Item | null {
     const fetch = this.decoder.fetch(this.words, 2 * slot);
-    if (fetch === null || this.hasSymbol(slot, 2)) return 0;
-    this.lines[slot] = this.line(`  ${printFetch(this.isa, fetch)}`, slot, 2);
-    return 2;
+    if (fetch === null || this.hasSymbol(slot, 2)) return null;
+    return fixedItem(slot, 2, this.line(`  ${printFetch(this.isa, fetch)}`, slot, 2));
   }
 
-  private printGroup(start: number, end: number): number {
+  private group(start: number, end: number): Item | null {
     const group = this.decoder.group(this.words, 2 * start, 2 * end);
-    if (group === null || this.hasSymbol(start, group.instructions.length)) return 0;
-    const fault = this.faultOf(group);
+    if (group === null || this.hasSymbol(start, group.instructions.length)) return null;
+    const fault = assignSlots(this.isa, group.instructions, this.slots) || checkGroup(this.isa, this.slots, ALL_SLOTS);
     let text = fault === GroupFault.None ? "" : `\t  ; illegal: ${describeFault(fault)}\n`;
     let slot = start;
     for (const instruction of group.instructions) {
@@ -144,12 +155,7 @@ class ProgramPrinter {
       });
       text += this.line(pair.join(", "), slot, 1);
     }
-    this.lines[start] = text;
-    return group.slotCount;
-  }
-
-  private faultOf(group: AluGroup): GroupFault {
-    return assignSlots(this.isa, group.instructions, this.slots) || checkGroup(this.isa, this.slots, ALL_SLOTS);
+    return fixedItem(start, group.slotCount, text);
   }
 
   private isZero(slot: number): boolean {
@@ -162,18 +168,22 @@ class ProgramPrinter {
     return false;
   }
 
-  private data(slot: number): string {
-    if (this.isZero(slot) && !this.hasSymbol(slot, 1)) return this.line("PAD", slot, 1);
+  private data(slot: number): Item {
+    if (this.isZero(slot) && !this.hasSymbol(slot, 1)) return fixedItem(slot, 1, this.line("PAD", slot, 1));
     const word = (at: number): string => this.symbols.get(4 * at) ?? `0x${hex(this.words[at] >>> 0, 8)}`;
-    return `\t.long ${word(2 * slot)}, ${word(2 * slot + 1)}\n`;
+    return fixedItem(slot, 1, `\t.long ${word(2 * slot)}, ${word(2 * slot + 1)}\n`);
   }
 
   private line(text: string, slot: number, slots: number): string {
-    if (this.options.showEncoding !== true) return `\t${text}\n`;
+    if (!this.showEncoding) return `\t${text}\n`;
     const bytes = this.code.subarray(SLOT_BYTES * slot, SLOT_BYTES * (slot + slots));
     const encoding = Array.from(bytes, (byte) => `0x${hex(byte, 2)}`).join(",");
     return `\t${text.padEnd(ENCODING_COLUMN)} ; encoding: [${encoding}]\n`;
   }
+}
+
+function fixedItem(slot: number, slots: number, text: string): Item {
+  return { slot, slots, address: null, heading: "", print: () => text };
 }
 
 function hex(value: number, digits: number): string {

@@ -116,7 +116,7 @@ function space({ section }: Assembler, scanner: ExpressionScanner): void {
   section.fill(count, 1, scanner.accept(",") ? scanner.absolute() : 0n);
 }
 
-function readPower(scanner: ExpressionScanner): number {
+export function readPower(scanner: ExpressionScanner): number {
   return 2 ** scanner.integer("the power of two", 0, MAX_ALIGN_LOG2);
 }
 

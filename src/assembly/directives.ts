@@ -4,7 +4,7 @@ import { Binding, NoSection, SectionFlag, SectionType, SymbolType, Visibility } 
 import { SourceText } from "../support/diagnostics.ts";
 import type { ExpressionScanner } from "../support/expression.ts";
 import type { Assembler } from "./assembler.ts";
-import { readAlignment, readIncluded } from "./data-directives.ts";
+import { readIncluded, readPower } from "./data-directives.ts";
 import { FileLines } from "./lines.ts";
 import { FLAG_LETTERS, type SectionBuilder, TYPE_NAMES, usualKind } from "./sections.ts";
 import type { AssemblySymbol } from "./symbols.ts";
@@ -160,7 +160,7 @@ export function setVariable(assembler: Assembler, name: string, scanner: Express
   if (definition.kind !== "number") assembler.later(evaluate);
 }
 
-/** `name, size[, alignment]`: zeros that the linker places, or for a local symbol that go in `.bss`. */
+/** `name, size[, log2 of the alignment]`: zeros that the linker places, or for a local symbol that go in `.bss`. */
 function common(assembler: Assembler, scanner: ExpressionScanner, local: boolean): void {
   const start = scanner.start();
   const symbol = assembler.symbols.named(scanner.name());
@@ -168,7 +168,7 @@ function common(assembler: Assembler, scanner: ExpressionScanner, local: boolean
   scanner.expect(",");
   symbol.size = scanner.integer("the size", 0, 2 ** 32);
   symbol.type = SymbolType.Object;
-  const align = scanner.accept(",") ? readAlignment(scanner) : 1;
+  const align = scanner.accept(",") ? readPower(scanner) : 1;
   if (local || symbol.binding === Binding.Local) {
     const zeros = assembler.sectionNamed(".bss");
     zeros.align = Math.max(zeros.align, align);

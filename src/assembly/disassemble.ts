@@ -218,7 +218,8 @@ class ObjectListing {
     const text = this.printAttributes(symbol);
     if (symbol.section === NoSection.Absolute) return `${text}\t.set ${name}, ${BigInt(symbol.value)}\n`;
     if (symbol.section === NoSection.Undefined) return text;
-    return `${text}\t${symbol.section === NoSection.Lds ? ".amdgpu_lds" : ".comm"} ${name}, ${symbol.size}, ${symbol.value}\n`;
+    if (symbol.section === NoSection.Lds) return `${text}\t.amdgpu_lds ${name}, ${symbol.size}, ${symbol.value}\n`;
+    return `${text}\t.comm ${name}, ${symbol.size}, ${Math.ceil(Math.log2(symbol.value || 1))}\n`;
   }
 }
 

@@ -40,7 +40,6 @@ export function checkRange(value: bigint, width: number, at: number): bigint {
 }
 
 export class Linkage {
-  private readonly written: ObjectSymbol[] = [];
   private readonly indices = new Map<AssemblySymbol | SectionBuilder, number>();
 
   constructor(
@@ -75,6 +74,8 @@ export class Linkage {
     if (relative && type === undefined && symbol.section === section.index && isLocal(symbol)) {
       return section.setInteger(offset, width, checkRange(addend + BigInt(symbol.offset - offset), width, at));
     }
+    // The driver patches these two with the words of the scratch descriptor.
+    if (/^SCRATCH_RSRC_DWORD[01]$/.test(symbol.name)) type ??= RelocationType.Abs32Lo;
     if (width === 8) type ??= relative ? RelocationType.Rel64 : RelocationType.Abs64;
     else type ??= relative ? RelocationType.Rel32 : RelocationType.Abs32;
     const needed = type === RelocationType.Abs64 || type === RelocationType.Rel64 ? 8 : 4;
@@ -87,62 +88,57 @@ export class Linkage {
     if (!symbol.isDefined && symbol.temporary) throw new StatementError(`'${symbol.name}' is not defined`, at);
     const home = symbol.section >= 0 && isLocal(symbol) ? this.sections[symbol.section] : null;
     const throughTable = type >= RelocationType.GotPcRel && type <= RelocationType.GotPcRel32Hi;
-    const needsSymbol = throughTable || type === RelocationType.Rel32Lo || type === RelocationType.Rel32Hi;
-    if (
-      home === null ||
-      (needsSymbol && !(symbol.temporary && !throughTable)) ||
-      (home.flags & SectionFlag.Merge && addend !== 0)
-    ) {
+    if (home === null || throughTable || (home.flags & SectionFlag.Merge && addend !== 0 && symbol.offset !== 0)) {
       section.relocations.push({ offset, type, symbol: this.indexOf(symbol), addend });
-    } else section.relocations.push({ offset, type, symbol: this.sectionSymbol(home), addend: addend + symbol.offset });
+    } else section.relocations.push({ offset, type, symbol: this.indexOf(home), addend: addend + symbol.offset });
   }
 
-  /** Every symbol that the object should have; relocations index this list. */
+  /** Every symbol that the object should have; relocations index this list. For use when all else is done. */
   symbols(): ObjectSymbol[] {
-    for (const symbol of this.table.current.values()) {
-      if (
-        symbol.binding !== null
-          ? symbol.isDefined || symbol.binding !== Binding.Local
-          : symbol.isDefined && !symbol.temporary
-      ) {
-        this.indexOf(symbol);
-      }
-    }
-    return this.written;
+    for (const symbol of this.table.current.values()) if (belongsInObject(symbol)) this.indexOf(symbol);
+    return [...this.indices.keys()].map((each) => ("key" in each ? objectSymbol(each) : sectionSymbol(each)));
   }
 
-  private indexOf(symbol: AssemblySymbol): number {
-    const known = this.indices.get(symbol);
-    if (known !== undefined) return known;
-    let { section, offset: value, type, size } = symbol;
-    if (symbol.definition !== null) {
-      // A variable that stands for another object's symbol, or for nothing, has no entry of its own.
-      const alias = symbol.value?.symbol ?? null;
-      if (symbol.value === null || symbol.value.minus !== null || (alias !== null && alias.section < 0)) return -1;
-      section = alias?.section ?? NoSection.Absolute;
-      value = (alias?.offset ?? 0) + Number(symbol.value.addend);
-      type ||= alias?.type ?? SymbolType.None;
-      size ||= alias?.size ?? 0;
-    }
-    const binding = isLocal(symbol) ? Binding.Local : symbol.binding || Binding.Global;
-    return this.add(symbol, { name: symbol.name, section, value, size, type, binding, visibility: symbol.visibility });
+  private indexOf(symbol: AssemblySymbol | SectionBuilder): number {
+    const index = this.indices.get(symbol) ?? this.indices.size;
+    this.indices.set(symbol, index);
+    return index;
   }
+}
 
-  private sectionSymbol(section: SectionBuilder): number {
-    const plain = {
-      value: 0,
-      size: 0,
-      type: SymbolType.Section,
-      binding: Binding.Local,
-      visibility: Visibility.Default,
-    };
-    return this.indices.get(section) ?? this.add(section, { name: section.name, section: section.index, ...plain });
-  }
+function belongsInObject(symbol: AssemblySymbol): boolean {
+  if (!symbol.isDefined) return symbol.binding !== null && symbol.binding !== Binding.Local;
+  if (symbol.temporary && isLocal(symbol)) return false;
+  if (symbol.definition === null) return true;
+  // A variable that stands for another object's symbol has no entry of its own.
+  const { value } = symbol;
+  return value !== null && value.minus === null && (value.symbol === null || value.symbol.section >= 0);
+}
 
-  private add(owner: AssemblySymbol | SectionBuilder, symbol: ObjectSymbol): number {
-    this.indices.set(owner, this.written.length);
-    return this.written.push(symbol) - 1;
-  }
+function objectSymbol(symbol: AssemblySymbol): ObjectSymbol {
+  const { name, visibility } = symbol;
+  const home = symbol.value === null ? symbol : symbol.value.symbol;
+  return {
+    name,
+    section: home?.section ?? NoSection.Absolute,
+    value: (home?.offset ?? 0) + Number(symbol.value?.addend ?? 0),
+    size: symbol.size || (home?.size ?? 0),
+    type: symbol.type || (home?.type ?? SymbolType.None),
+    binding: isLocal(symbol) ? Binding.Local : symbol.binding || Binding.Global,
+    visibility,
+  };
+}
+
+function sectionSymbol({ name, index: section }: SectionBuilder): ObjectSymbol {
+  return {
+    name,
+    section,
+    value: 0,
+    size: 0,
+    type: SymbolType.Section,
+    binding: Binding.Local,
+    visibility: Visibility.Default,
+  };
 }
 
 function isLocal(symbol: AssemblySymbol): boolean {

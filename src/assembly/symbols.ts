@@ -169,10 +169,17 @@ export class SymbolTable implements Scope {
     if (symbol.evaluating) throw new StatementError(`'${symbol.name}' is defined in terms of itself`, at);
     symbol.evaluating = true;
     try {
-      return (symbol.value ??= this.tryEvaluate(symbol.definition, at));
+      symbol.value ??= this.tryEvaluate(symbol.definition, at);
     } finally {
       symbol.evaluating = false;
     }
+    const { value } = symbol;
+    if (!this.complete || symbol.temporary || !value?.symbol || value.symbol.section < 0) return value;
+    if (value.minus !== null || value.specifier !== "") return value;
+    // An alias is a label in its own right, which the linker may bind elsewhere.
+    symbol.section = value.symbol.section;
+    symbol.offset = value.symbol.offset + Number(value.addend);
+    return { symbol, specifier: "", minus: null, addend: 0n };
   }
 
   private apply(operator: string, operands: readonly Value[], at: number): Value {

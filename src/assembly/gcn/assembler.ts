@@ -53,6 +53,7 @@ export class GcnAssembler implements FamilyAssembler {
       if (symbol !== null && symbol.section !== section.index) {
         if (!symbol.isDefined && symbol.binding === null)
           throw new StatementError(`'${symbol.name}' is not defined`, at);
+        section.setInteger(offset, 2, -1n);
         return output.linkage.relocate(
           { section, offset, width: 2, relative: true, at },
           RelocationType.Rel16,

@@ -87,7 +87,8 @@ function readSetting<Name extends string>(
   const at = scanner.start();
   const expression = scanner.expression();
   output.later(() => {
-    const value = Number(output.symbols.number(expression, at));
+    const given = Number(output.symbols.number(expression, at));
+    const value = name === "call_convention" && given === (given | 0) ? given >>> 0 : given;
     const most = field !== null ? 2 ** field[2] - 1 : name.startsWith("reserve_") ? 1 : 2 ** 16;
     if (field === null ? value < 0 || value > most : !fitsField(value, field))
       scanner.fail(`${name} must be from 0 to ${most}`, at);

@@ -117,7 +117,7 @@ function readImmediate(scanner: ExpressionScanner, instruction: Instruction): Un
   if (kind === Immediate.Attribute) {
     const [, number, channel] =
       /^attr(\d+)\.([xyzw])$/.exec(scanner.word()) ?? scanner.fail("expected an attribute, such as attr0.x", at);
-    if (Number(number) > 63) scanner.fail("the last attribute is attr63", at);
+    if (Number(number) > 32) scanner.fail("the last attribute is attr32", at);
     instruction.immediate = 4 * Number(number) + CHANNELS.indexOf(channel);
     return null;
   }

@@ -24,14 +24,24 @@ const singles = (...numbers: number[]) => numbers.map((number) => BigInt(f32ToBi
 
 test("arithmetic is correctly rounded in every format", () => {
   for (const type of TYPES) {
-    for (const op of ["fadd", "fsub", "fmul", "frem"]) operation(type, 2, `%r = ${op} ${type} %a, %b`);
+    for (const op of ["fadd", "fsub", "fmul"]) operation(type, 2, `%r = ${op} ${type} %a, %b`);
+    operation(type, 2, `%r = frem ${type} %a, %b`, { cpus: type === "float" ? [...GCN, "cayman"] : GCN });
     operation(type, 1, `%r = fneg ${type} %a`, { count: 4 });
     call(type, "fma", 3);
   }
 });
 
+test("doubles in software, with denormals and without", () => {
+  for (const attributes of ["", '"denormal-fp-math"="preserve-sign,preserve-sign"']) {
+    const shared = { cpus: ["barts"], attributes, count: 24 };
+    for (const op of ["fadd", "fmul", "fdiv"]) operation("double", 2, `%r = ${op} double %a, %b`, shared);
+    call("double", "fma", 3, shared);
+    call("double", "sqrt", 1, shared);
+  }
+});
+
 test("a half fma rounds once", () => {
-  call("half", "fma", 3, { rows: [[0x3e00n, 0x3c01n, 0x8001n]], count: 0 });
+  call("half", "fma", 3, { rows: [[0x3e00n, 0x3c01n, 0x8001n]], count: 0, cpus: ["tahiti"] });
 });
 
 test("division and roots are correctly rounded even when the approximations are a unit off", () => {

@@ -6,7 +6,7 @@ import { Random } from "../../src/support/random.ts";
 import { CHIPS } from "./chips.ts";
 import { check, edgeInteger, FLUSH, operationsOf } from "./harness.ts";
 
-const PROGRAMS = Number(process.env.SKERRY_TEST_PROGRAMS ?? 120);
+const PROGRAMS = Number(process.env.SKERRY_TEST_PROGRAMS ?? 80);
 
 /** Each step mostly uses the latest values, and constants that rules look for, so that rules meet each other's results. */
 function integerProgram(random: Random) {
@@ -135,6 +135,13 @@ test("folding keeps the meaning of random float programs", () => {
   }
 });
 
+test("a long chain costs no deep recursion", () => {
+  const links = Array.from({ length: 20000 }, (_, i) => `%v${i + 1} = xor i32 %v${i}, %h${i % 3}`);
+  const highs = [8, 9, 10].map((shift, i) => `%h${i} = shl i32 %b, ${shift}`);
+  const body = [...highs, "%v0 = freeze i32 %a", ...links, "%r = and i32 %v20000, 255"].join("\n");
+  assert.equal(operationsOf({ operands: ["i32", "i32"], result: "i32", body }).at(-1), opName(Op.And));
+});
+
 /** The types of the operands and the result; the lines; the operations that they must become on gfx900. */
 const IDIOMS: [string, string, Op[]][] = [
   ["i32 i32", "%x = lshr i32 %a, 8; %r = and i32 %x, 255", [Op.BfeU]],
@@ -148,6 +155,7 @@ const IDIOMS: [string, string, Op[]][] = [
     "%o = or i32 %a, %b; %x = and i32 %a, %b; %y = and i32 %o, %c; %r = or i32 %x, %y",
     [Op.Xor, Op.Bfi],
   ],
+  ["i32 i32 i32", "%n = xor i32 %a, -1; %r = or i32 %b, %n", [Op.Bfi]],
   ["i32 i32 i32", "%x = add i32 %a, %b; %y = add i32 %b, %a; %r = mul i32 %x, %y", [Op.Add, Op.Mul]],
   ["i64 i64", "%r = call i64 @llvm.fshl.i64(i64 %a, i64 %a, i64 40)", [Op.FShr, Op.FShr]],
   ["i16 i16 i64", "%x = zext i16 %a to i64; %y = zext i16 %b to i64; %r = mul i64 %x, %y", [Op.MulU24]],

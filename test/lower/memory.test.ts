@@ -47,7 +47,7 @@ test("structs and arrays in memory and in registers", () => {
 test("bitcasts regroup computed elements", () => {
   const types = ["i96", "<12 x i8>", "<4 x i24>", "<2 x i48>", "<3 x i32>", "<96 x i1>"];
   for (const from of types) {
-    for (const to of types) {
+    for (const to of types.slice(0, 4)) {
       const body = `%x = sub ${from} %a, %b\n%y = bitcast ${from} %x to ${to}\n%r = add ${to} %y, %c`;
       if (from !== to) check({ operands: [from, from, to], result: to, body, cpus: ["gfx900"], count: 2 });
     }

@@ -18,8 +18,8 @@ export function isConstantField(value: Value): boolean {
   );
 }
 
-/** How many instructions `underMask` looks through. */
-const MASK_DEPTH = 4;
+/** `underMask` gives up on a longer chain, since the rule that it serves would be applied again to what it found. */
+const MASK_DEPTH = 6;
 
 /** An existing value, as early as can be found, that agrees with `value` on the bits of `mask`. */
 function underMask(value: Value, mask: number): Value {
@@ -30,9 +30,9 @@ function underMask(value: Value, mask: number): Value {
     else if ((op === Op.Or || op === Op.Xor) && (mask & ~args[1].knownZero) === 0) found = args[0];
     else if ((op === Op.Or || op === Op.Xor) && (mask & ~args[0].knownZero) === 0) found = args[1];
     else if (isConstantField(found) && args[1].imm === 0 && (mask & ~lowMask(args[2].imm & 31)) === 0) found = args[0];
-    else break;
+    else return found;
   }
-  return found;
+  return value;
 }
 
 /** For a user that reads only the low `bits`: `value` without whatever merely tidies the others. */
@@ -66,6 +66,8 @@ export function foldOr(b: FoldingBuilder, x: Value, y: Value): Value | null {
   if (x.op === Op.And && y.op === Op.And) {
     return matchChoice(b, x, y) ?? matchChoice(b, y, x) ?? matchMajority(b, x, y) ?? matchMajority(b, y, x);
   }
+  // `p | ~q` is `p` where `q` is set, and ones elsewhere.
+  if (isNot(x) !== isNot(y)) return isNot(x) ? b.bfi(x.args[0], y, b.i32(-1)) : b.bfi(y.args[0], x, b.i32(-1));
   return matchFunnel(b, x, y) ?? matchFunnel(b, y, x);
 }
 

@@ -67,12 +67,12 @@ export function foldFloatOperation(b: FoldingBuilder, op: Op, type: Type, args: 
   }
   switch (op) {
     case Op.FAdd:
-      if (y.op === Op.Undef || addsNothing(b, type, floatOf(y, type), flags)) return x;
+      if (y.op === Op.Undef || (addsNothing(floatOf(y, type), flags) && passesThrough(b, x, type))) return x;
       if (is(y, Op.FNeg, type)) return b.emit(Op.FSub, type, [x, y.args[0]], flags);
       return is(x, Op.FNeg, type) ? b.emit(Op.FSub, type, [y, x.args[0]], flags) : null;
     case Op.FSub:
       if (y.op === Op.Const) return b.emit(Op.FAdd, type, [x, b.emit(Op.FNeg, type, [y])], flags);
-      if (addsNothing(b, type, floatOf(x, type), flags)) return b.emit(Op.FNeg, type, [y]);
+      if (addsNothing(floatOf(x, type), flags) && passesThrough(b, y, type)) return b.emit(Op.FNeg, type, [y]);
       return is(y, Op.FNeg, type) ? b.emit(Op.FAdd, type, [x, y.args[0]], flags) : null;
     case Op.FMul:
       return foldProduct(b, type, x, y, flags);
@@ -80,7 +80,7 @@ export function foldFloatOperation(b: FoldingBuilder, op: Op, type: Type, args: 
     case Op.FMad:
       return foldMultiplyAdd(b, op, type, args, flags);
     case Op.Ldexp:
-      return y.op === Op.Const && y.imm === 0 && b.keepsDenormals(type) ? x : null;
+      return y.op === Op.Const && y.imm === 0 && passesThrough(b, x, type) ? x : null;
     case Op.Canonicalize:
       return isCanonical(b, x, type, CANONICAL_DEPTH) ? x : null;
     default:
@@ -88,8 +88,16 @@ export function foldFloatOperation(b: FoldingBuilder, op: Op, type: Type, args: 
   }
 }
 
-function addsNothing(b: FoldingBuilder, type: Type, addend: number, flags: number): boolean {
-  return addend === 0 && (Object.is(addend, -0) || (flags & Flag.NoSignedZeros) !== 0) && b.keepsDenormals(type);
+/**
+ * Whether an operation that leaves numbers as they are may be dropped. It need not quiet a NaN, but once the code is
+ * lowered a minimum may be counting on that.
+ */
+function passesThrough(b: FoldingBuilder, x: Value, type: Type): boolean {
+  return (b.keepsDenormals(type) && !b.fn.lowered) || isCanonical(b, x, type, CANONICAL_DEPTH);
+}
+
+function addsNothing(addend: number, flags: number): boolean {
+  return addend === 0 && (Object.is(addend, -0) || (flags & Flag.NoSignedZeros) !== 0);
 }
 
 function foldSign(b: FoldingBuilder, op: Op, type: Type, x: Value): Value | null {
@@ -112,7 +120,7 @@ function cancelSigns(b: FoldingBuilder, type: Type, x: Value, y: Value): Value[]
 function foldProduct(b: FoldingBuilder, type: Type, x: Value, y: Value, flags: number): Value | null {
   if (y.op === Op.Undef) return x;
   const factor = floatOf(y, type);
-  if (Math.abs(factor) === 1 && b.keepsDenormals(type)) return factor === 1 ? x : b.emit(Op.FNeg, type, [x]);
+  if (Math.abs(factor) === 1 && passesThrough(b, x, type)) return factor === 1 ? x : b.emit(Op.FNeg, type, [x]);
   const operands = cancelSigns(b, type, x, y);
   return operands === null ? null : b.emit(Op.FMul, type, operands, flags);
 }
@@ -122,6 +130,7 @@ function foldMultiplyAdd(b: FoldingBuilder, op: Op, type: Type, args: Value[], f
   const y = args[1];
   const addend = args[2];
   if (y.op === Op.Undef) return addend;
+  if (op === Op.FMad && !b.flushesDenormals(type)) return null;
   const factor = floatOf(y, type);
   if (Math.abs(factor) === 1) return b.emit(factor === 1 ? Op.FAdd : Op.FSub, type, [addend, x], flags);
   if (addend.op === Op.Undef || Object.is(floatOf(addend, type), -0)) return b.emit(Op.FMul, type, [x, y], flags);

@@ -68,7 +68,10 @@ function divideInexactly(f: Floats, x: Value, y: Value, flags: number): Value | 
   return f.ldexp(f.mul(mantissa, inverse), b.sub(exponent, divisor.exponent));
 }
 
-/** An inverse good to about the last place, and a quotient within one place. */
+/**
+ * An inverse good to about the last place, and a quotient within one place. The inverse of a divisor whose digits are
+ * all ones, or nearly, is all but a tie. There the iteration relies on what `Rcp` gives, as LLVM's sequence does.
+ */
 function estimate(f: Floats, x: Value, y: Value): { inverse: Value; quotient: Value } {
   let inverse = f.unary(Op.Rcp, y);
   for (let step = f.type === F64 ? 2 : 1; step > 0; step--)

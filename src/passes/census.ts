@@ -3,6 +3,7 @@ import type { Func } from "../ir/module.ts";
 import { Op } from "../ir/ops.ts";
 import { AddressSpace } from "../support/address-space.ts";
 import { isFlatPointer } from "./address-spaces.ts";
+import { isWaveIntrinsic } from "./expand/wave-intrinsics.ts";
 import { isWideArithmetic } from "./expand/wide-integers.ts";
 
 export const enum Contains {
@@ -15,6 +16,7 @@ export const enum Contains {
   WideArithmetic = 1 << 6,
   /** It is a kernel. */
   Kernel = 1 << 7,
+  WaveIntrinsics = 1 << 8,
 }
 
 /** A set of `Contains`. */
@@ -25,6 +27,7 @@ export function takeCensus(fn: Func): number {
     for (let i = 0; i < body.length; i++) {
       const value = body[i];
       const op = value.op;
+      if (op >= Op.Alloca && isWaveIntrinsic(value)) found |= Contains.WaveIntrinsics;
       if (op < Op.Alloca) {
         if (isWideArithmetic(value)) found |= Contains.WideArithmetic;
       } else if (op === Op.Alloca || op === Op.LifetimeStart || op === Op.LifetimeEnd) {

@@ -7,6 +7,7 @@ import { Contains, takeCensus } from "./census.ts";
 import { expandAtomics } from "./expand/atomics.ts";
 import { expandMemoryIntrinsics } from "./expand/memory-intrinsics.ts";
 import { expandSwitches } from "./expand/switches.ts";
+import { expandWaveIntrinsics } from "./expand/wave-intrinsics.ts";
 import { expandWideArithmetic } from "./expand/wide-integers.ts";
 import { simplify } from "./fold/index.ts";
 import { layOutFrame } from "./frame.ts";
@@ -45,6 +46,7 @@ const BEFORE_LOWERING: readonly FunctionPass[] = [
   { name: "memory-intrinsics", run: expandMemoryIntrinsics, when: Contains.MemoryIntrinsics },
   { name: "switches", run: expandSwitches, when: Contains.Switches },
   { name: "atomics", run: expandAtomics, when: Contains.Atomics },
+  { name: "wave-intrinsics", run: expandWaveIntrinsics, when: Contains.WaveIntrinsics },
   { name: "wide-integers", run: expandWideArithmetic, when: Contains.WideArithmetic },
   { name: "frame", run: layOutFrame, when: Contains.Allocas },
   { name: "invariant-loads", run: markInvariantLoads },

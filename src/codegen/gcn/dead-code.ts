@@ -1,7 +1,17 @@
 /** Removes the instructions and phis whose results nothing uses, in one backward sweep over use counts. */
 import { Operand } from "../../isa/gcn/instruction.ts";
 import { Trait } from "../../isa/gcn/opcode.ts";
-import { Condition, isVirtual, type MachineFunction, type MachineInstruction, type Phi, type Pinned, type Ref, Role, sizeOf } from "./machine.ts";
+import {
+  Condition,
+  isVirtual,
+  type MachineFunction,
+  type MachineInstruction,
+  type Phi,
+  type Pinned,
+  type Ref,
+  Role,
+  sizeOf,
+} from "./machine.ts";
 
 function countUses(fn: MachineFunction, instruction: MachineInstruction, counts: Int32Array, step: number): void {
   for (let i = instruction.useCount - 1; i >= 0; i--) {
@@ -37,7 +47,13 @@ export function removeDeadCode(fn: MachineFunction): void {
       const instruction = block.body[i];
       const { traits } = instruction.opcode;
       const writesScc = (traits & Trait.WritesScc) !== 0;
-      if (instruction.ordered || (writesScc && sccIsLive) || isUsed(fn, instruction.dst, counts) || isUsed(fn, instruction.dst2, counts)) {
+      if (
+        instruction.ordered ||
+        (writesScc && sccIsLive) ||
+        isUsed(fn, instruction.dst, counts) ||
+        isUsed(fn, instruction.dst2, counts) ||
+        instruction.pinned?.defs.some((ref) => isUsed(fn, ref, counts)) === true
+      ) {
         kept.push(instruction);
         sccIsLive = (traits & Trait.ReadsScc) !== 0 || (sccIsLive && !writesScc);
         if (instruction.role === Role.Entry) dropUnusedInputs(fn, instruction.pinned as Pinned, counts);

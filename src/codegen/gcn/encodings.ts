@@ -14,6 +14,8 @@ export function chooseEncodings(fn: MachineFunction): void {
     for (const instruction of block.body) {
       if (instruction.role === Role.Address) {
         body.push(...relativeAddress(fn, instruction));
+      } else if (instruction.role !== Role.Real) {
+        body.push(instruction);
       } else if (!joinMoves(fn, body[body.length - 1], instruction)) {
         shorten(fn, instruction);
         body.push(instruction);
@@ -28,6 +30,8 @@ function shorten(fn: MachineFunction, instruction: MachineInstruction): void {
     case Format.Vop1:
     case Format.Vop2:
     case Format.Vopc:
+      // The old value was an operand only so that allocation would put it in the result's register.
+      if (instruction.encoding === Encoding.Dpp) instruction.src2 = Operand.None;
       if (instruction.encoding === Encoding.Native && !fitsShortForm(instruction)) instruction.encoding = Encoding.Vop3;
       return;
     case Format.Vop3:
@@ -48,7 +52,9 @@ function fitsShortForm(instruction: MachineInstruction): boolean {
   if (opcode.name.endsWith("lane_b32") || src1 === Operand.Literal) return true;
   if (hasModifiers(instruction) || (src1 !== Operand.None && src1 < Operand.Vgpr0)) return false;
   if (opcode.format === Format.Vopc) return dst === Operand.Vcc;
-  return (dst2 === Operand.None || dst2 === Operand.Vcc) && (opcode.sources[2] !== OperandType.Mask || src2 === Operand.Vcc);
+  return (
+    (dst2 === Operand.None || dst2 === Operand.Vcc) && (opcode.sources[2] !== OperandType.Mask || src2 === Operand.Vcc)
+  );
 }
 
 function accumulate(fn: MachineFunction, instruction: MachineInstruction): void {
@@ -80,8 +86,9 @@ function embedConstant(fn: MachineFunction, instruction: MachineInstruction): vo
 
 /** Two scalar moves that fill a pair from a pair, or with a small number, become one. */
 function joinMoves(fn: MachineFunction, low: MachineInstruction | undefined, high: MachineInstruction): boolean {
-  if (high.opcode.format !== Format.Sop1 || low?.opcode !== high.opcode || low.opcode.name !== "s_mov_b32") return false;
-  if (low.dst % 2 !== 0 || high.dst !== low.dst + 1 || low.dst > Operand.Vcc) return false;
+  if (high.opcode.format !== Format.Sop1 || low?.opcode !== high.opcode || low.opcode.name !== "s_mov_b32")
+    return false;
+  if (low.role !== Role.Real || low.dst % 2 !== 0 || high.dst !== low.dst + 1 || low.dst > Operand.Vcc) return false;
   const fromPair = low.src0 <= Operand.Vcc && low.src0 % 2 === 0 && high.src0 === low.src0 + 1;
   const small = low.src0 >= Operand.Zero && low.src0 <= Operand.Zero + 64 && high.src0 === Operand.Zero;
   if (fromPair || small) low.opcode = fn.opcode("s_mov_b64");

@@ -233,7 +233,7 @@ export function insertHazardNops(fn: MachineFunction): void {
         if (hazard.applies(instruction))
           waits = Math.max(waits, missing(set, hazard, instruction, block, body, hazard.waits));
       }
-      if (waits > 0) {
+      if (waits > 0 && instruction.role !== Role.Verbatim) {
         const nop = fn.instruction("s_nop");
         nop.immediate = waits - 1;
         body.push(nop);

@@ -14,6 +14,7 @@ import { MachineFunction } from "./machine.ts";
 import { mergeScalarLoads } from "./merge-scalar-loads.ts";
 import { schedule } from "./schedule/index.ts";
 import { select } from "./select/index.ts";
+import { type InlineAssembler, spliceAssembly } from "./splice-assembly.ts";
 import { tidyBranches } from "./tidy-branches.ts";
 import { verifyMachineFunction } from "./verify.ts";
 import { insertWaits } from "./waits.ts";
@@ -25,6 +26,7 @@ const passes: readonly Pass<MachineFunction>[] = [
   { name: "merge-scalar-loads", run: mergeScalarLoads, optional: true },
   { name: "schedule", run: schedule, optional: true },
   { name: "allocate", run: allocateRegisters },
+  { name: "inline-assembly", run: spliceAssembly },
   { name: "tidy-branches", run: tidyBranches },
   { name: "encodings", run: chooseEncodings },
   { name: "waits", run: insertWaits },
@@ -46,9 +48,9 @@ export interface CompiledFunction {
   readonly callees: ReadonlySet<string | null>;
 }
 
-export function compileFunction(source: Func, options: PipelineOptions): CompiledFunction {
+export function compileFunction(source: Func, options: PipelineOptions, assemble: InlineAssembler): CompiledFunction {
   runStep("waterfalls", options, () => insertWaterfalls(source, options.target));
-  const fn = new MachineFunction(source, options.target);
+  const fn = new MachineFunction(source, options.target, assemble);
   runPasses(passes, machineForm, fn, options);
   const { code, fixups } = runStep("encode", options, () => layOut(fn));
   return {

@@ -34,6 +34,8 @@ const INPUTS: readonly InputRow[] = [
   { name: "amdgcn.workitem.id.z", flag: KernelInput.WorkItemIdZ | KernelInput.WorkItemIdY, bank: Bank.Vector, size: 1 },
 ];
 
+const ABOVE_INPUTS = 16;
+
 export function findKernelInput(intrinsic: string): InputRow | undefined {
   return INPUTS.find((row) => row.name === intrinsic);
 }
@@ -45,7 +47,12 @@ function receivesScratchDescriptor({ target, isCallable }: MachineFunction): boo
 
 /** The four SGPRs that describe scratch memory for the whole function. A descriptor that we build lies above all inputs. */
 export function scratchDescriptor(fn: MachineFunction): number {
-  return receivesScratchDescriptor(fn) ? 0 : 16;
+  return receivesScratchDescriptor(fn) || fn.hasStackPointer ? 0 : ABOVE_INPUTS;
+}
+
+/** A callee wants the descriptor in the first SGPRs, so inputs that arrive there are first moved this far up. */
+function inputShift(fn: MachineFunction): number {
+  return fn.hasStackPointer && !receivesScratchDescriptor(fn) ? ABOVE_INPUTS : 0;
 }
 
 function isEnabled(fn: MachineFunction, row: InputRow): boolean {
@@ -55,7 +62,7 @@ function isEnabled(fn: MachineFunction, row: InputRow): boolean {
 /** The first register of an enabled input; for null, the first SGPR after them all. */
 function registerOf(fn: MachineFunction, wanted: InputRow | null): number {
   const bank = wanted?.bank ?? Bank.Scalar;
-  let register = bank === Bank.Scalar ? Operand.Sgpr0 : Operand.Vgpr0;
+  let register = bank === Bank.Scalar ? inputShift(fn) : Operand.Vgpr0;
   for (const row of INPUTS) {
     if (row === wanted) break;
     if (row.bank === bank && isEnabled(fn, row)) register += row.size;
@@ -97,7 +104,10 @@ export function kernelPrologue(fn: MachineFunction): MachineInstruction[] {
   }
   const waveOffset = registerOfFlag(fn, KernelInput.ScratchWaveOffset);
   const descriptor = scratchDescriptor(fn);
-  const code = fn.usesFlatScratch ? setUpFlatScratch(fn, waveOffset) : [];
+  const code: MachineInstruction[] = [];
+  for (let shift = inputShift(fn), to = shift; shift > 0 && to < registerOf(fn, null); to++)
+    code.push(fn.instruction("s_mov_b32", to, to - shift));
+  if (fn.usesFlatScratch) code.push(...setUpFlatScratch(fn, waveOffset));
   if (!receivesScratchDescriptor(fn)) {
     for (let word = 0; word < 2; word++) {
       const move = fn.instruction("s_mov_b32", descriptor + word, Operand.Literal);

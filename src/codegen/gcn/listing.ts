@@ -47,7 +47,7 @@ export function assemblyOf(fn: MachineFunction, showEncoding: boolean): string {
   return text;
 }
 
-const ROLES = ["", "entry", "edge", "wait", "address", "call", "return", "spill", "reload"];
+const ROLES = ["", "entry", "edge", "wait", "address", "call", "return", "asm", "asm", "spill", "reload"];
 const CONDITIONS = ["scc0", "scc1", "execz", "execnz"];
 const NAMED_OPERANDS: Readonly<Record<number, string>> = {
   [Operand.Vcc]: "vcc",
@@ -85,7 +85,10 @@ function instructionText(fn: MachineFunction, instruction: MachineInstruction): 
   const details = Object.entries({ immediate, neg, abs, modifiers })
     .filter(([, value]) => value !== 0)
     .map(([name, value]) => ` ${name}:${value}`);
-  const name = role === Role.Real ? opcode.name : ROLES[role];
+  const name =
+    role === Role.Real || (role >= Role.Call && role <= Role.Verbatim && instruction.assembly === null)
+      ? opcode.name
+      : ROLES[role];
   const place = symbol !== null ? ` ${symbolText(symbol)}` : target !== null ? ` to b${target.index}` : "";
   return `${results && `${results} = `}${name} ${list(instruction.useCount, (i) => instruction.use(i))}${details.join("")}${place}`;
 }

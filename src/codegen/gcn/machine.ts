@@ -9,11 +9,13 @@
  * path that the wavefront takes, which visits both sides of a divergent branch.
  */
 import { type Func, isCallable } from "../../ir/module.ts";
+import type { Value } from "../../ir/value.ts";
 import { Instruction, Operand } from "../../isa/gcn/instruction.ts";
 import { type InstructionSet, instructionSet } from "../../isa/gcn/instruction-set.ts";
 import type { Opcode } from "../../isa/gcn/opcode.ts";
 import type { Fixup } from "../../target/program.ts";
 import type { Target } from "../../target/target.ts";
+import type { InlineAssembler } from "./splice-assembly.ts";
 
 export const enum Bank {
   Scalar,
@@ -56,6 +58,10 @@ export const enum Role {
   /** A call, and a callable function's return: real instructions that later passes must recognise. */
   Call,
   Return,
+  /** Inline assembly: first a whole statement, then each of its instructions, whose encodings must stay. */
+  Assembly,
+  /** An instruction of inline assembly that nothing may be put in front of. */
+  Verbatim,
   /** Stores `src0` as the word numbered `immediate`; loads that word to `dst`. */
   Spill,
   Reload,
@@ -76,7 +82,10 @@ export const enum Counter {
   Export,
 }
 
-/** Operands that must be in given registers, as a calling convention asks. */
+/** For a pinned operand: allocation chooses, and writes its choice in this one's place. */
+export const ANY_REGISTER = -1;
+
+/** Operands beyond an instruction's own, most in registers that a calling convention or a constraint names. */
 export class Pinned {
   readonly uses: Ref[] = [];
   readonly useRegisters: number[] = [];
@@ -84,6 +93,8 @@ export class Pinned {
   readonly defRegisters: number[] = [];
   /** Operand codes of the registers whose contents are lost. */
   clobbers: readonly number[] = [];
+  /** For a result in `ANY_REGISTER`, the use whose registers it must have. */
+  readonly ties = new Map<number, number>();
 
   use(ref: Ref, register: number): this {
     this.uses.push(ref);
@@ -105,6 +116,15 @@ export interface SymbolUse {
   readonly addend: number;
 }
 
+/** What `$N` stands for: a pinned operand by its index, a register that is never allocated, or a constant. */
+export type AssemblyOperand = { use: number } | { def: number } | { register: number; size: number } | { text: string };
+
+export interface AssemblyStatement {
+  readonly text: string;
+  readonly operands: readonly AssemblyOperand[];
+  readonly origin: Value;
+}
+
 export const SOURCES = 4;
 
 export class MachineInstruction extends Instruction {
@@ -119,6 +139,7 @@ export class MachineInstruction extends Instruction {
   /** Its results may not share a register with its sources. */
   earlyClobber = false;
   pinned: Pinned | null = null;
+  assembly: AssemblyStatement | null = null;
   symbol: SymbolUse | null = null;
   target: MachineBlock | null = null;
   /** One bit for each `Counter` that must be zero first. */
@@ -230,7 +251,7 @@ export class MachineFunction {
   /** It calls, or allocates at run time, so the stack pointer must be beyond its frame. */
   hasStackPointer = false;
   dynamicStack = false;
-  /** Some instruction has `Pinned.clobbers`. */
+  /** It has a call or inline assembly, either of which may empty any register. */
   hasClobbers = false;
   /** The scalar operand that marks the start of its frame. */
   frameRegister: number = Operand.Zero;
@@ -252,6 +273,7 @@ export class MachineFunction {
   constructor(
     readonly source: Func,
     readonly target: Target,
+    readonly assemble: InlineAssembler,
   ) {
     this.set = instructionSet(target);
     this.maskSize = target.features.waveSize / 32;

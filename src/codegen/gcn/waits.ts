@@ -25,7 +25,8 @@ export function insertWaits(fn: MachineFunction): void {
     board.merge(carried[index] ?? []);
     for (const instruction of block.body) {
       waitFor(fn, board, instruction, counts);
-      if (instruction.opcode.format >= Format.Ds || instruction.opcode.format <= Format.Smem) record(fn, board, instruction);
+      if (instruction.opcode.format >= Format.Ds || instruction.opcode.format <= Format.Smem)
+        record(fn, board, instruction);
     }
     const exit = (exits[index] = board.take());
     for (const { index: header } of block.scalar.succs) {
@@ -45,7 +46,7 @@ function isRegister(code: number): boolean {
 function waitFor(fn: MachineFunction, board: Scoreboard, instruction: MachineInstruction, counts: Uint8Array): void {
   for (let counter = Counter.Vector; counter < COUNTERS; counter++) {
     let count = NO_WAIT;
-    if (board.isBusy(counter)) {
+    if (board.isBusy(counter) && instruction.role !== Role.Verbatim) {
       count = (instruction.drain >> counter) & 1 ? 0 : countForOperands(fn, board, instruction, counter);
       const overwrites = (instruction.opcode.traits & Trait.Stores) !== 0 && (instruction.memory & Memory.Global) !== 0;
       if (overwrites && board.has(counter, Marker.MutableLoad)) count = 0;
@@ -55,14 +56,21 @@ function waitFor(fn: MachineFunction, board: Scoreboard, instruction: MachineIns
   }
 }
 
-function countForOperands(fn: MachineFunction, board: Scoreboard, instruction: MachineInstruction, counter: Counter): number {
+function countForOperands(
+  fn: MachineFunction,
+  board: Scoreboard,
+  instruction: MachineInstruction,
+  counter: Counter,
+): number {
   let count = NO_WAIT;
   // The export counter guards registers that are still being read, so only writes must wait for it.
   for (let place = Place.Dst; place < (counter === Counter.Export ? Place.Src0 : PLACES); place++) {
     const code = operandAt(instruction, place);
-    if (isRegister(code)) count = Math.min(count, board.countFor(counter, code, registerCount(fn.set, instruction, place)));
+    if (isRegister(code))
+      count = Math.min(count, board.countFor(counter, code, registerCount(fn.set, instruction, place)));
   }
-  if ((instruction.opcode.traits & Trait.ReadsVcc) !== 0) count = Math.min(count, board.countFor(counter, Operand.Vcc, fn.maskSize));
+  if ((instruction.opcode.traits & Trait.ReadsVcc) !== 0)
+    count = Math.min(count, board.countFor(counter, Operand.Vcc, fn.maskSize));
   return count;
 }
 
@@ -98,7 +106,8 @@ function record(fn: MachineFunction, board: Scoreboard, instruction: MachineInst
     case Format.Mimg:
       if ((traits & (Trait.Loads | Trait.Stores)) !== 0) issue(Counter.Vector, Place.Dst, true);
       // gfx6 reads a store's data some time after issuing it.
-      if ((traits & Trait.Stores) !== 0 && fn.target.generation === Generation.Gfx6) issue(Counter.Export, Place.Src1, true);
+      if ((traits & Trait.Stores) !== 0 && fn.target.generation === Generation.Gfx6)
+        issue(Counter.Export, Place.Src1, true);
   }
 }
 
@@ -112,7 +121,8 @@ function withWaits(fn: MachineFunction, body: readonly MachineInstruction[], cou
   const flush = (): void => {
     if (Math.min(vm, lgkm, exp) === NO_WAIT) return;
     // A counter's maximum means no wait at all.
-    const below = (count: number, maximum: number): number => (count === NO_WAIT ? maximum : Math.min(count, maximum - 1));
+    const below = (count: number, maximum: number): number =>
+      count === NO_WAIT ? maximum : Math.min(count, maximum - 1);
     const wait = fn.instruction("s_waitcnt");
     wait.immediate = packWaitcnt(generation, below(vm, maxima.vm), below(exp, maxima.exp), below(lgkm, maxima.lgkm));
     out.push(wait);

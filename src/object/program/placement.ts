@@ -1,4 +1,5 @@
 /** Where each part of a program goes. The object and the listing both follow this, so that their bytes are the same. */
+import { inputError } from "../../support/diagnostics.ts";
 import { Family } from "../../target/chips.ts";
 import type { Fixup, ProgramData, ProgramFunction } from "../../target/program.ts";
 import { Abi, type Target } from "../../target/target.ts";
@@ -36,3 +37,9 @@ export const RELOCATION_TYPES: Readonly<Record<Fixup["kind"], RelocationType>> =
   gotpcrel32_lo: RelocationType.GotPcRel32Lo,
   gotpcrel32_hi: RelocationType.GotPcRel32Hi,
 };
+
+export function fixupKindOf(type: RelocationType): Fixup["kind"] {
+  const kind = (Object.keys(RELOCATION_TYPES) as Fixup["kind"][]).find((each) => RELOCATION_TYPES[each] === type);
+  if (kind === undefined) throw inputError(`a relocation of type ${type} is not supported here`);
+  return kind;
+}

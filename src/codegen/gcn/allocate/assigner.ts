@@ -5,7 +5,19 @@
  * when next used. A constant is just loaded again.
  */
 import { Operand } from "../../../isa/gcn/instruction.ts";
-import { Bank, type MachineFunction, type MachineInstruction, NO_WORD, type Pinned, type Ref, SOURCES, sizeOf } from "../machine.ts";
+import {
+  ANY_REGISTER,
+  Bank,
+  type MachineFunction,
+  type MachineInstruction,
+  NO_WORD,
+  type Pinned,
+  type Ref,
+  Role,
+  SOURCES,
+  sizeOf,
+} from "../machine.ts";
+import { bankOfRegister } from "../calling-convention.ts";
 import { moveWord } from "../moves.ts";
 import { type Hints, NO_REGISTER } from "./hints.ts";
 import type { NextUse, Span } from "./next-use.ts";
@@ -50,7 +62,7 @@ export class Assigner {
     this.position = instruction.position;
     const addend = fn.isIn(bank, instruction.src2) ? fn.word(instruction.src2, 0) : NO_WORD;
 
-    if (pinned !== null) this.placePinnedUses(pinned);
+    if (pinned !== null) this.placePinnedUses(pinned, instruction.role === Role.Assembly);
     for (let i = 0; i < SOURCES; i++) {
       const ref = instruction.source(i);
       if (!fn.isIn(bank, ref) || (sizeOf(ref) === 1 && i !== instruction.tied)) continue;
@@ -67,7 +79,7 @@ export class Assigner {
     this.releaseDead();
     while (this.temporaries.length > 0) this.file.occupant[this.temporaries.pop() as number] = NO_WORD;
 
-    if (pinned !== null) this.placePinnedResults(pinned);
+    if (pinned !== null) this.placePinnedResults(instruction);
     if (bank === Bank.Scalar && instruction.dst2 === Operand.Vcc) this.vacate(Operand.Vcc, fn.maskSize);
     if (fn.isIn(bank, instruction.dst)) {
       instruction.virtualDst = instruction.dst;
@@ -76,7 +88,10 @@ export class Assigner {
     }
     if (fn.isIn(bank, instruction.dst2)) {
       instruction.virtualDst2 = instruction.dst2;
-      instruction.dst2 = codeOf(bank, this.placeResult(instruction.dst2, NO_REGISTER, NO_REGISTER, instruction.earlyClobber));
+      instruction.dst2 = codeOf(
+        bank,
+        this.placeResult(instruction.dst2, NO_REGISTER, NO_REGISTER, instruction.earlyClobber),
+      );
     }
     this.releaseDead();
     this.out.push(instruction);
@@ -222,7 +237,9 @@ export class Assigner {
         const occupant = file.occupant[base + k];
         if (this.isUsableAt(fn.word(ref, k), base + k, overwrites)) continue;
         if (occupant < NO_WORD || this.isLocked(base + k)) cost = Infinity;
-        else cost += occupant !== NO_WORD ? 2 * COPY : file.promisedAt[base + k] > this.position ? COPY + BROKEN_PROMISE : COPY;
+        else
+          cost +=
+            occupant !== NO_WORD ? 2 * COPY : file.promisedAt[base + k] > this.position ? COPY + BROKEN_PROMISE : COPY;
       }
       if (cost >= bestCost) continue;
       best = base;
@@ -236,7 +253,8 @@ export class Assigner {
   private gather(ref: Ref, base: number, overwrites: boolean): void {
     const { fn, file } = this;
     const size = sizeOf(ref);
-    const isDone = (k: number): boolean => file.occupant[base + k] === TEMPORARY || this.isUsableAt(fn.word(ref, k), base + k, overwrites);
+    const isDone = (k: number): boolean =>
+      file.occupant[base + k] === TEMPORARY || this.isUsableAt(fn.word(ref, k), base + k, overwrites);
     /** Another operand, or another place in this one, needs the word where it is. */
     const mustStay = (word: number): boolean => {
       const at = file.location[word];
@@ -263,30 +281,72 @@ export class Assigner {
     }
   }
 
-  private placePinnedUses({ uses, useRegisters }: Pinned): void {
+  private placePinnedUses(pinned: Pinned, isAssembly: boolean): void {
+    const { fn, bank, file } = this;
+    const { uses, useRegisters, ties } = pinned;
     uses.forEach((ref, i) => {
-      if (!this.fn.isIn(this.bank, ref)) return;
+      if (!fn.isIn(bank, ref) || useRegisters[i] === ANY_REGISTER) return;
       this.operands.push(ref);
-      this.gather(ref, useRegisters[i] - codeOf(this.bank, 0), false);
+      this.gather(ref, this.pinnedRegister(useRegisters[i], sizeOf(ref)), false);
+    });
+    if (!isAssembly) return;
+    // Inline assembly may write these before it has read its other operands.
+    const named = this.lostRegisters(pinned).filter((register) => !this.isLocked(register));
+    for (const register of named) file.lockedAt[register] = this.position;
+    for (const register of named) if (file.occupant[register] > NO_WORD) this.evict(file.occupant[register]);
+    uses.forEach((ref, i) => {
+      if (!fn.isIn(bank, ref) || useRegisters[i] !== ANY_REGISTER) return;
+      this.operands.push(ref);
+      useRegisters[i] = codeOf(bank, this.placeTuple(ref, [...ties.values()].includes(i)));
     });
   }
 
-  private placePinnedResults({ defs, defRegisters, clobbers }: Pinned): void {
-    const { fn, bank, file } = this;
-    const lost = clobbers.map((code) => code - codeOf(bank, 0)).filter((register) => register >= 0 && register < Operand.Vgpr0);
+  private pinnedRegister(code: number, size: number): number {
+    const register = code - codeOf(this.bank, 0);
+    if (this.file.occupant.subarray(register, register + size).includes(BLOCKED)) {
+      throw this.fn.source.error(
+        `@${this.fn.source.name} needs an operand in ${"sv"[this.bank]}${register}, which is reserved or beyond its limit`,
+      );
+    }
+    return register;
+  }
+
+  /** Those that an instruction clobbers, and those that its results must go to. */
+  private lostRegisters({ defs, defRegisters, clobbers }: Pinned): number[] {
+    const lost = [...clobbers];
     defs.forEach((ref, i) => {
-      if (fn.isIn(bank, ref)) for (let k = 0; k < sizeOf(ref); k++) lost.push(defRegisters[i] - codeOf(bank, 0) + k);
+      if (defRegisters[i] !== ANY_REGISTER) for (let k = 0; k < sizeOf(ref); k++) lost.push(defRegisters[i] + k);
     });
+    return lost.filter((code) => bankOfRegister(code) === this.bank).map((code) => code - codeOf(this.bank, 0));
+  }
+
+  /** Moves a word to a register that is free and unlocked, or else to memory. */
+  private evict(word: number): void {
+    const isConstant = this.fn.constants[word] !== null;
+    const free = isConstant ? NO_REGISTER : this.file.findFree(this.position, this.hints.end[word], true);
+    if (free === NO_REGISTER) this.spill(word);
+    else this.move(word, free);
+  }
+
+  private placePinnedResults({ pinned, role, earlyClobber }: MachineInstruction): void {
+    const { fn, bank, file } = this;
+    const { defs, defRegisters, useRegisters, ties } = pinned as Pinned;
+    const lost = this.lostRegisters(pinned as Pinned);
     for (const register of lost) file.lockedAt[register] = this.position;
     for (const register of lost) {
-      const word = file.occupant[register];
-      if (word <= NO_WORD) continue;
-      const free = fn.constants[word] === null ? file.findFree(this.position, this.hints.end[word], true) : NO_REGISTER;
-      if (free === NO_REGISTER) this.spill(word);
-      else this.move(word, free);
+      if (file.occupant[register] > NO_WORD) this.evict(file.occupant[register]);
+      // What inline assembly clobbers may be a register that a caller wants kept.
+      if (role === Role.Assembly && register < file.limit) file.touch(register);
     }
+    for (const [def, use] of ties) if (fn.isIn(bank, defs[def])) defRegisters[def] = useRegisters[use];
     defs.forEach((ref, i) => {
-      if (fn.isIn(bank, ref)) this.placeResult(ref, defRegisters[i] - codeOf(bank, 0), NO_REGISTER, false);
+      if (!fn.isIn(bank, ref) || defRegisters[i] === ANY_REGISTER) return;
+      this.placeResult(ref, this.pinnedRegister(defRegisters[i], sizeOf(ref)), NO_REGISTER, false);
+    });
+    defs.forEach((ref, i) => {
+      if (!fn.isIn(bank, ref) || defRegisters[i] !== ANY_REGISTER) return;
+      const apart = earlyClobber || defs.length > 1 || lost.length > 0;
+      defRegisters[i] = codeOf(bank, this.placeResult(ref, NO_REGISTER, NO_REGISTER, apart));
     });
   }
 
@@ -297,7 +357,8 @@ export class Assigner {
     // A mask that gathers lanes is written more than once.
     for (let k = 0; k < size; k++) file.release(fn.word(ref, k));
     let base = fixed;
-    if (base === NO_REGISTER) base = size === 1 ? this.chooseWord(fn.word(ref, 0), addend, earlyClobber) : this.chooseRun(ref, earlyClobber);
+    if (base === NO_REGISTER)
+      base = size === 1 ? this.chooseWord(fn.word(ref, 0), addend, earlyClobber) : this.chooseRun(ref, earlyClobber);
     if (size > 1 || fixed !== NO_REGISTER) this.vacate(base, size);
     for (let k = 0; k < size; k++) this.settle(fn.word(ref, k), base + k);
     file.lockedAt[base] = this.position;
@@ -310,14 +371,16 @@ export class Assigner {
     const end = this.hints.end[word];
     const suggested = this.suggest(word);
     if (suggested !== NO_REGISTER && !(earlyClobber && this.isLocked(suggested))) return suggested;
-    const addendIsFree = addend !== NO_REGISTER && !earlyClobber && file.occupant[addend] === NO_WORD && !file.isVcc(addend);
+    const addendIsFree =
+      addend !== NO_REGISTER && !earlyClobber && file.occupant[addend] === NO_WORD && !file.isVcc(addend);
     return addendIsFree && !file.isPromised(addend, position, end) ? addend : this.takeRegister(end, earlyClobber);
   }
 
   private isFreeRun(base: number, size: number, earlyClobber: boolean): boolean {
     if (base < 0 || base % alignmentOf(this.bank, size) !== 0) return false;
     if (base + size > this.file.budget && !(this.file.isVcc(base) && size <= 2)) return false;
-    for (let k = 0; k < size; k++) if (this.file.occupant[base + k] !== NO_WORD || (earlyClobber && this.isLocked(base + k))) return false;
+    for (let k = 0; k < size; k++)
+      if (this.file.occupant[base + k] !== NO_WORD || (earlyClobber && this.isLocked(base + k))) return false;
     return true;
   }
 
@@ -331,11 +394,13 @@ export class Assigner {
     const web = hints.web[fn.word(ref, 0)];
     if (sizeOf(hints.tuple[web]) > size && hints.placeInTuple[web] + size <= sizeOf(hints.tuple[web])) {
       const base = this.planTuple(hints.tuple[web], hints.placeInTuple[web], size);
-      if (base !== NO_REGISTER && this.isFreeRun(base + hints.placeInTuple[web], size, earlyClobber)) return base + hints.placeInTuple[web];
+      if (base !== NO_REGISTER && this.isFreeRun(base + hints.placeInTuple[web], size, earlyClobber))
+        return base + hints.placeInTuple[web];
     }
 
     let spare = 0;
-    for (let register = 0; register < file.budget; register++) if (file.occupant[register] === NO_WORD && !this.isLocked(register)) spare++;
+    for (let register = 0; register < file.budget; register++)
+      if (file.occupant[register] === NO_WORD && !this.isLocked(register)) spare++;
     let best = NO_REGISTER;
     let bestCost = Infinity;
     for (let base = 0; base + size <= file.limit && bestCost > 0; base += alignmentOf(this.bank, size)) {
@@ -372,8 +437,10 @@ export class Assigner {
         const occupant = file.occupant[base + k];
         const now = k >= first && k < first + count;
         if (occupant === BLOCKED || (now && occupant !== NO_WORD)) cost = Infinity;
-        else if (file.location[word] !== NO_REGISTER) cost += occupant === word ? 0 : occupant === NO_WORD ? COPY : 2 * COPY;
-        else if (occupant > NO_WORD && hints.end[occupant] > hints.pending[hints.web[word]]) cost += hints.end[occupant] >= hints.end[word] ? 2 * COPY : COPY;
+        else if (file.location[word] !== NO_REGISTER)
+          cost += occupant === word ? 0 : occupant === NO_WORD ? COPY : 2 * COPY;
+        else if (occupant > NO_WORD && hints.end[occupant] > hints.pending[hints.web[word]])
+          cost += hints.end[occupant] >= hints.end[word] ? 2 * COPY : COPY;
         else if (file.isPromised(base + k, position, hints.end[word])) cost += BROKEN_PROMISE;
       }
       if (cost >= bestCost) continue;

@@ -6,7 +6,17 @@
  */
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { Format, OperandType } from "../../../isa/gcn/opcode.ts";
-import { Bank, isVirtual, type MachineFunction, type MachineInstruction, NO_WORD, type Ref, SOURCES, sizeOf } from "../machine.ts";
+import {
+  ANY_REGISTER,
+  Bank,
+  isVirtual,
+  type MachineFunction,
+  type MachineInstruction,
+  NO_WORD,
+  type Ref,
+  SOURCES,
+  sizeOf,
+} from "../machine.ts";
 import type { Liveness } from "./liveness.ts";
 
 export const NO_REGISTER = -1;
@@ -100,7 +110,8 @@ export class Hints {
         this.placeInTuple[this.web[word]] = k;
       }
       const register = i < SOURCES ? Operand.Vcc : pinned?.useRegisters[i - SOURCES];
-      if (register !== undefined && register !== Operand.Vcc) this.prefer(ref, register % Operand.Vgpr0);
+      if (register !== undefined && register !== Operand.Vcc && register !== ANY_REGISTER)
+        this.prefer(ref, register % Operand.Vgpr0);
     }
   }
 

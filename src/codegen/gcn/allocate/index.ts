@@ -9,7 +9,7 @@ import { FRAME_POINTER, isPreserved, RETURN_ADDRESS, STACK_POINTER } from "../ca
 import { addFunctionFrame, registersToSave } from "../function-frame.ts";
 import { bindKernelInputs, kernelPrologue, scratchDescriptor } from "../kernel-entry.ts";
 import { limitsOf } from "../limits.ts";
-import { Bank, type MachineFunction, numberInstructions, Role } from "../machine.ts";
+import { Bank, type MachineFunction, type MachineInstruction, numberInstructions, Role } from "../machine.ts";
 import { type EdgeBlocks, reconcileEdges } from "./edges.ts";
 import { Hints } from "./hints.ts";
 import { Liveness } from "./liveness.ts";
@@ -66,6 +66,13 @@ function fixedScalars(fn: MachineFunction): number[] {
   return [...descriptor, ...stack];
 }
 
+/** Inline assembly may push VGPRs out though few are live. */
+function clobbersMany(fn: MachineFunction): boolean {
+  const isCrowded = ({ pinned }: MachineInstruction): boolean =>
+    pinned !== null && pinned.clobbers.length > HEADROOM / 2;
+  return fn.hasClobbers && fn.blocks.some(({ body }) => body.some(isCrowded));
+}
+
 /** The pair above the limit is kept free, so in a callable function it must be one that no caller minds losing. */
 function scalarLimitOf(fn: MachineFunction, allowed: number): number {
   let limit = (allowed - KEPT_SGPRS) & ~1;
@@ -96,7 +103,7 @@ export function allocateRegisters(fn: MachineFunction): void {
   fn.usesFlatScratch &&= hasStack;
   const limits = limitsOf(fn);
   const mayHoldScalars = Math.ceil((4 * scalarLife.maxPressure) / waveSize);
-  fn.usesScratch ||= hasStack || fn.hasClobbers || vectorLife.maxPressure + mayHoldScalars + HEADROOM > limits.vgprs;
+  fn.usesScratch ||= hasStack || clobbersMany(fn) || vectorLife.maxPressure + mayHoldScalars + HEADROOM > limits.vgprs;
   if (!fn.isCallable) bindKernelInputs(fn);
 
   const edgeBlocks: EdgeBlocks = new Map();

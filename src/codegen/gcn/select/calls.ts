@@ -16,7 +16,7 @@ import {
   STACK_ALIGN,
   STACK_POINTER,
 } from "../calling-convention.ts";
-import { findKernelInput, scratchDescriptor } from "../kernel-entry.ts";
+import { findKernelInput } from "../kernel-entry.ts";
 import { Bank, Memory, Pinned, type Ref, Role } from "../machine.ts";
 import { accessStack, pointerIntoFrame, reserveInFrame } from "./frame.ts";
 import { addWide } from "./integer.ts";
@@ -144,8 +144,6 @@ export function selectCall(s: Selector, call: Value): Ref {
   if (!isCallable(signature.convention))
     throw s.source.error("only functions of the C, fast or amdgpu_gfx convention can be called", call);
   if (signature.variadic) throw s.unsupported("a variadic call", call);
-  if (!fn.isCallable && scratchDescriptor(fn) !== 0)
-    throw s.unsupported(`a call from a kernel for ${fn.target.triple}`, call);
   const callee = target.op === Op.Address && target.imm === 0 && target.symbol instanceof Func ? target.symbol : null;
   const fields: readonly Type[] = call.type.kind === Kind.Struct ? call.type.fields : [call.type];
   const resultWords = fields.reduce((sum, field) => sum + wordsIn(field), 0);

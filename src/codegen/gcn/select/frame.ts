@@ -6,7 +6,6 @@ import { alignUp } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Modifier, Operand } from "../../../isa/gcn/instruction.ts";
 import { STACK_ALIGN, STACK_POINTER } from "../calling-convention.ts";
-import { Level } from "../divergence.ts";
 import { scratchDescriptor } from "../kernel-entry.ts";
 import { Bank, type MachineInstruction, Memory, type Ref } from "../machine.ts";
 import { vectorAdd } from "./integer.ts";
@@ -88,9 +87,8 @@ export function restoreStack(s: Selector, pointer: Ref): void {
   s.saluInto(STACK_POINTER, "s_lshl_b32", pointer, laneShift(s));
 }
 
+/** The count is the greatest that any lane asks for; an earlier pass has seen to that. */
 export function selectDynamicAlloca(s: Selector, alloca: Value): Ref {
-  if (s.level(alloca.args[0]) === Level.Divergent)
-    throw s.unsupported("an alloca whose size differs between lanes", alloca);
   const roundUp = (value: Ref, align: number): Ref =>
     s.salu("s_and_b32", s.salu("s_add_i32", value, s.constant(align - 1)), s.constant(-align));
   const start = alloca.imm2 > STACK_ALIGN ? roundUp(saveStack(s), alloca.imm2) : saveStack(s);

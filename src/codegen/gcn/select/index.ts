@@ -8,6 +8,7 @@ import { selectCondition, selectSelect } from "./conditions.ts";
 import { ControlFlow } from "./control-flow.ts";
 import { selectConversion, selectFloat } from "./float.ts";
 import { selectDynamicAlloca } from "./frame.ts";
+import { selectInlineAssembly } from "./inline-assembly.ts";
 import { selectInteger } from "./integer.ts";
 import { selectIntrinsic } from "./intrinsics.ts";
 import { selectAtomic, selectFence, selectLoad, selectStore } from "./memory.ts";
@@ -66,7 +67,7 @@ function selectValue(s: Selector, value: Value): Ref {
     case Op.Call:
       return selectCall(s, value);
     case Op.InlineAsm:
-      throw s.unsupported("inline assembly", value);
+      return selectInlineAssembly(s, value);
     case Op.Alloca:
       return selectDynamicAlloca(s, value);
   }

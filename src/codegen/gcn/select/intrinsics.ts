@@ -1,9 +1,9 @@
-/** Selection of target intrinsics. One that is a single vector instruction is a row of a table. */
+/** Selection of target intrinsics: those of the table, and the few that need more than a row. */
 import { F16, F32, F64, type Type } from "../../../ir/types.ts";
-import { Op } from "../../../ir/ops.ts";
 import type { Value } from "../../../ir/value.ts";
-import { Operand } from "../../../isa/gcn/instruction.ts";
-import { OperandType } from "../../../isa/gcn/opcode.ts";
+import { Modifier, Operand } from "../../../isa/gcn/instruction.ts";
+import { Immediate, OperandType } from "../../../isa/gcn/opcode.ts";
+import { registersOfType } from "../../../isa/gcn/operands.ts";
 import { AddressSpace } from "../../../support/address-space.ts";
 import { Generation } from "../../../target/chips.ts";
 import { Abi } from "../../../target/target.ts";
@@ -11,99 +11,113 @@ import { Bank, Memory, Pinned, type Ref } from "../machine.ts";
 import { implicitInput } from "./calls.ts";
 import { availableName, floatSource } from "./float.ts";
 import { restoreStack, saveStack } from "./frame.ts";
+import { intrinsicRow } from "./intrinsic-table.ts";
+import { selectLaneIntrinsic } from "./lanes.ts";
 import { drain, EVERY_COUNTER } from "./memory.ts";
 import type { Selector } from "./selector.ts";
 
-/** Intrinsic, then opcode. A `*` stands for the float format of the first operand. */
-const PLAIN_ROWS = `
-  div.fixup v_div_fixup_*   frexp.mant v_frexp_mant_*
-  mbcnt.lo v_mbcnt_lo_u32_b32   mbcnt.hi v_mbcnt_hi_u32_b32`;
+const LARGEST_F32 = 0x7f7fffff;
+const LARGEST_F64_HIGH = 0x7fefffff;
 
-let plainOpcodes: Map<string, string> | undefined;
-
-function plainOpcode(intrinsic: string): string | undefined {
-  plainOpcodes ??= new Map(
-    [...PLAIN_ROWS.matchAll(/(\S+) (\S+)/g)].map(([, name, opcode]) => [`amdgcn.${name}`, opcode]),
-  );
-  return plainOpcodes.get(intrinsic);
-}
-
-function formatName(type: Type): string {
-  return `f${type.bits}`;
+export function selectIntrinsic(s: Selector, value: Value): Ref {
+  const { name } = value.intrinsic;
+  const found = implicitInput(s, name) ?? selectSpecial(s, value) ?? selectLaneIntrinsic(s, value);
+  if (found !== null) return found;
+  const row = intrinsicRow(name);
+  if (row === undefined) throw s.unsupported(`llvm.${name}`, value);
+  return row.ordered ? selectOrdered(s, value, row.opcode) : selectVector(s, value, row.opcode);
 }
 
 function floatTypeOf(type: OperandType): Type | null {
   return type === OperandType.F16 ? F16 : type === OperandType.F32 ? F32 : type === OperandType.F64 ? F64 : null;
 }
 
-function selectPlain(s: Selector, value: Value, pattern: string, format: Type = value.type): Ref {
-  const name = availableName(s, pattern.replace("*", formatName(format)));
-  const opcode = s.fn.set.find(name);
-  if (opcode === undefined) throw s.unsupported(`llvm.${value.intrinsic.name}`, value);
-  const [a, b, c] = value.args.slice(0, 3).map((arg, i) => {
-    const type = floatTypeOf(opcode.sources[i]);
-    return type === null ? s.ref(arg) : floatSource(s, arg, type, i);
+/** The width of the floats that it works on. Where its result is no float, `imm` has it, or the operand's own type. */
+function floatBits({ type, imm, args }: Value): number {
+  return type.isFloat ? type.bits : imm !== 0 ? imm : args[0].type.bits;
+}
+
+function selectVector(s: Selector, value: Value, pattern: string): Ref {
+  const { args } = value;
+  const name = availableName(s, pattern.replace("*", `f${floatBits(value)}`).replace("exp_i32_f16", "exp_i16_f16"));
+  const { sources } = s.require(name, value);
+  const [a, b, c] = args.slice(0, 3).map((arg, i) => {
+    const type = floatTypeOf(sources[i]);
+    if (type !== null) return floatSource(s, arg, type, i);
+    // What an inline constant puts in a packed operand's upper half differs between generations.
+    const plain =
+      sources[i] !== OperandType.PackedB16 && sources[i] !== OperandType.PackedF16 && sources[i] !== OperandType.B128;
+    return plain ? s.ref(arg) : s.vgpr(s.ref(arg));
   });
+  if (name.startsWith("v_dot") && s.immediate(value, 3) !== 0) s.modifiers = Modifier.Clamp;
   return s.valu(name, a, b, c);
 }
 
-function immediate(s: Selector, value: Value, index: number): number {
-  const arg = value.args[index];
-  if (arg.op !== Op.Const)
-    throw s.source.error(`operand ${index + 1} of llvm.${value.intrinsic.name} must be a constant`, value);
-  return arg.imm;
+function selectOrdered(s: Selector, value: Value, name: string): Ref {
+  const { fn } = s;
+  const { results, immediate } = s.require(name, value);
+  const size = registersOfType(fn.set, results[0] ?? OperandType.None);
+  const source = value.args.length > 1 ? s.sgpr(s.ref(value.args[1])) : Operand.None;
+  const instruction = s.effect(name, size === 0 ? Operand.None : fn.newRegister(Bank.Scalar, size), source);
+  if (value.args.length > 0 && immediate !== Immediate.None) instruction.immediate = s.immediate(value, 0) & 0xffff;
+  return instruction.dst;
 }
 
-export function selectIntrinsic(s: Selector, value: Value): Ref {
+/** Null when it is none of these. */
+function selectSpecial(s: Selector, value: Value): Ref | null {
   const { name } = value.intrinsic;
   const { args } = value;
   const { fn } = s;
-  const input = implicitInput(s, name);
-  if (input !== null) return input;
-  const plain = plainOpcode(name);
-  if (plain !== undefined) return selectPlain(s, value, plain);
   switch (name) {
     case "skerry.aperture":
       return aperture(s, value);
-    case "amdgcn.frexp.exp": {
-      const format = args[0].type === F16 ? F16 : args[0].type.bits === 64 ? F64 : F32;
-      return selectPlain(s, value, format === F16 ? "v_frexp_exp_i16_f16" : "v_frexp_exp_i32_*", format);
-    }
     case "amdgcn.div.scale":
       return divideScale(s, value);
     case "amdgcn.div.fmas": {
       const condition = s.sgpr(s.ref(args[3]));
-      const result = selectPlain(s, value, "v_div_fmas_*");
+      const result = selectVector(s, value, "v_div_fmas_*");
       s.block.body[s.block.body.length - 1].pinned = new Pinned().use(condition, Operand.Vcc);
       return result;
     }
-    case "amdgcn.readfirstlane":
-      return s.mapWords(s.ref(args[0]), (word) => (s.isVector(word) ? s.copy(Bank.Scalar, word) : word));
-    case "amdgcn.readlane": {
-      const lane = s.inline(s.ref(args[1]), OperandType.B32);
-      const index = lane === Operand.None ? s.sgpr(s.ref(args[1])) : lane;
-      return s.mapWords(
-        s.ref(args[0]),
-        (word) => s.effect("v_readlane_b32", fn.newRegister(Bank.Scalar, 1), s.vgpr(word), index).dst,
-      );
-    }
-    case "amdgcn.ballot": {
-      const mask = s.maskOp("s_and_b64", s.ref(args[0]), Operand.Exec);
-      return value.type.bits === 32 ? fn.part(mask, 0) : fn.maskSize === 2 ? mask : s.pair(mask, s.constant(0));
-    }
+    case "amdgcn.rsq.clamp":
+      return fn.set.find("v_rsq_clamp_f32") === undefined ? clampedInverseRoot(s, value) : null;
     case "amdgcn.s.barrier":
       drain(s, EVERY_COUNTER);
       s.effect("s_barrier").memory = Memory.All;
       return Operand.None;
     case "amdgcn.wave.barrier":
+    case "amdgcn.sched.barrier":
+    case "amdgcn.sched.group.barrier":
+    case "amdgcn.unreachable":
       drain(s, 0);
       return Operand.None;
     case "amdgcn.s.sendmsg":
     case "amdgcn.s.sendmsghalt":
-      s.saluInto(Operand.M0, "s_mov_b32", s.ref(args[1]));
-      s.effect(name === "amdgcn.s.sendmsg" ? "s_sendmsg" : "s_sendmsghalt").immediate = immediate(s, value, 0) & 0xffff;
+    case "amdgcn.s.ttracedata": {
+      s.saluInto(Operand.M0, "s_mov_b32", s.ref(args[args.length - 1]));
+      const message = s.effect(`s_${name.slice("amdgcn.s.".length)}`);
+      if (args.length === 2) message.immediate = s.immediate(value, 0) & 0xffff;
       s.resetM0();
       return Operand.None;
+    }
+    case "amdgcn.ds.append":
+    case "amdgcn.ds.consume": {
+      s.saluInto(Operand.M0, "s_mov_b32", s.ref(args[0]));
+      const counter = s.effect(
+        name === "amdgcn.ds.append" ? "ds_append" : "ds_consume",
+        fn.newRegister(Bank.Vector, 1),
+      );
+      counter.memory = Memory.Local;
+      s.resetM0();
+      return counter.dst;
+    }
+    case "readcyclecounter":
+      return selectOrdered(s, value, "s_memtime");
+    case "readsteadycounter":
+      // LangRef asks for zero where there is no such counter.
+      return fn.set.find("s_memrealtime") === undefined
+        ? s.pair(s.constant(0), s.constant(0))
+        : selectOrdered(s, value, "s_memrealtime");
     case "stacksave":
       return saveStack(s);
     case "stackrestore":
@@ -115,22 +129,30 @@ export function selectIntrinsic(s: Selector, value: Value): Ref {
       if (fn.target.abi === Abi.Hsa) s.effect("s_trap").immediate = 3;
       return Operand.None;
     default:
-      throw s.unsupported(`llvm.${name}`, value);
+      return null;
   }
+}
+
+function clampedInverseRoot(s: Selector, value: Value): Ref {
+  const format = `f${value.type.bits}`;
+  const largest = (sign: number): Ref =>
+    value.type === F64 ? s.pair(s.constant(-1), s.constant(LARGEST_F64_HIGH | sign)) : s.constant(LARGEST_F32 | sign);
+  const below = s.valu(`v_min_${format}`, largest(0), selectVector(s, value, "v_rsq_*"));
+  return s.valu(`v_max_${format}`, largest(1 << 31), below);
 }
 
 function divideScale(s: Selector, value: Value): Ref {
   const numerator = s.ref(value.args[0]);
   const denominator = s.ref(value.args[1]);
-  const scaled = immediate(s, value, 2) === 0 ? denominator : numerator;
-  const instruction = s.vector(`v_div_scale_${formatName(value.type.fields[0])}`, scaled, denominator, numerator);
+  const scaled = s.immediate(value, 2) === 0 ? denominator : numerator;
+  const instruction = s.vector(`v_div_scale_f${value.type.fields[0].bits}`, scaled, denominator, numerator);
   return s.carryFields(value, [s.split(instruction.dst), s.split(instruction.dst2)]);
 }
 
 /** The upper word of the flat addresses of local or private memory. */
 function aperture(s: Selector, value: Value): Ref {
   const { fn } = s;
-  const local = immediate(s, value, 0) === AddressSpace.Local;
+  const local = s.immediate(value, 0) === AddressSpace.Local;
   if (!s.features.hasFlat) throw s.unsupported("a generic pointer to local or private memory", value);
   if (fn.target.generation >= Generation.Gfx9)
     return fn.part(s.salu("s_mov_b64", local ? Operand.SharedBase : Operand.PrivateBase), 1);

@@ -9,6 +9,7 @@ import { Op } from "../../../ir/ops.ts";
 import { I1, type Type } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
+import type { Opcode } from "../../../isa/gcn/opcode.ts";
 import { AddressSpace } from "../../../support/address-space.ts";
 import type { SkerryError } from "../../../support/diagnostics.ts";
 import type { Features } from "../../../target/features.ts";
@@ -168,6 +169,20 @@ export class Selector extends Emitter {
   /** M0 holds this between its other uses, so that LDS instructions need not set it. */
   resetM0(): void {
     if (this.needsLdsBound) this.saluInto(Operand.M0, "s_mov_b32", this.constant(-1));
+  }
+
+  /** The opcode that an intrinsic needs, which the chip may lack. */
+  require(name: string, intrinsic: Value): Opcode {
+    const opcode = this.fn.set.find(name);
+    if (opcode === undefined) throw this.unsupported(`llvm.${intrinsic.intrinsic.name}`, intrinsic);
+    return opcode;
+  }
+
+  /** An intrinsic's operand that must be a constant. */
+  immediate(intrinsic: Value, index: number): number {
+    const operand = intrinsic.args.at(index);
+    if (operand?.op === Op.Const) return operand.imm;
+    throw this.source.error(`operand ${index + 1} of llvm.${intrinsic.intrinsic.name} must be a constant`, intrinsic);
   }
 
   unsupported(what: string, at: Value): SkerryError {

@@ -1,0 +1,110 @@
+/** Selection of the intrinsics that move values between lanes. Wide values go a word at a time. */
+import type { Value } from "../../../ir/value.ts";
+import { Encoding, Modifier, Operand } from "../../../isa/gcn/instruction.ts";
+import { OperandType } from "../../../isa/gcn/opcode.ts";
+import { Bank, type MachineInstruction, type Ref } from "../machine.ts";
+import type { Selector } from "./selector.ts";
+
+function inlineOrScalar(s: Selector, ref: Ref): Ref {
+  const inline = s.inline(ref, OperandType.B32);
+  return inline === Operand.None ? s.sgpr(ref) : inline;
+}
+
+/** Its legal operands are the caller's to give. */
+function laneInstruction(
+  s: Selector,
+  value: Value,
+  name: string,
+  bank: Bank,
+  a: Ref,
+  b: Ref = Operand.None,
+): MachineInstruction {
+  s.require(name, value);
+  return s.append(s.fn.instruction(name, s.fn.newRegister(bank, 1), a, b));
+}
+
+/** Null when it is no such intrinsic. */
+export function selectLaneIntrinsic(s: Selector, value: Value): Ref | null {
+  const { fn } = s;
+  const { args } = value;
+  const { name } = value.intrinsic;
+  switch (name) {
+    case "amdgcn.readfirstlane":
+      return eachWord(s, value, 0, (word) => (s.isVector(word) ? s.copy(Bank.Scalar, word) : word));
+    case "amdgcn.readlane": {
+      const lane = inlineOrScalar(s, s.ref(args[1]));
+      return eachWord(s, value, 0, (word) =>
+        s.isVector(word) ? laneInstruction(s, value, "v_readlane_b32", Bank.Scalar, word, lane).dst : word,
+      );
+    }
+    case "amdgcn.writelane":
+      return writeLane(s, value);
+    case "amdgcn.ballot": {
+      const mask = s.maskOp("s_and_b64", s.ref(args[0]), Operand.Exec);
+      return value.type.bits === 32 ? fn.part(mask, 0) : fn.maskSize === 2 ? mask : s.pair(mask, s.constant(0));
+    }
+    case "amdgcn.inverse.ballot":
+      return s.sgpr(s.ref(args[0]));
+    case "amdgcn.ds.permute":
+    case "amdgcn.ds.bpermute": {
+      const opcode = name === "amdgcn.ds.permute" ? "ds_permute_b32" : "ds_bpermute_b32";
+      return laneInstruction(s, value, opcode, Bank.Vector, s.vgpr(s.ref(args[0])), s.vgpr(s.ref(args[1]))).dst;
+    }
+    case "amdgcn.ds.swizzle": {
+      const swizzle = laneInstruction(s, value, "ds_swizzle_b32", Bank.Vector, s.vgpr(s.ref(args[0])));
+      swizzle.immediate = s.immediate(value, 1) & 0xffff;
+      return swizzle.dst;
+    }
+    case "amdgcn.mov.dpp":
+    case "amdgcn.update.dpp":
+      return moveDpp(s, value, name === "amdgcn.update.dpp" ? 1 : 0);
+    default:
+      return null;
+  }
+}
+
+/** A condition goes as a number. */
+function wordsOfOperand(s: Selector, operand: Value): Ref[] {
+  return operand.type.bits === 1
+    ? [s.valu("v_cndmask_b32", s.constant(0), s.constant(1), s.ref(operand))]
+    : s.wordsOf(operand);
+}
+
+function eachWord(s: Selector, value: Value, operand: number, move: (word: Ref, index: number) => Ref): Ref {
+  const words = wordsOfOperand(s, value.args[operand]).map(move);
+  return value.type.bits === 1 ? s.valu("v_cmp_ne_u32", s.constant(0), words[0]) : s.carry(value, words);
+}
+
+/** The value and the lane cannot both come over the constant bus, unless the lane is in M0. */
+function writeLane(s: Selector, value: Value): Ref {
+  const olds = wordsOfOperand(s, value.args[2]);
+  let lane = s.inline(s.ref(value.args[1]), OperandType.B32);
+  if (lane === Operand.None) lane = s.saluInto(Operand.M0, "s_mov_b32", s.ref(value.args[1])).dst;
+  const result = eachWord(s, value, 0, (word, i) => {
+    const old = s.vgpr(olds[i]);
+    const write = laneInstruction(s, value, "v_writelane_b32", Bank.Vector, inlineOrScalar(s, word), lane);
+    write.src2 = old;
+    write.tied = 2;
+    return write.dst;
+  });
+  if (lane === Operand.M0) s.resetM0();
+  return result;
+}
+
+/** Lanes that the masks leave out keep the old value, which for `mov.dpp` is the source itself. */
+function moveDpp(s: Selector, value: Value, source: number): Ref {
+  if (!s.features.hasDpp) throw s.unsupported(`llvm.${value.intrinsic.name}`, value);
+  const olds = wordsOfOperand(s, value.args[0]);
+  return eachWord(s, value, source, (word, i) => {
+    const old = s.vgpr(olds[i]);
+    const move = laneInstruction(s, value, "v_mov_b32", Bank.Vector, s.vgpr(word));
+    move.encoding = Encoding.Dpp;
+    move.src2 = old;
+    move.tied = 2;
+    move.dppControl = s.immediate(value, source + 1);
+    move.rowMask = s.immediate(value, source + 2) & 15;
+    move.bankMask = s.immediate(value, source + 3) & 15;
+    if (s.immediate(value, source + 4) !== 0) move.modifiers = Modifier.BoundControl;
+    return move.dst;
+  });
+}

@@ -1,5 +1,5 @@
 /** Drives the passes and a back end over a module, a function at a time, and gathers what they make into a program. */
-import { type Func, Global, type GlobalValue, isCallable, Linkage, type Module } from "../ir/module.ts";
+import { type Func, Global, type GlobalValue, isCallable, Linkage, type Module, stageOf } from "../ir/module.ts";
 import { hiddenArgumentBytes } from "../object/program/setup.ts";
 import { type FunctionReport, reportFunction } from "../object/program/report.ts";
 import { layOutKernelArguments } from "../passes/kernel-arguments.ts";
@@ -7,13 +7,15 @@ import type { PipelineOptions } from "../passes/pass.ts";
 import { prepareFunction, prepareModule } from "../passes/pipeline.ts";
 import { AddressSpace } from "../support/address-space.ts";
 import { inputError, SkerryError } from "../support/diagnostics.ts";
-import type {
-  Fixup,
-  KernelInterface,
-  Program,
-  ProgramData,
-  ProgramFunction,
-  ProgramSymbol,
+import {
+  type Fixup,
+  isEntryPoint,
+  type KernelInterface,
+  type Program,
+  type ProgramData,
+  type ProgramFunction,
+  type ProgramSymbol,
+  type ShaderInterface,
 } from "../target/program.ts";
 import type { Target } from "../target/target.ts";
 import { type Caller, includeCallees } from "./call-resources.ts";
@@ -26,6 +28,8 @@ export interface MachineCode extends Pick<ProgramFunction, "code" | "fixups" | "
   readonly maxWorkGroupSize: number;
   /** Null stands for an indirect call. */
   readonly callees?: ReadonlySet<string | null>;
+  /** Of a shader: what applies to the family. */
+  readonly shader?: Partial<ShaderInterface>;
 }
 
 const MAX_VARIABLE_BYTES = 2 ** 30;
@@ -57,6 +61,7 @@ export function buildProgram(
       listing,
       resources,
       kernel,
+      shader: shaderInterface(fn, machine),
       callees,
       isCallable: isCallable(fn.signature.convention),
     });
@@ -109,6 +114,12 @@ function kernelInterface(fn: Func, machine: MachineCode, sharesDynamicLds: boole
   };
 }
 
+function shaderInterface(fn: Func, machine: MachineCode): ShaderInterface | null {
+  const stage = stageOf(fn.signature.convention);
+  if (stage === null) return null;
+  return { stage, kills: false, userSgprs: 0, inputsEnabled: 0, inputsAddressed: 0, ...machine.shader };
+}
+
 /** Keeps the variables that other objects can see, and all that these and the code refer to. */
 function gatherSymbols(module: Module, functions: readonly ProgramFunction[]): Pick<Program, "data" | "externals"> {
   const variables = module.globals.filter(isStored);
@@ -152,7 +163,7 @@ function dataOf(variable: Global): ProgramData {
 /** Flat scratch changes how caller and callee share the stack. A kernel that calls nothing cannot tell. */
 function refuseForeignStack(module: Module, { target, functions, externals }: Program): void {
   if (target.switches.get("enable-flat-scratch") !== true) return;
-  const called = new Set([...functions.filter(({ kernel }) => kernel === null), ...externals].map(({ name }) => name));
+  const called = new Set([...functions.filter((fn) => !isEntryPoint(fn)), ...externals].map(({ name }) => name));
   const fn = module.functions.find(({ name }) => called.has(name));
   if (fn !== undefined) throw fn.error("the calling convention of +enable-flat-scratch is not supported");
 }

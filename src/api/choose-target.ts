@@ -3,7 +3,7 @@ import type { Func, Module } from "../ir/module.ts";
 import { type Diagnostic, diagnosticAt, inputError } from "../support/diagnostics.ts";
 import { didYouMean } from "../support/suggest.ts";
 import { Family, findChip } from "../target/chips.ts";
-import { Abi, resolveTarget, type Target } from "../target/target.ts";
+import { resolveTarget, type Target } from "../target/target.ts";
 import { parseTriple } from "../target/triple.ts";
 import type { TargetOptions } from "./options.ts";
 
@@ -35,7 +35,6 @@ export function chooseTarget(module: Module, options: TargetOptions, warnings: D
     features: `${moduleSettings(module)},${options.features ?? ""}`,
     codeObjectVersion: codeObjectVersion(module, options),
   });
-  if (target.abi === Abi.Pal) throw inputError("the amdpal ABI is not supported");
 
   const other = module.functions.find((fn) => findChip(statedCpu(fn) ?? target.chip.name) !== target.chip);
   if (other !== undefined) {

@@ -78,6 +78,14 @@ export function isCallable(convention: Convention): boolean {
   return convention === Convention.C || convention === Convention.Gfx;
 }
 
+/** By `Convention`. */
+const STAGES = [null, null, "vs", "ps", "cs", "gs", "hs", "es", "ls", null] as const;
+
+/** Null for what is not a shader. */
+export function stageOf(convention: Convention): (typeof STAGES)[number] {
+  return STAGES[convention];
+}
+
 export const enum ParameterFlag {
   InReg = 1 << 0,
   ZeroExtend = 1 << 1,

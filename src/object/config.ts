@@ -37,8 +37,13 @@ export const CONFIG_REGISTERS = {
   SQ_PGM_RESOURCES_GS: 0x28878,
   SQ_PGM_RESOURCES_LS: 0x288d4,
   SQ_LDS_ALLOC: 0x288e8,
-  /** A work-item's scratch memory, in words. llc never writes it. */
+  /** A work-item's scratch memory, in words. llc never writes these. */
   SQ_LSTMP_RING_ITEMSIZE: 0x28830,
+  SQ_GSTMP_RING_ITEMSIZE: 0x2890c,
+  SQ_VSTMP_RING_ITEMSIZE: 0x28910,
+  SQ_PSTMP_RING_ITEMSIZE: 0x28914,
+  SQ_VSTMP_RING_ITEMSIZE_R600: 0x288b8,
+  SQ_PSTMP_RING_ITEMSIZE_R600: 0x288bc,
 } as const;
 
 export type ConfigRegister = keyof typeof CONFIG_REGISTERS;
@@ -53,6 +58,8 @@ export const CONFIG_FIELDS = {
   STACK_SIZE: [0, 8, 8],
   /** In `DB_SHADER_CONTROL`. */
   KILL_ENABLE: [0, 6, 1],
+  /** In `SPI_SHADER_PGM_RSRC2_PS`, in units of `ldsGranule`. */
+  EXTRA_LDS_SIZE: [0, 8, 8],
   /** In `*_TMPRING_SIZE`: a wave's scratch memory, in units of `SCRATCH_GRANULE`. */
   WAVESIZE: [0, 12, 13],
 } as const satisfies Record<string, Field>;

@@ -7,8 +7,8 @@ import { isMetadataMap, type Metadata, type MetadataMap } from "./notes.ts";
 const VALUE_COLUMN = 17;
 
 /** The whole block, with its two directives. */
-export function formatMetadata(metadata: MetadataMap): string {
-  return `\t.amdgpu_metadata\n---\n${formatNode(metadata, "")}...\n\n\t.end_amdgpu_metadata\n`;
+export function formatMetadata(metadata: MetadataMap, directive = "amdgpu_metadata"): string {
+  return `\t.${directive}\n---\n${formatNode(metadata, "")}...\n\n\t.end_${directive}\n`;
 }
 
 /** Whole lines, of which the first lacks its indentation. */
@@ -21,7 +21,8 @@ function formatNode(node: Metadata, indent: string): string {
   const keys = Object.keys(node).filter((key) => node[key] !== undefined);
   const entries = keys.sort().map((key) => {
     const value = node[key] as Metadata;
-    const label = `${formatScalar(key)}:`;
+    // Only PAL's registers have numbers for keys.
+    const label = /^\d+$/.test(key) ? `0x${Number(key).toString(16)}:` : `${formatScalar(key)}:`;
     const nested = typeof value === "object" && value !== null && Object.keys(value).length > 0;
     return (nested ? `${label}\n${inner}` : `${label} `.padEnd(VALUE_COLUMN)) + formatNode(value, inner);
   });

@@ -1,7 +1,7 @@
 /** ELF notes, and the one among them that holds a code object's metadata as MessagePack. */
 import { decode, encode } from "@msgpack/msgpack";
 import { inputError } from "../support/diagnostics.ts";
-import { alignUp, encodeUtf8, packWords, readString, viewOf } from "./bytes.ts";
+import { alignUp, concatBytes, encodeUtf8, packWords, readString, viewOf } from "./bytes.ts";
 import { type ObjectFile, SectionType } from "./object-file.ts";
 
 export const NOTE_SECTION = ".note";
@@ -58,6 +58,35 @@ export function encodeMetadataNote(metadata: MetadataMap): Uint8Array {
   return encodeNote({ owner: "AMDGPU", type: NoteType.Metadata, contents });
 }
 
+/** PAL's form of the note, in which a key that is a register's number, with or without its name, is an integer. */
+export function encodePalNote(metadata: MetadataMap): Uint8Array {
+  return encodeNote({ owner: "AMDGPU", type: NoteType.Metadata, contents: concatBytes(packPal(metadata)) });
+}
+
+/** The package writes only strings as keys, so maps and lists are framed here. */
+function packPal(node: Metadata): Uint8Array[] {
+  const header = (short: number, long: number, count: number): Uint8Array =>
+    count < 16 ? Uint8Array.of(short | count) : Uint8Array.of(long, count >> 24, count >> 16, count >> 8, count);
+  if (Array.isArray(node)) return [header(0x90, 0xdd, node.length), ...node.flatMap(packPal)];
+  if (!isMetadataMap(node)) return [encode(node)];
+  const entries = Object.entries(node)
+    .map(([key, value]) => [/^(\d+|0x[\da-f]+)( \(.*\))?$/i.test(key) ? parseInt(key) : key, value ?? null] as const)
+    .sort(([a], [b]) => (a < b ? -1 : 1));
+  return [header(0x80, 0xdf, entries.length), ...entries.flatMap(([key, value]) => [encode(key), ...packPal(value)])];
+}
+
+/** `what` names the bytes in a diagnostic. */
+export function decodeMetadata(contents: Uint8Array, what: string): MetadataMap {
+  let value: unknown;
+  try {
+    value = decode(contents, { maxArrayLength: contents.length, maxMapLength: contents.length });
+  } catch (error) {
+    throw inputError(`malformed ${what}: ${(error as Error).message}`);
+  }
+  if (!isMetadataMap(value)) throw inputError(`malformed ${what}: it is not a map`);
+  return value;
+}
+
 /** The note of `.amd_amdgpu_isa`, which objects for ABIs other than HSA carry. */
 export function encodeIsaNote(targetId: string): Uint8Array {
   return encodeNote({ owner: "AMD", type: NoteType.IsaName, contents: encodeUtf8(targetId) });
@@ -70,16 +99,7 @@ export function isMetadataMap(value: unknown): value is MetadataMap {
 /** One map for each metadata note: a code object that was linked from several objects has several. */
 export function readMetadata(object: ObjectFile): MetadataMap[] {
   const notes = readNotes(object).filter((note) => note.owner === "AMDGPU" && note.type === NoteType.Metadata);
-  return notes.map(({ contents }) => {
-    let value: unknown;
-    try {
-      value = decode(contents, { maxArrayLength: contents.length, maxMapLength: contents.length });
-    } catch (error) {
-      throw inputError(`malformed metadata note: ${(error as Error).message}`);
-    }
-    if (!isMetadataMap(value)) throw inputError("malformed metadata note: it is not a map");
-    return value;
-  });
+  return notes.map(({ contents }) => decodeMetadata(contents, "metadata note"));
 }
 
 /** A kernel's entry under `amdhsa.kernels`. */

@@ -7,6 +7,8 @@ export interface Program {
   readonly data: readonly ProgramData[];
   /** Symbols that fixups name and another object defines. One that is not listed is global, with default visibility. */
   readonly externals: readonly ProgramSymbol[];
+  /** What the front end says of a PAL pipeline, in MessagePack. */
+  readonly pipeline?: Uint8Array;
 }
 
 export interface ProgramSymbol {
@@ -39,8 +41,28 @@ export interface ProgramFunction extends ProgramSymbol {
   /** The labels and instructions, as lines of text that assemble to `code`. */
   readonly listing: (showEncoding: boolean) => string;
   readonly resources: Resources;
-  /** Null for a function that only other functions call. */
+  /** At most one of these is set; neither is for a function that only other functions call. */
   readonly kernel: KernelInterface | null;
+  readonly shader: ShaderInterface | null;
+}
+
+/** The hardware starts it. */
+export function isEntryPoint({ kernel, shader }: ProgramFunction): boolean {
+  return kernel !== null || shader !== null;
+}
+
+/** The hardware's stages, by the names in its registers. */
+export type ShaderStage = "vs" | "ps" | "cs" | "gs" | "hs" | "es" | "ls";
+
+export interface ShaderInterface {
+  readonly stage: ShaderStage;
+  /** TeraScale: it may discard pixels. */
+  readonly kills: boolean;
+  /** GCN: the SGPRs that the driver fills. */
+  readonly userSgprs: number;
+  /** GCN pixel shaders, a bit for each input: those that the hardware computes, and those that take up VGPRs. */
+  readonly inputsEnabled: number;
+  readonly inputsAddressed: number;
 }
 
 export interface Resources {

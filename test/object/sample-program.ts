@@ -41,6 +41,7 @@ export function sampleFunction(
     fixups: references.map((reference, index) => ({ ...reference, offset: 8 * index + 4 })),
     listing: () => `${references.map((each) => `\ts_add_u32 s0, s0, ${operand(each)}\n`).join("")}\ts_endpgm\n`,
     resources,
+    shader: null,
     kernel: {
       inputs:
         KernelInput.PrivateSegmentBuffer |

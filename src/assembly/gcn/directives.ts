@@ -15,7 +15,7 @@ import {
   KERNEL_CODE_FIELDS,
   KERNEL_CODE_SIZE,
 } from "../../object/kernel-code.ts";
-import { encodeIsaNote, encodeMetadataNote } from "../../object/notes.ts";
+import { encodeIsaNote, encodeMetadataNote, encodePalNote } from "../../object/notes.ts";
 import { Binding, NoSection, RelocationType, SymbolType, Visibility } from "../../object/object-file.ts";
 import { parseMetadata } from "../../object/parse-metadata.ts";
 import type { ExpressionScanner } from "../../support/expression.ts";
@@ -44,8 +44,8 @@ export const GCN_DIRECTIVES: Readonly<
   ".amdgpu_metadata"(output) {
     output.note(encodeMetadataNote(output.rawBlock(".end_amdgpu_metadata", parseMetadata)));
   },
-  ".amdgpu_pal_metadata"(output, scanner) {
-    output.rawBlock(".end_amdgpu_pal_metadata", () => scanner.fail("PAL metadata is not supported", 0));
+  ".amdgpu_pal_metadata"(output) {
+    output.note(encodePalNote(output.rawBlock(".end_amdgpu_pal_metadata", parseMetadata)));
   },
   ".amdgpu_lds"(output, scanner) {
     const start = scanner.start();

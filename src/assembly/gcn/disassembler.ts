@@ -159,7 +159,11 @@ export function gcnNotes(section: Section, object: ObjectFile): string | null {
   const alone = { ...object, sections: [section] };
   const notes = readNotes(alone);
   if (notes.every(({ owner, type }) => owner === "AMDGPU" && type === NoteType.Metadata)) {
-    return object.osAbi === OsAbi.Hsa ? readMetadata(alone).map(formatMetadata).join("") : null;
+    return object.osAbi === OsAbi.Hsa
+      ? readMetadata(alone)
+          .map((each) => formatMetadata(each, "amdpal.pipelines" in each ? "amdgpu_pal_metadata" : undefined))
+          .join("")
+      : null;
   }
   const ids = notes.map(({ contents }) => readString(contents, 0));
   const faithful =

@@ -1,7 +1,7 @@
 /** Where each part of a program goes. The object and the listing both follow this, so that their bytes are the same. */
 import { inputError } from "../../support/diagnostics.ts";
 import { Family } from "../../target/chips.ts";
-import type { Fixup, ProgramData, ProgramFunction } from "../../target/program.ts";
+import { type Fixup, isEntryPoint, type ProgramData, type ProgramFunction } from "../../target/program.ts";
 import { Abi, type Target } from "../../target/target.ts";
 import { RelocationType } from "../object-file.ts";
 
@@ -11,12 +11,17 @@ export type DataSection = ".text" | ".rodata" | ".data" | ".bss";
 export const CODE_PADDING = 0xbf800000;
 
 /** The hardware takes a program's address in units of 256 bytes. */
-export function functionAlign({ kernel }: ProgramFunction, target: Target): number {
-  return kernel !== null || target.family === Family.TeraScale ? 256 : 4;
+export function functionAlign(fn: ProgramFunction, target: Target): number {
+  return isEntryPoint(fn) || target.family === Family.TeraScale ? 256 : 4;
 }
 
 export function hasKernelCode({ kernel }: ProgramFunction, target: Target): boolean {
   return kernel !== null && target.abi === Abi.Mesa;
+}
+
+/** HSA and PAL have records of their own in place of `.AMDGPU.config`. */
+export function hasConfig(fn: ProgramFunction, target: Target): boolean {
+  return isEntryPoint(fn) && target.abi !== Abi.Hsa && target.abi !== Abi.Pal;
 }
 
 export function dataSection({ writable, bytes, fixups }: ProgramData, target: Target): DataSection {

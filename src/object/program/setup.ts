@@ -1,11 +1,17 @@
 /**
- * What the hardware must be told before it starts a kernel, in the form that each ABI wants: a descriptor, an
+ * What the hardware must be told before it starts a kernel or a shader, in the form that each ABI wants: a descriptor, an
  * `amd_kernel_code_t` or config registers. All three come from the descriptor, so they cannot disagree.
  */
 import { inputError } from "../../support/diagnostics.ts";
 import { Family, Generation } from "../../target/chips.ts";
 import { usesXnack } from "../../target/occupancy.ts";
-import { KernelInput, type KernelInterface, type Resources } from "../../target/program.ts";
+import {
+  KernelInput,
+  type KernelInterface,
+  type ProgramFunction,
+  type Resources,
+  type ShaderInterface,
+} from "../../target/program.ts";
 import { Abi, type Target } from "../../target/target.ts";
 import { alignUp, viewOf } from "../bytes.ts";
 import { type Config, CONFIG_FIELDS, ldsGranule, SCRATCH_GRANULE } from "../config.ts";
@@ -54,9 +60,9 @@ function checkLds({ ldsBytes }: Resources, { features, chip }: Target): void {
   );
 }
 
-export function descriptorOf(kernel: KernelInterface, resources: Resources, target: Target): KernelDescriptor {
+/** The part of a descriptor that holds for a shader too. */
+function commonDescriptor(resources: Resources, target: Target): KernelDescriptor {
   const descriptor = defaultDescriptor(target);
-  const has = (input: KernelInput): number => Number((kernel.inputs & input) !== 0);
   const announcesStack = target.abi === Abi.Mesa || (target.abi === Abi.Hsa && target.codeObjectVersion >= 5);
   const scratchBytes = resources.scratchBytes + (resources.dynamicStack && !announcesStack ? ASSUMED_STACK_BYTES : 0);
   const maxScratchBytes = ((2 ** CONFIG_FIELDS.WAVESIZE[2] - 1) * SCRATCH_GRANULE) / target.features.waveSize;
@@ -66,9 +72,41 @@ export function descriptorOf(kernel: KernelInterface, resources: Resources, targ
   checkLds(resources, target);
   descriptor.group_segment_fixed_size = resources.ldsBytes;
   descriptor.private_segment_fixed_size = scratchBytes;
-  descriptor.kernarg_size = kernargBytes(kernel);
   descriptor.uses_dynamic_stack = Number(resources.dynamicStack && announcesStack);
 
+  descriptor.next_free_vgpr = resources.vectorRegisters;
+  descriptor.next_free_sgpr = resources.scalarRegisters;
+  descriptor.reserve_vcc = Number(resources.usesVcc);
+  descriptor.reserve_flat_scratch = Number(resources.usesFlatScratch);
+
+  descriptor.float_denorm_mode_32 = resources.mode.denormals32;
+  descriptor.float_denorm_mode_16_64 = resources.mode.denormals16And64;
+  descriptor.dx10_clamp = Number(resources.mode.dx10Clamp);
+  descriptor.ieee_mode = Number(resources.mode.ieee);
+  return descriptor;
+}
+
+/** The driver decides what else a shader is given, so only the scratch offset is asked for here. */
+function shaderDescriptor(shader: ShaderInterface, resources: Resources, target: Target): KernelDescriptor {
+  // A shader has no way to say that its stack is of unknown depth.
+  const scratchBytes = resources.scratchBytes + (resources.dynamicStack ? ASSUMED_STACK_BYTES : 0);
+  const descriptor = commonDescriptor({ ...resources, scratchBytes, dynamicStack: false }, target);
+  descriptor.user_sgpr_count = shader.userSgprs;
+  descriptor.system_sgpr_workgroup_id_x = 0;
+  descriptor.system_sgpr_private_segment_wavefront_offset = Number(scratchBytes > 0);
+  return descriptor;
+}
+
+/** Of a kernel or a shader. */
+export function entryDescriptor({ kernel, shader, resources }: ProgramFunction, target: Target): KernelDescriptor {
+  if (kernel !== null) return descriptorOf(kernel, resources, target);
+  return shaderDescriptor(shader as ShaderInterface, resources, target);
+}
+
+export function descriptorOf(kernel: KernelInterface, resources: Resources, target: Target): KernelDescriptor {
+  const descriptor = commonDescriptor(resources, target);
+  const has = (input: KernelInput): number => Number((kernel.inputs & input) !== 0);
+  descriptor.kernarg_size = kernargBytes(kernel);
   descriptor.user_sgpr_private_segment_buffer = has(KernelInput.PrivateSegmentBuffer);
   descriptor.user_sgpr_dispatch_ptr = has(KernelInput.DispatchPointer);
   descriptor.user_sgpr_queue_ptr = has(KernelInput.QueuePointer);
@@ -86,13 +124,6 @@ export function descriptorOf(kernel: KernelInterface, resources: Resources, targ
   // The hardware writes the inputs whether or not the code names their registers.
   descriptor.next_free_vgpr = Math.max(resources.vectorRegisters, descriptor.system_vgpr_workitem_id + 1);
   descriptor.next_free_sgpr = Math.max(resources.scalarRegisters, descriptor.user_sgpr_count + systemSgprs);
-  descriptor.reserve_vcc = Number(resources.usesVcc);
-  descriptor.reserve_flat_scratch = Number(resources.usesFlatScratch);
-
-  descriptor.float_denorm_mode_32 = resources.mode.denormals32;
-  descriptor.float_denorm_mode_16_64 = resources.mode.denormals16And64;
-  descriptor.dx10_clamp = Number(resources.mode.dx10Clamp);
-  descriptor.ieee_mode = Number(resources.mode.ieee);
   return descriptor;
 }
 
@@ -123,34 +154,62 @@ export function kernelCodeOf(kernel: KernelInterface, resources: Resources, targ
   return code;
 }
 
-export function configOf(kernel: KernelInterface, resources: Resources, target: Target): Config {
-  if (target.family === Family.TeraScale) return terascaleConfig(resources, target);
-  const descriptor = descriptorOf(kernel, resources, target);
+/** The two resource registers of a compute program. Every stage's first one has the same form. */
+export function resourceWords(descriptor: KernelDescriptor, target: Target): [number, number] {
   const words = viewOf(programWords(descriptor, target));
+  return [words.getUint32(RSRC1, true), words.getUint32(RSRC2, true)];
+}
+
+/** Of a kernel or a shader. */
+export function configOf(fn: ProgramFunction, target: Target): Config {
+  const { shader, resources } = fn;
+  if (target.family === Family.TeraScale) return terascaleConfig(shader, resources, target);
+  const descriptor = entryDescriptor(fn, target);
+  const [rsrc1, rsrc2] = resourceWords(descriptor, target);
   const waveScratch = Math.ceil((descriptor.private_segment_fixed_size * target.features.waveSize) / SCRATCH_GRANULE);
+  const ring = fieldBits(CONFIG_FIELDS.WAVESIZE, waveScratch, "the scratch size");
+  const spills = { SPILLED_SGPRS: resources.scalarSpills, SPILLED_VGPRS: resources.vectorSpills };
+  if (shader === null || shader.stage === "cs") {
+    return { COMPUTE_PGM_RSRC1: rsrc1, COMPUTE_PGM_RSRC2: rsrc2, COMPUTE_TMPRING_SIZE: ring, ...spills };
+  }
+  const ldsBlocks = Math.ceil(resources.ldsBytes / ldsGranule(target));
   return {
-    COMPUTE_PGM_RSRC1: words.getUint32(RSRC1, true),
-    COMPUTE_PGM_RSRC2: words.getUint32(RSRC2, true),
-    COMPUTE_TMPRING_SIZE: fieldBits(CONFIG_FIELDS.WAVESIZE, waveScratch, "the scratch size"),
-    SPILLED_SGPRS: resources.scalarSpills,
-    SPILLED_VGPRS: resources.vectorSpills,
+    [`SPI_SHADER_PGM_RSRC1_${shader.stage.toUpperCase()}`]: rsrc1,
+    SPI_TMPRING_SIZE: ring,
+    ...(shader.stage === "ps" && {
+      SPI_SHADER_PGM_RSRC2_PS: fieldBits(CONFIG_FIELDS.EXTRA_LDS_SIZE, ldsBlocks, "the LDS size"),
+      SPI_PS_INPUT_ENA: shader.inputsEnabled,
+      SPI_PS_INPUT_ADDR: shader.inputsAddressed,
+    }),
+    ...spills,
   };
 }
 
-function terascaleConfig(resources: Resources, target: Target): Config {
+/** There is no compute stage: a kernel runs as the LS stage, or before Evergreen as a vertex shader. */
+function terascaleStage(shader: ShaderInterface | null, target: Target): [stage: string, suffix: string] {
+  const stage = shader?.stage ?? "cs";
+  if (target.generation < Generation.Evergreen) return [stage === "ps" ? "PS" : "VS", "_R600"];
+  return [stage === "ps" || stage === "vs" || stage === "gs" ? stage.toUpperCase() : "LS", ""];
+}
+
+function terascaleConfig(shader: ShaderInterface | null, resources: Resources, target: Target): Config {
   checkLds(resources, target);
   const gprs = Math.max(1, resources.vectorRegisters);
   if (gprs > TERASCALE_GPRS) throw inputError(`${gprs} GPRs are needed, but the limit is ${TERASCALE_GPRS}`);
   const word =
     fieldBits(CONFIG_FIELDS.NUM_GPRS, gprs, "the GPR count") |
     fieldBits(CONFIG_FIELDS.STACK_SIZE, resources.stackEntries, "the size of the control-flow stack");
-  // There is no compute stage: a kernel runs as the LS stage, or before Evergreen as a vertex shader.
+  const [stage, suffix] = terascaleStage(shader, target);
+  const isCompute = shader === null || shader.stage === "cs";
+  // In words, and a whole number of 16-byte elements.
+  const scratchWords = alignUp(resources.scratchBytes, 16) / 4;
   return {
-    [target.generation >= Generation.Evergreen ? "SQ_PGM_RESOURCES_LS" : "SQ_PGM_RESOURCES_VS_R600"]: word,
-    DB_SHADER_CONTROL: 0,
-    SQ_LDS_ALLOC: Math.ceil(resources.ldsBytes / ldsGranule(target)),
-    // In words, and a whole number of 16-byte elements.
-    ...(resources.scratchBytes > 0 && { SQ_LSTMP_RING_ITEMSIZE: alignUp(resources.scratchBytes, 16) / 4 }),
+    [`SQ_PGM_RESOURCES_${stage}${suffix}`]: word,
+    DB_SHADER_CONTROL: fieldBits(CONFIG_FIELDS.KILL_ENABLE, Number(shader?.kills === true), "the kill bit"),
+    ...(isCompute && { SQ_LDS_ALLOC: Math.ceil(resources.ldsBytes / ldsGranule(target)) }),
+    ...(scratchWords > 0 && {
+      [isCompute ? "SQ_LSTMP_RING_ITEMSIZE" : `SQ_${stage}TMP_RING_ITEMSIZE${suffix}`]: scratchWords,
+    }),
   };
 }
 

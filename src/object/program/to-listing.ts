@@ -9,7 +9,8 @@ import { DESCRIPTOR_ALIGN, formatDescriptor } from "../descriptor.ts";
 import { formatMetadata } from "../format-metadata.ts";
 import { formatKernelCode } from "../kernel-code.ts";
 import { metadataOf } from "./metadata.ts";
-import { type DataSection, dataSection, functionAlign, hasKernelCode } from "./placement.ts";
+import { palMetadataOf } from "./pal-metadata.ts";
+import { type DataSection, dataSection, functionAlign, hasConfig, hasKernelCode } from "./placement.ts";
 import { reportFunction } from "./report.ts";
 import { configOf, descriptorOf, kernelCodeOf } from "./setup.ts";
 
@@ -31,6 +32,7 @@ export function programToListing(program: Program, showEncoding: boolean): strin
   if (program.externals.length > 0) parts.push(program.externals.map(linkageText).join(""));
   if (target.abi === Abi.Hsa) parts.push(formatMetadata(metadataOf(program)));
   else if (target.family === Family.Gcn) parts.push(`\t.amd_amdgpu_isa "${targetId(target)}"\n`);
+  if (target.abi === Abi.Pal) parts.push(formatMetadata(palMetadataOf(program), "amdgpu_pal_metadata"));
   return parts.join("\n");
 }
 
@@ -44,7 +46,7 @@ function functionText(fn: ProgramFunction, index: number, target: Target, showEn
   const { kernel, resources } = fn;
   const symbol = quoteSymbol(fn.name);
   const headed = kernel !== null && hasKernelCode(fn, target);
-  let text = kernel === null || target.abi === Abi.Hsa ? "" : configText(configOf(kernel, resources, target));
+  let text = hasConfig(fn, target) ? configText(configOf(fn, target)) : "";
   text += `\t.text\n${linkageText(fn)}\t.p2align\t${Math.log2(functionAlign(fn, target))}\n\t.type\t${symbol},@function\n`;
   // LLVM's assembler takes no quoted name here.
   if (headed && symbol === fn.name) text += `\t.amdgpu_hsa_kernel ${symbol}\n`;

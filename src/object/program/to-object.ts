@@ -8,7 +8,7 @@ import { alignUp, packWords, viewOf } from "../bytes.ts";
 import { CONFIG_SECTION, configWords } from "../config.ts";
 import { DESCRIPTOR_ALIGN, DESCRIPTOR_SIZE, encodeDescriptor, ENTRY_OFFSET } from "../descriptor.ts";
 import { encodeKernelCode } from "../kernel-code.ts";
-import { encodeIsaNote, encodeMetadataNote, NOTE_SECTION } from "../notes.ts";
+import { encodeIsaNote, encodeMetadataNote, encodePalNote, NOTE_SECTION } from "../notes.ts";
 import {
   Binding,
   makeSection,
@@ -24,7 +24,8 @@ import {
 } from "../object-file.ts";
 import { usesGot } from "../relocate.ts";
 import { metadataOf } from "./metadata.ts";
-import { CODE_PADDING, dataSection, functionAlign, hasKernelCode, RELOCATION_TYPES } from "./placement.ts";
+import { palMetadataOf } from "./pal-metadata.ts";
+import { CODE_PADDING, dataSection, functionAlign, hasConfig, hasKernelCode, RELOCATION_TYPES } from "./placement.ts";
 import { configOf, descriptorOf, kernelCodeOf } from "./setup.ts";
 
 export function programToObject(program: Program): ObjectFile {
@@ -38,6 +39,7 @@ export function programToObject(program: Program): ObjectFile {
     const note = target.abi === Abi.Hsa ? encodeMetadataNote(metadataOf(program)) : encodeIsaNote(targetId(target));
     builder.section(NOTE_SECTION).append(note, 4);
   }
+  if (target.abi === Abi.Pal) builder.section(NOTE_SECTION).append(encodePalNote(palMetadataOf(program)), 4);
   return builder.finish();
 }
 
@@ -154,8 +156,8 @@ class ObjectBuilder {
         symbol: name,
         addend: ENTRY_OFFSET,
       });
-    } else if (kernel !== null) {
-      this.section(CONFIG_SECTION).append(packWords(configWords(configOf(kernel, resources, target))), 1);
+    } else if (hasConfig(fn, target)) {
+      this.section(CONFIG_SECTION).append(packWords(configWords(configOf(fn, target))), 1);
     }
   }
 

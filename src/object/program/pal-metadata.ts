@@ -1,0 +1,80 @@
+/**
+ * The metadata of a PAL pipeline: the front end's own, with each stage's resources added. Before version 3 these are
+ * register values, keyed by word address and joined bit by bit with what the front end gave; from then on, named fields.
+ */
+import { isEntryPoint, type Program, type ProgramFunction } from "../../target/program.ts";
+import type { Target } from "../../target/target.ts";
+import { alignUp } from "../bytes.ts";
+import { CONFIG_REGISTERS, type ConfigRegister, ldsGranule } from "../config.ts";
+import { decodeMetadata, isMetadataMap, type Metadata, type MetadataMap } from "../notes.ts";
+import { reportFunction } from "./report.ts";
+
+type Node = Record<string, Metadata | undefined>;
+
+/** By bit of `SPI_PS_INPUT_ENA`. */
+const PIXEL_INPUTS =
+  "persp_sample persp_center persp_centroid persp_pull_model linear_sample linear_center linear_centroid " +
+  "line_stipple_tex pos_x_float pos_y_float pos_z_float pos_w_float front_face ancillary sample_coverage pos_fixed_pt";
+
+function child(parent: Node, key: string): Node {
+  if (!isMetadataMap(parent[key])) parent[key] = {};
+  return parent[key] as Node;
+}
+
+export function palMetadataOf({ functions, target, pipeline: given }: Program): MetadataMap {
+  const root: Node = given === undefined ? {} : decodeMetadata(given, "PAL metadata");
+  const listOf = (key: string): readonly Metadata[] => (Array.isArray(root[key]) ? root[key] : []);
+  const [first, ...others] = listOf("amdpal.pipelines");
+  const pipeline: Node = isMetadataMap(first) ? first : {};
+  root["amdpal.pipelines"] = [pipeline, ...others];
+  const namesFields = Number(listOf("amdpal.version")[0]) >= 3;
+  for (const fn of functions) {
+    const { scratchBytes, scalarRegisters, vectorRegisters, ldsBytes } = reportFunction(fn, target);
+    const counts = { ".sgpr_count": scalarRegisters, ".vgpr_count": Math.max(vectorRegisters, 1) };
+    if (!isEntryPoint(fn)) {
+      Object.assign(child(child(pipeline, ".shader_functions"), fn.name), counts, {
+        ".backend_stack_size": scratchBytes,
+        ".stack_frame_size_in_bytes": scratchBytes,
+        ".lds_size": ldsBytes,
+      });
+      continue;
+    }
+    const name = fn.shader?.stage ?? "cs";
+    const stage = Object.assign(child(child(pipeline, ".hardware_stages"), `.${name}`), counts, {
+      ".entry_point": `_amdgpu_${name}_main`,
+      ".entry_point_symbol": fn.name,
+      ".scratch_memory_size": alignUp(scratchBytes, 16),
+    });
+    if (namesFields) addFields(pipeline, stage, fn, target);
+    else addRegisters(child(pipeline, ".registers"), fn, target);
+  }
+  return root;
+}
+
+function addRegisters(registers: Node, fn: ProgramFunction, target: Target): void {
+  const join = (address: number, value: number): void => {
+    registers[address / 4] = (Number(registers[address / 4] ?? 0) | value) >>> 0;
+  };
+  const { config, scratchBytes } = reportFunction(fn, target);
+  for (const [name, value] of Object.entries(config)) {
+    const address = CONFIG_REGISTERS[name as ConfigRegister];
+    if (/PGM_RSRC|PS_INPUT/.test(name)) join(address, value);
+    // The lowest bit of the next register enables scratch memory.
+    if (name.includes("RSRC1")) join(address + 4, Number(scratchBytes > 0));
+  }
+}
+
+function addFields(pipeline: Node, stage: Node, fn: ProgramFunction, target: Target): void {
+  const { shader, resources } = fn;
+  const ldsBytes = alignUp(resources.ldsBytes, ldsGranule(target));
+  stage[".ieee_mode"] = resources.mode.ieee;
+  stage[".scratch_en"] = resources.scratchBytes > 0 || resources.dynamicStack;
+  stage[".lds_size"] = ldsBytes;
+  if (shader?.stage !== "ps") return;
+  const graphics = child(pipeline, ".graphics_registers");
+  graphics[".ps_extra_lds_size"] = ldsBytes;
+  PIXEL_INPUTS.split(" ").forEach((input, bit) => {
+    child(graphics, ".spi_ps_input_ena")[`.${input}_ena`] = ((shader.inputsEnabled >> bit) & 1) !== 0;
+    child(graphics, ".spi_ps_input_addr")[`.${input}_ena`] = ((shader.inputsAddressed >> bit) & 1) !== 0;
+  });
+}

@@ -41,7 +41,7 @@ export type LlcFlag = (typeof WITH_VALUE)[number] | (typeof SWITCHES)[number];
 const TUNING_WITH_VALUE = [
   "mtune|relocation-model|code-model|frame-pointer|thread-model|exception-model|debugger-tune|dwarf-version",
   "(sgpr-|vgpr-|wwm-)?regalloc|stress-regalloc|misched|pre-RA-sched|global-isel-abort|pass-remarks.*",
-  ".*-(threshold|limit|cost|factor|strategy|cutoff)|tail-dup-size|amdgpu-(s-branch-bits|max-memory-clause)",
+  "(?!.*enable-).*-(threshold|limit|cost|factor|strategy|cutoff)|tail-dup-size|amdgpu-(s-branch-bits|max-memory-clause)",
   "amdgpu-(schedule-metric-bias|igrouplp-exact-solver-max-branches|inline-max-bb|use-divergent-register-indexing)",
 ];
 
@@ -82,11 +82,9 @@ export class LlcFlags {
         const value = joined ?? words.at(++i);
         if (value === undefined) throw new UsageError(`-${name} needs a value`);
         this.values.set(name, name === "mattr" ? `${this.get(name) ?? ""},${value}` : value);
-      } else if (matches(TUNING_SWITCHES, name)) {
-        continue;
       } else if (matches(TUNING_WITH_VALUE, name)) {
         if (joined === undefined && ++i === words.length) throw new UsageError(`-${name} needs a value`);
-      } else {
+      } else if (!matches(TUNING_SWITCHES, name)) {
         const hint = didYouMean(
           `-${name}`,
           [...WITH_VALUE, ...SWITCHES].map((each) => `-${each}`),

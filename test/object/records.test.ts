@@ -124,7 +124,7 @@ test("LDS and scratch are in llc's units in the config registers", needs("llc-22
   for (const cpu of ["tahiti", "fiji"]) {
     const [theirs] = readConfigs(llc("amdgcn--", cpu, ir));
     const kernel = { ...sampleFunction("k", []).kernel!, inputs: KernelInput.ScratchWaveOffset };
-    const ours = configOf(kernel, RESOURCES, resolveTarget({ cpu, triple: "amdgcn--" }));
+    const ours = configOf({ ...sampleFunction("k", []), kernel }, resolveTarget({ cpu, triple: "amdgcn--" }));
     assert.deepEqual(Object.keys(ours), Object.keys(theirs));
     assert.equal(ours.COMPUTE_TMPRING_SIZE, theirs.COMPUTE_TMPRING_SIZE);
     assert.equal(ours.COMPUTE_PGM_RSRC2! >> 15, theirs.COMPUTE_PGM_RSRC2! >> 15);

@@ -161,7 +161,7 @@ export function gcnNotes(section: Section, object: ObjectFile): string | null {
   if (notes.every(({ owner, type }) => owner === "AMDGPU" && type === NoteType.Metadata)) {
     return object.osAbi === OsAbi.Hsa
       ? readMetadata(alone)
-          .map((each) => formatMetadata(each, "amdpal.pipelines" in each ? "amdgpu_pal_metadata" : undefined))
+          .map((each) => formatMetadata(each))
           .join("")
       : null;
   }

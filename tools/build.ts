@@ -48,7 +48,13 @@ function buildCommand(name: string): Promise<unknown> {
 const commands = readdirSync("src/cli/commands").map((file) => basename(file, ".ts"));
 rmSync(`${dist}/cli`, { recursive: true, force: true });
 await Promise.all([
-  build({ ...common, entryPoints: ["src/api/index.ts"], outfile: `${dist}/index.js`, platform: "neutral", format: "esm" }),
+  build({
+    ...common,
+    entryPoints: ["src/api/index.ts"],
+    outfile: `${dist}/index.js`,
+    platform: "neutral",
+    format: "esm",
+  }),
   build({
     ...common,
     entryPoints: ["src/api/index.ts"],

@@ -22,8 +22,12 @@ test("the package exports only what it promises", () => {
 
 test("the example compiles, reassembles and runs on every GCN chip and ABI", () => {
   const targets = [
-    ...cpus().flatMap(({ name, family }) => (family === "gcn" ? [{ cpu: name, triple: cpus().find((each) => each.name === name)!.triple }] : [])),
-    ...["tahiti", "fiji", "gfx900"].flatMap((cpu) => ["amdgcn--", "amdgcn-mesa-mesa3d"].map((triple) => ({ cpu, triple }))),
+    ...cpus().flatMap(({ name, family }) =>
+      family === "gcn" ? [{ cpu: name, triple: cpus().find((each) => each.name === name)!.triple }] : [],
+    ),
+    ...["tahiti", "fiji", "gfx900"].flatMap((cpu) =>
+      ["amdgcn--", "amdgcn-mesa-mesa3d"].map((triple) => ({ cpu, triple })),
+    ),
     { cpu: "gfx906:sramecc-:xnack+", codeObjectVersion: 4 },
   ];
   for (const target of targets) {
@@ -47,7 +51,18 @@ test("variables that are visible or used are kept, and addresses among them are 
       store i32 %word, ptr addrspace(1) %out
       ret void
     }`;
-  const launch = { launches: [{ kernel: "k", global: [1], args: [{ buffer: "i32", length: 1 }, { value: "i32", data: 1 }] }] };
+  const launch = {
+    launches: [
+      {
+        kernel: "k",
+        global: [1],
+        args: [
+          { buffer: "i32", length: 1 },
+          { value: "i32", data: 1 },
+        ],
+      },
+    ],
+  };
   for (const emit of ["obj", "hsaco"] as const) {
     const { bytes } = compile(source, { cpu: "gfx900", emit });
     const kept = ["table", "unused", "visible", "start"].filter((name) => findSymbol(readElf(bytes), name));

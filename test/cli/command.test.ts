@@ -51,7 +51,8 @@ test("an object, its listing and its disassembly are the same code, which runs",
   assert.equal(JSON.parse(read("a.json").toString()).functions[0].codeBytes, code(read("a.o")).length);
   done(`compile ${SAXPY} -o a.hsaco`);
   assert.ok(readElf(read("a.hsaco")).shared);
-  for (const input of ["c.o", "a.hsaco", SAXPY, `${SAXPY} --interpret`]) assert.match(done(`run ${input} ${LAUNCH}`).out, RESULT);
+  for (const input of ["c.o", "a.hsaco", SAXPY, `${SAXPY} --interpret`])
+    assert.match(done(`run ${input} ${LAUNCH}`).out, RESULT);
 });
 
 test("the assembler finds included files, and shows warnings", () => {

@@ -14,10 +14,13 @@ import { checkDeclared } from "./checks/registers.ts";
 import type { Machine } from "./machine.ts";
 import { SCRATCH_BASE } from "./memory/access.ts";
 import { fillWithGarbage, startWave, userSgprs } from "./start.ts";
+import type { Step } from "./step.ts";
 import { estimateCycles } from "./timing.ts";
 import { Area, Wave, WaveState } from "./wave.ts";
 
 const STEPS_IN_A_TURN = 10000;
+/** After this many runs a step has cost about as much as compiling a block from it will. */
+export const HOT_STEP = 2000;
 
 export class Execution {
   private instructions = 0;
@@ -97,7 +100,8 @@ export class Execution {
     try {
       work();
     } catch (error) {
-      if (error instanceof LaunchFault) throw new LaunchFault(this.machine.program.describe(this.machine.pc, error.message));
+      if (error instanceof LaunchFault)
+        throw new LaunchFault(this.machine.program.describe(this.machine.pc, error.message));
       throw error;
     }
   }
@@ -105,26 +109,42 @@ export class Execution {
   private runSteps(wave: Wave, allowed: number): void {
     const { machine } = this;
     const { program } = machine;
-    const { words, counters, hazards } = wave;
     let count = 0;
-    let cycles = 0;
     wave.state = WaveState.Running;
-    for (; count < allowed && wave.state === WaveState.Running; count++) {
+    while (count < allowed && wave.state === WaveState.Running) {
       let step = program.stepAt((machine.pc = wave.pc));
-      if (step.relative !== 0 || (wave.indexing && step.isVectorAlu)) step = step.indexed(wave);
-      if (step.checkedFor !== machine) {
-        checkDeclared(machine, step.use);
-        step.checkedFor = machine;
+      const { block } = step;
+      if (block !== null && block.mode === wave.mode && count + block.steps.length <= allowed) {
+        for (let i = 0; i < block.steps.length; i++) this.issue(wave, block.steps[i]);
+        block.run(wave);
+        count += block.steps.length;
+        continue;
       }
-      if (counters.busy !== 0) counters.check(machine, step.use, step.queue);
-      hazards.check(wave, step.hazards, step.use);
-      cycles += step.cycles;
-      wave.cycle += step.cycles;
-      wave.pc = step.end;
-      words[Area.Literal] = step.literal;
+      if (step.relative !== 0 || (wave.indexing && step.isVectorAlu)) step = step.indexed(wave);
+      else if (step.isVectorAlu && ++step.heat === HOT_STEP) {
+        step.block = program.blockFrom(step, wave);
+        continue;
+      }
+      this.issue(wave, step);
+      wave.words[Area.Literal] = step.literal;
       step.run(wave);
+      count++;
     }
     this.instructions += count;
-    this.issueCycles += cycles;
+  }
+
+  /** All that a step does but its work: the checks and the clocks. None of it depends on the values in registers. */
+  private issue(wave: Wave, step: Step): void {
+    const { machine } = this;
+    machine.pc = step.pc;
+    if (step.checkedFor !== machine) {
+      checkDeclared(machine, step.use);
+      step.checkedFor = machine;
+    }
+    if (wave.counters.busy !== 0) wave.counters.check(machine, step.use, step.queue);
+    wave.hazards.check(wave, step.hazards, step.use);
+    this.issueCycles += step.cycles;
+    wave.cycle += step.cycles;
+    wave.pc = step.end;
   }
 }

@@ -6,8 +6,10 @@ import { LaunchFault } from "../../launch/launch.ts";
 import type { ImageRegion, LoadedImage } from "../../object/load.ts";
 import { NoSection, type ObjectFile, SymbolType } from "../../object/object-file.ts";
 import type { Target } from "../../target/target.ts";
+import { fuse, MOST_FUSED } from "./alu/fuse.ts";
 import { hex } from "./machine.ts";
-import { chipTables, Step } from "./step.ts";
+import { type Block, chipTables, Step } from "./step.ts";
+import type { Wave } from "./wave.ts";
 
 export class Program {
   readonly base: number;
@@ -40,6 +42,16 @@ export class Program {
       throw new LaunchFault(`${hex(this.words[pc >> 2] >>> 0)} is no instruction of ${this.target.chip.name}`);
     }
     return (this.steps[pc >> 2] = new Step(instruction, pc, this.target));
+  }
+
+  /** The block that starts with a step, made of the vector ALU steps after it that have run before. */
+  blockFrom(first: Step, wave: Wave): Block | null {
+    const steps: Step[] = [];
+    let step: Step | undefined = first;
+    for (; step?.isVectorAlu && steps.length < MOST_FUSED; step = this.steps[step.end >> 2]) steps.push(step);
+    const instructions = steps.map((each) => each.instruction);
+    const fused = fuse(instructions, chipTables(this.target).vector, wave);
+    return fused && { steps: steps.slice(0, fused.count), mode: wave.mode, run: fused.run };
   }
 
   /** For a jump to an address in registers. */

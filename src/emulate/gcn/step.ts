@@ -51,6 +51,13 @@ const enum Indexed {
   Dst = 8,
 }
 
+/** Steps whose work one action does, for waves whose MODE register holds `mode`. */
+export interface Block {
+  readonly steps: readonly Step[];
+  readonly mode: number;
+  readonly run: Action;
+}
+
 export class Step {
   /** The address of the next instruction. */
   readonly end: number;
@@ -65,6 +72,9 @@ export class Step {
   readonly run: Action;
   /** The launch whose register counts this was last checked against. */
   checkedFor: Machine | null = null;
+  /** For a vector ALU instruction: how often it has run alone, and then the fused run that starts with it. */
+  heat = 0;
+  block: Block | null = null;
   private variants: Map<number, Step> | null = null;
 
   constructor(
@@ -78,7 +88,8 @@ export class Step {
     this.literal = instruction.literal;
     this.use = registerUse(tables.set, instruction);
     this.hazards = hazardPlan(instruction, this.use, tables.hazards, target);
-    this.queue = opcode.format === Format.Ds ? Queue.Lds : isVectorMemory(instruction) ? Queue.VectorMemory : Queue.None;
+    this.queue =
+      opcode.format === Format.Ds ? Queue.Lds : isVectorMemory(instruction) ? Queue.VectorMemory : Queue.None;
     this.cycles = issueCycles(instruction, this.use, this.hazards.length, target);
     this.isVectorAlu = isVectorAlu(opcode);
     const [, source, destination] = /_movrel(s?)(d?)_/.exec(opcode.name) ?? [];

@@ -49,6 +49,7 @@ export const enum WaveState {
 
 /** Fields of the MODE register. */
 export const enum Mode {
+  Rounding = 15,
   Dx10Clamp = 1 << 8,
   Ieee = 1 << 9,
   LimitHalves = 1 << 23,

@@ -36,7 +36,7 @@ export function run(body, { cpu = "gfx900", items = 64, groups = 1, data, length
     .p2align 6
     .amdhsa_kernel k
     ${Object.entries(directives)
-      .map(([name, value]) => `.amdhsa_${name} ${value}`)
+      .map(([name, value]) => `.amdhsa_${name} ${String(value)}`)
       .join("\n")}
     .end_amdhsa_kernel\n`;
   const buffer = data ? { buffer: "u32", data } : { buffer: "u32", length: length ?? items };

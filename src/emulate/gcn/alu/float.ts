@@ -4,7 +4,7 @@
  * The result's type rounds what a lane function returns. A double has more than twice the bits of a float, so a sum or
  * a product that is rounded to nearest twice comes out right; other modes, and fused operations, round here.
  */
-import { addRounded, fmaRounded, multiplyRounded } from "../../../support/float-exact.ts";
+import { addRounded, fma16, fma32, fma64, fmaRounded, multiplyRounded } from "../../../support/float-exact.ts";
 import {
   DOUBLE,
   f16FromBits,
@@ -25,7 +25,7 @@ import type { Target } from "../../../target/target.ts";
 import type { Wave } from "../wave.ts";
 import { clamp, signExtend } from "./bits.ts";
 import { flush, LEAST_SINGLE, roundSingle } from "./lane-loop.ts";
-import { binary, type Lane, type LaneOps, op, ternary, unary } from "./lane-op.ts";
+import { binary, type Lane, type LaneOp, type LaneOps, op, ternary, unary } from "./lane-op.ts";
 
 export function floatOps(target: Target): LaneOps {
   const halves = arithmetic("f16", HALF, target);
@@ -46,26 +46,12 @@ export function roundingOf(format: FloatFormat, wave: Wave): Rounding {
   return format === SINGLE ? wave.rounding32 : wave.rounding64;
 }
 
-function add(format: FloatFormat, a: number, b: number, wave: Wave): number {
-  const mode = roundingOf(format, wave);
-  return mode === Rounding.NearestEven ? a + b : addRounded(format, a, b, mode);
-}
-
-function multiply(format: FloatFormat, a: number, b: number, wave: Wave): number {
-  const mode = roundingOf(format, wave);
-  return mode === Rounding.NearestEven ? a * b : multiplyRounded(format, a, b, mode);
-}
-
-function fuse(format: FloatFormat, a: number, b: number, c: number, wave: Wave): number {
-  return fmaRounded(format, a, b, c, roundingOf(format, wave));
-}
-
 /** Rounding twice is wrong only if the first lands halfway between two floats: twice as far on is then a float too. */
-function fuseSingle(a: number, b: number, c: number, wave: Wave): number {
+function fuseSingle(a: number, b: number, c: number): number {
   const sum = a * b + c;
   const beyond = sum + (sum - Math.fround(sum));
-  const isTie = beyond !== sum && Math.fround(beyond) === beyond;
-  return isTie || wave.rounding32 !== Rounding.NearestEven ? fuse(SINGLE, a, b, c, wave) : sum;
+  // The outer `fround` changes nothing, but tells the engine that both arms are floats, so it boxes neither.
+  return Math.fround(beyond) === beyond && beyond !== sum ? Math.fround(fma32(a, b, c)) : sum;
 }
 
 /** What exists for all three widths. */
@@ -75,13 +61,30 @@ function arithmetic(type: "f16" | "f32" | "f64", format: FloatFormat, target: Ta
   const gfx6 = target.generation === Generation.Gfx6;
   // gfx6's f64 fraction can round up to one; compilers take a minimum after it.
   const greatestFraction = gfx6 && type === "f64" ? 1 : 1 - 2 ** -format.precision;
+  const fused = { f16: fma16, f32: fuseSingle, f64: fma64 }[type];
+  const rounded = (lane: Lane, exact: (a: number, b: number, c: number, mode: Rounding) => number): LaneOp => ({
+    ...(lane === fused ? ternary : binary)(type, lane),
+    directed: (a, b, c, wave) => exact(a, b, c, roundingOf(format, wave)),
+  });
   const least3: Lane = (a, b, c, wave) => extreme3(Math.min, a, b, c, wave);
   return {
-    [`v_add_${type}`]: binary(type, (a, b, _c, wave) => add(format, a, b, wave)),
-    [`v_sub_${type}`]: binary(type, (a, b, _c, wave) => add(format, a, -b, wave)),
-    [`v_subrev_${type}`]: binary(type, (a, b, _c, wave) => add(format, b, -a, wave)),
-    [`v_mul_${type}`]: binary(type, (a, b, _c, wave) => multiply(format, a, b, wave)),
-    [`v_fma_${type}`]: ternary(type, format === SINGLE ? fuseSingle : (a, b, c, wave) => fuse(format, a, b, c, wave)),
+    [`v_add_${type}`]: rounded(
+      (a, b) => a + b,
+      (a, b, _c, mode) => addRounded(format, a, b, mode),
+    ),
+    [`v_sub_${type}`]: rounded(
+      (a, b) => a - b,
+      (a, b, _c, mode) => addRounded(format, a, -b, mode),
+    ),
+    [`v_subrev_${type}`]: rounded(
+      (a, b) => b - a,
+      (a, b, _c, mode) => addRounded(format, b, -a, mode),
+    ),
+    [`v_mul_${type}`]: rounded(
+      (a, b) => a * b,
+      (a, b, _c, mode) => multiplyRounded(format, a, b, mode),
+    ),
+    [`v_fma_${type}`]: rounded(fused, (a, b, c, mode) => fmaRounded(format, a, b, c, mode)),
 
     [`v_min_${type}`]: binary(ordered, (a, b, _c, wave) => orOtherOperand(Math.min(a, b), a, b, wave)),
     [`v_max_${type}`]: binary(ordered, (a, b, _c, wave) => orOtherOperand(Math.max(a, b), a, b, wave)),
@@ -131,12 +134,13 @@ function extreme3(pick: (a: number, b: number) => number, a: number, b: number, 
 
 /** Unfused, and without denormals at any step. */
 function unfused(a: number, b: number, c: number, wave: Wave): number {
-  return add(SINGLE, flush(roundSingle(a * b, wave), LEAST_SINGLE), c, wave);
+  const product = flush(roundSingle(a * b, wave), LEAST_SINGLE);
+  return wave.rounding32 === Rounding.NearestEven ? product + c : addRounded(SINGLE, product, c, wave.rounding32);
 }
 
 function unfusedHalf(a: number, b: number, c: number, wave: Wave): number {
   const round = (value: number): number => flushDenormal(HALF, roundTo(HALF, value, wave.rounding64));
-  return round(add(HALF, round(round(a) * round(b)), round(c), wave));
+  return round(addRounded(HALF, round(round(a) * round(b)), round(c), wave.rounding64));
 }
 
 function multiplyAdds(): LaneOps {
@@ -144,7 +148,7 @@ function multiplyAdds(): LaneOps {
   const half = ternary("f16", unfusedHalf);
   // In the legacy forms zero times anything is zero.
   const legacy = ternary("f32 flushed", (a, b, c, wave) => (a === 0 || b === 0 ? 0 + c : unfused(a, b, c, wave)));
-  const fused: Lane = (a, b, c, wave) => roundSingle(fuseSingle(a, b, c, wave), wave);
+  const fused: Lane = (a, b, c, wave) => fmaRounded(SINGLE, a, b, c, wave.rounding32);
   const flushedSources = ["f32 flushed", "f32 flushed", "f32 flushed"] as const;
   const unfusedToHalf = op("f16", flushedSources, (a, b, c, wave) => roundSingle(unfused(a, b, c, wave), wave));
   const fusedToHalf = op("f16", ["f32", "f32", "f32"], fused);

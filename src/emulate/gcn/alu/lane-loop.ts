@@ -16,7 +16,7 @@ import {
   roundTo,
   SINGLE,
 } from "../../../support/float.ts";
-import { ROW, type Wave } from "../wave.ts";
+import { Mode, ROW, type Wave } from "../wave.ts";
 import { clamp } from "./bits.ts";
 import type { Lane, LaneOp, ResultType, SourceType } from "./lane-op.ts";
 
@@ -70,16 +70,16 @@ function makeLoop(readA: Reader, readB: Reader, readC: Reader, compute: Lane, wr
 
 /** A copy costs about as much as this many lanes in the shared loop. */
 const HOT_LANES = 4000;
-let copies = 0;
+let textsCompiled = 0;
 
-function copyOfMakeLoop(): typeof makeLoop {
+/** The value of a JavaScript expression; null where a page's content security policy forbids compiling one. */
+export function compileText<Value>(expression: string): Value | null {
   try {
     // The number keeps the engine from recognising the text and sharing what it learnt about an earlier copy.
     // oxlint-disable-next-line typescript/no-implied-eval
-    return (new Function(`return ${makeLoop.toString()} // ${copies++}`) as () => typeof makeLoop)();
+    return (new Function(`"use strict"; return (${expression}) // ${textsCompiled++}`) as () => Value)();
   } catch (error) {
-    // A page's content security policy may forbid it.
-    if (error instanceof EvalError) return makeLoop;
+    if (error instanceof EvalError) return null;
     throw error;
   }
 }
@@ -96,7 +96,9 @@ export class LaneLoop {
     let lanesRun = 0;
     this.run = (wave, places) => {
       lanesRun += wave.laneCount;
-      if (lanesRun > HOT_LANES) this.run = copyOfMakeLoop()(a, b, c, lane, write);
+      if (lanesRun > HOT_LANES) {
+        this.run = compileText<typeof makeLoop>(makeLoop.toString())?.(a, b, c, lane, write) ?? shared;
+      }
       shared(wave, places);
     };
   }
@@ -130,7 +132,9 @@ function reader(type: SourceType): Reader {
     case "f32":
       return (file, at, _stride, _lane, source) => {
         const value = file.floats[at];
-        return Math.abs(value) >= file.wave.leastInput32 || value === 0 ? value : unusualSingle(file.wave, at, source);
+        return Math.abs(value) >= file.wave.leastInput32 || value === 0
+          ? value
+          : Math.fround(unusualSingle(file.wave, at, source));
       };
     case "f32 flushed":
       return (file, at) => flush(file.floats[at], LEAST_SINGLE);
@@ -246,6 +250,15 @@ function writeDouble(file: File, at: number, value: number): number {
   const isNumber = !Number.isNaN(value);
   file.words[at + ROW] = isNumber ? doubleWords[1] : 0x7ff80000;
   return writeWord(file, at, isNumber ? doubleWords[0] : 0);
+}
+
+/** `op` with one function for all rounding modes. */
+export function withRounding(op: LaneOp): LaneOp {
+  const { lane: nearest, directed } = op;
+  if (directed === undefined) return op;
+  const lane: Lane = (a, b, c, wave, index) =>
+    (wave.mode & Mode.Rounding) === 0 ? nearest(a, b, c, wave, index) : directed(a, b, c, wave, index);
+  return { ...op, lane };
 }
 
 /** `op` with VOP3's output modifiers, which apply to float results only. */

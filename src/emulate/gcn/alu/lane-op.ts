@@ -30,6 +30,8 @@ export interface LaneOp {
   readonly result: ResultType;
   readonly sources: readonly SourceType[];
   readonly lane: Lane;
+  /** Takes the place of `lane` when the wave does not round to nearest. */
+  readonly directed?: Lane;
   /** The function leaves the lane's bit of a second result, a mask, in `wave.carry`. */
   readonly carries: boolean;
 }

@@ -20,7 +20,7 @@ import { comparison } from "./compare.ts";
 import { compileIrregular, shuffleLanes } from "./cross-lane.ts";
 import { floatOps } from "./float.ts";
 import { integerOps } from "./integer.ts";
-import { LaneLoop, Places, withOutputModifiers } from "./lane-loop.ts";
+import { LaneLoop, Places, withOutputModifiers, withRounding } from "./lane-loop.ts";
 import type { LaneOp, LaneOps } from "./lane-op.ts";
 
 /** One chip's lane functions, and the loops made of them so far. */
@@ -44,7 +44,10 @@ export class VectorOps {
     const key = `${opcode.name} ${clamps} ${omod}`;
     let loop = this.loops.get(key);
     if (loop === undefined) {
-      loop = new LaneLoop(withOutputModifiers(op, clamps, omod), clamps && opcode.generation >= Generation.Gfx8);
+      loop = new LaneLoop(
+        withOutputModifiers(withRounding(op), clamps, omod),
+        clamps && opcode.generation >= Generation.Gfx8,
+      );
       this.loops.set(key, loop);
     }
     return loop;

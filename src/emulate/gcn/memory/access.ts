@@ -5,8 +5,9 @@
  * Neighbouring lanes that fall in one region are served together. An access whose bytes are not adjacent, or are partly
  * outside a descriptor's range, goes through a small buffer instead, a lane at a time.
  */
+import { Operand } from "../../../isa/gcn/instruction.ts";
 import { LaunchFault } from "../../../launch/launch.ts";
-import type { Region } from "../../../launch/memory.ts";
+import { highWord, lowWord, type Region } from "../../../launch/memory.ts";
 import { Generation } from "../../../target/chips.ts";
 import { FOUR_GIB, hex } from "../machine.ts";
 import { ROW, type Wave } from "../wave.ts";
@@ -77,7 +78,7 @@ export function alignmentOf(wave: Wave, { kind, bytes }: Transfer, isDeviceMemor
 export function accessAdjacent(wave: Wave, transfer: Transfer, from: number, to: number): void {
   const { bytes } = transfer;
   const writes = transfer.kind !== "load";
-  for (let k = from; k < to; ) {
+  for (let k = from; k < to;) {
     const region = addresses[k] === NOWHERE ? null : locate(wave, addresses[k], bytes, writes);
     if (region === null) {
       accessNothing(wave, transfer, k++);
@@ -98,6 +99,39 @@ export function accessAdjacent(wave: Wave, transfer: Transfer, from: number, to:
     if ((lowBits & (align - 1)) !== 0) for (let i = first; i < k; i++) checkAlignment(wave, addresses[i], align);
     transfer.move(wave, region.view, offsets, first, k);
   }
+}
+
+/**
+ * The usual case, in one pass of integer arithmetic: each lane's address is `start` plus the registers in the row at
+ * `place`, a pair if `wide`, and all fall in one buffer. Returns false, having done nothing, in any other case.
+ */
+export function accessOneBuffer(wave: Wave, transfer: Transfer, start: number, place: number, wide: boolean): boolean {
+  const { words, lanes, laneCount, machine } = wave;
+  const highPlace = wide ? place + ROW : Operand.Zero;
+  const highSpread = wide ? ROW - 1 : 0;
+  const first = start + words[highPlace + (lanes[0] & highSpread)] * FOUR_GIB + (words[place + lanes[0]] >>> 0);
+  const region = machine.memory.regionAt(first);
+  if (region === null) return false;
+  if (transfer.kind !== "load" && (region.readOnly || region.base === machine.program.base)) return false;
+  const originLow = lowWord(region.base - start);
+  const originHigh = highWord(region.base - start);
+  const last = (region.size - transfer.bytes) | 0;
+  const found = offsets;
+  let highs = 0;
+  let signs = 0;
+  let lowBits = 0;
+  for (let k = 0; k < laneCount; k++) {
+    const lane = lanes[k];
+    const low = words[(place + lane) | 0];
+    const offset = (low - originLow) | 0;
+    const borrow = ((~low & originLow) | (~(low ^ originLow) & offset)) >>> 31;
+    highs |= words[(highPlace + (lane & highSpread)) | 0] - originHigh - borrow;
+    signs |= last - offset;
+    lowBits |= found[k] = offset;
+  }
+  if (highs !== 0 || (signs | lowBits) < 0 || (lowBits & (alignmentOf(wave, transfer, true) - 1)) !== 0) return false;
+  transfer.move(wave, region.view, found, 0, laneCount);
+  return true;
 }
 
 export function accessNothing(wave: Wave, transfer: Transfer, k: number): void {

@@ -16,6 +16,7 @@ import { sequence, sourcePlace } from "../sources.ts";
 import { type Action, ROW, STAGED_OPERAND, vgprPlace, type Wave } from "../wave.ts";
 import {
   accessAdjacent,
+  accessOneBuffer,
   accessScattered,
   addresses,
   alignmentOf,
@@ -96,8 +97,9 @@ export function compileBuffer(instruction: Instruction, use: RegisterUse, target
     const start = buffer.base + (words[scalarOffset] >>> 0);
     // Atomics and formats are in range or out of it as a whole; other accesses word by word.
     const isWhole = hasFormat || transfer.kind === "atomic" || bytes <= 4;
-    let served = 0;
-    for (let k = 0; k < laneCount; k++) {
+    const isPlain = isAddr64 && elementBytes === 0 && !addsLane && offsetLimit > 0;
+    let served = isPlain && accessOneBuffer(wave, transfer, start + immediate, address, true) ? laneCount : 0;
+    for (let k = served; k < laneCount; k++) {
       const lane = lanes[k];
       // The sum wraps at 64 bits, so the registers may hold a negative distance.
       const base = isAddr64 ? start + words[address + ROW + lane] * FOUR_GIB + (words[address + lane] >>> 0) : start;

@@ -12,6 +12,7 @@ import { FOUR_GIB, hex, notEmulated } from "../machine.ts";
 import { type Action, ROW, vgprPlace, type Wave } from "../wave.ts";
 import {
   accessAdjacent,
+  accessOneBuffer,
   accessScattered,
   addresses,
   alignmentOf,
@@ -41,29 +42,22 @@ export function compileFlat(instruction: Instruction, use: RegisterUse, target: 
   }
 
   const isFlat = opcode.format === Format.Flat;
+  const isWide = scalarBase === Operand.None;
   return (wave) => {
     wave.listActiveLanes();
     const { words, lanes, laneCount } = wave;
-    let highs = 0;
-    if (scalarBase === Operand.None) {
-      for (let k = 0; k < laneCount; k++) {
-        const high = words[place + ROW + lanes[k]];
-        highs |= high;
-        addresses[k] = (high >>> 0) * FOUR_GIB + (words[place + lanes[k]] >>> 0) + immediate;
-      }
-    } else {
-      highs = words[scalarBase + 1];
-      const base = addressOf(words[scalarBase], highs) + immediate;
-      for (let k = 0; k < laneCount; k++) addresses[k] = base + (words[place + lanes[k]] >>> 0);
+    const start = (isWide ? 0 : addressOf(words[scalarBase], words[scalarBase + 1])) + immediate;
+    if (accessOneBuffer(wave, transfer, start, place, isWide)) {
+      return wave.counters.issue(Queue.VectorMemory, use.writes, wave.cycle);
     }
-    if (highs >>> 0 < LOCAL_APERTURE) {
-      accessAdjacent(wave, transfer, 0, laneCount);
-      wave.counters.issue(Queue.VectorMemory, use.writes, wave.cycle);
-    } else accessApertures(wave, transfer, use, isFlat, immediate);
+    for (let k = 0; k < laneCount; k++) {
+      addresses[k] = start + addressOf(words[place + lanes[k]], isWide ? words[place + ROW + lanes[k]] : 0);
+    }
+    accessApertures(wave, transfer, use, isFlat, immediate);
   };
 }
 
-/** Some lane's address is not in device memory. The aperture is chosen before the instruction's offset is added. */
+/** Each lane goes its own way. The aperture is chosen before the instruction's offset is added. */
 function accessApertures(wave: Wave, transfer: Transfer, use: RegisterUse, isFlat: boolean, offset: number): void {
   let inLds = 0;
   for (let k = 0; k < wave.laneCount; k++) {

@@ -32,13 +32,13 @@ function compileAccesses(instruction: Instruction, target: Target): Action {
   const accesses = accessesOf(instruction, target);
   const addsLane = instruction.opcode.name.includes("_addtid_");
   const address = vgprPlace(instruction.src0);
+  if (accesses.length === 1 && !addsLane) return (wave) => perform(wave, accesses[0], address);
   return (wave) => {
-    const { words, lanes, laneCount } = wave;
+    const { words } = wave;
     // The address registers are copied, since the first of two loads may overwrite them.
-    for (let k = 0; k < laneCount; k++) {
-      words[Area.Staging + k] = addsLane ? (words[Operand.M0] & 0xffff) + 4 * lanes[k] : words[address + lanes[k]];
-    }
-    for (let i = 0; i < accesses.length; i++) perform(wave, accesses[i]);
+    if (!addsLane) words.copyWithin(Area.Staging, address, address + ROW);
+    else for (let lane = 0; lane < ROW; lane++) words[Area.Staging + lane] = (words[Operand.M0] & 0xffff) + 4 * lane;
+    for (let i = 0; i < accesses.length; i++) perform(wave, accesses[i], Area.Staging);
   };
 }
 
@@ -75,18 +75,19 @@ function alignmentOf({ kind, bytes }: Transfer, target: Target): number {
   return kind === "atomic" || target.generation < Generation.Gfx9 ? (bytes === 12 ? 16 : bytes) : 1;
 }
 
-function perform(wave: Wave, { transfer, offset }: Access): void {
-  const { words, laneCount, machine } = wave;
+function perform(wave: Wave, { transfer, offset }: Access, bases: number): void {
+  const { words, lanes, laneCount, machine } = wave;
   const { lds, target } = machine;
   const limit = target.features.ldsNeedsM0 ? Math.min(lds.size, words[Operand.M0] >>> 0) : lds.size;
-  const last = limit - transfer.bytes;
+  const last = (limit - transfer.bytes) | 0;
+  const found = offsets;
   // The sign bit of `trouble` is set by any lane that is out of range, or whose register alone is negative.
   let trouble = 0;
   let lowBits = 0;
   for (let k = 0; k < laneCount; k++) {
-    const base = words[Area.Staging + k];
+    const base = words[(bases + lanes[k]) | 0];
     const address = (base + offset) | 0;
-    offsets[k] = address;
+    found[k] = address;
     trouble |= base | address | (last - address);
     lowBits |= address;
   }
@@ -94,7 +95,7 @@ function perform(wave: Wave, { transfer, offset }: Access): void {
   if (trouble >= 0 && (lowBits & (align - 1)) === 0) return transfer.move(wave, lds.view, offsets, 0, laneCount);
   for (let k = 0; k < laneCount; k++) {
     const address = offsets[k] >>> 0;
-    if (isInRange(wave, transfer, words[Area.Staging + k], address)) {
+    if (isInRange(wave, transfer, words[bases + lanes[k]], address)) {
       checkAlignment(wave, address, align);
       transfer.move(wave, lds.view, offsets, k, k + 1);
     } else accessNothing(wave, transfer, k);

@@ -29,7 +29,7 @@ export function load(dst: number, bytes: number, signed: boolean, part: Part, ta
   if (bytes >= 4) {
     const move: Move = ({ words, lanes }, view, offsets, from, to) => {
       for (let at = 0, row = place; at < bytes; at += 4, row += ROW) {
-        for (let k = from; k < to; k++) words[row + lanes[k]] = view.getInt32(offsets[k] + at, true);
+        for (let k = from; k < to; k++) words[(row + lanes[k]) | 0] = view.getInt32((offsets[k] + at) | 0, true);
       }
     };
     return { kind: "load", bytes, move };
@@ -60,6 +60,9 @@ export function store(data: number, bytes: number, part: Part): Transfer {
       }
     }
   };
+  const moveWord: Move = ({ words, lanes }, view, offsets, from, to) => {
+    for (let k = from; k < to; k++) view.setInt32(offsets[k], words[(place + lanes[k]) | 0], true);
+  };
   const moveNarrow: Move = ({ words, lanes }, view, offsets, from, to) => {
     for (let k = from; k < to; k++) {
       const value = words[place + lanes[k]] >> shift;
@@ -67,7 +70,7 @@ export function store(data: number, bytes: number, part: Part): Transfer {
       else view.setInt16(offsets[k], value, true);
     }
   };
-  return { kind: "store", bytes, move: bytes >= 4 ? moveWords : moveNarrow };
+  return { kind: "store", bytes, move: bytes > 4 ? moveWords : bytes === 4 ? moveWord : moveNarrow };
 }
 
 /** Lanes take their turns in order. `dst` and `second` may be `Operand.None`. */

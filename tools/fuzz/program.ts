@@ -69,6 +69,7 @@ export const FEATURES = [
   "irreducible",
   "returns",
   "calls",
+  "indirect",
   "private",
   "local",
   "constant",

@@ -42,13 +42,12 @@ function call(scope: Scope): Statement {
   const helper = scope.random.pick(scope.helpers);
   const results = scope.variables.filter(({ type, uniform }) => type.text === helper.result.type.text && !uniform);
   const result = results.length > 0 ? scope.random.pick(results) : null;
-  return statement(
-    helper.parameters.map(({ type }) => randomExpression(scope, type)),
-    (out, operands) => {
-      const value = out.call(helper, operands);
-      if (result !== null) out.set(result, value);
-    },
-  );
+  const operands = helper.parameters.map(({ type }) => randomExpression(scope, type));
+  if (scope.features.has("indirect") && scope.random.chance(0.7)) operands.push(randomCondition(scope));
+  return statement(operands, (out, names) => {
+    const value = out.call(helper, names, names[helper.parameters.length]);
+    if (result !== null) out.set(result, value);
+  });
 }
 
 /** Gives each body a block that goes on to one join; an empty body's edge goes straight there. */

@@ -49,7 +49,7 @@ export function planTrial(subject: Trial["subject"], target: Target, seed: numbe
 export function featureLimits({ subject, target }: Trial, unwanted: readonly Feature[]): FeatureLimits {
   if (subject === "lli") return { never: [...unwanted, ...NOT_ON_HOST] };
   if (target.family === Family.TeraScale) {
-    return { never: [...unwanted, "flat", "lanes", "wide-atomics", "float-division"], always: ["flush"] };
+    return { never: [...unwanted, "flat", "indirect", "lanes", "wide-atomics", "float-division"], always: ["flush"] };
   }
   return { never: target.abi === Abi.Hsa ? unwanted : [...unwanted, "flat"] };
 }

@@ -38,10 +38,17 @@ export class Label {
 
 const NAME = /%v\d+/g;
 
+interface WrittenHelper {
+  readonly text: string;
+  /** A function of the same type that only returns a parameter. */
+  readonly standIn: string;
+  readonly resources: readonly Resource[];
+}
+
 class ModuleWriter {
   /** Declarations and globals. */
   readonly header = new Set<string>();
-  readonly helpers = new Map<Helper, { text: string; resources: Resource[] }>();
+  readonly helpers = new Map<Helper, WrittenHelper>();
 
   constructor(
     readonly program: Program,
@@ -227,13 +234,19 @@ export class FunctionWriter {
     this.effect(result === undefined ? "ret void" : `ret ${result.type.text} ${this.get(result)}`);
   }
 
-  call(helper: Helper, operands: readonly string[]): string {
-    const { resources } = this.module.helpers.get(helper) ?? this.writeHelper(helper);
+  /** With a condition, the call is through a pointer, to the helper or else to its stand-in. */
+  call(helper: Helper, operands: readonly string[], condition?: string): string {
+    const { resources, standIn } = this.module.helpers.get(helper) ?? this.writeHelper(helper);
     const passed = [
       ...helper.parameters.map(({ type }, index) => `${type.text} ${operands[index]}`),
       ...resources.map((resource) => `${resource.type(this)} ${this.use(resource)}`),
     ];
-    return this.value(`call ${helper.result.type.text} @${helper.name}(${passed.join(", ")})`, true);
+    let callee = `@${helper.name}`;
+    if (condition !== undefined) {
+      this.declare(standIn);
+      callee = this.value(`select i1 ${condition}, ptr ${callee}, ptr ${callee}.idle`);
+    }
+    return this.value(`call ${helper.result.type.text} ${callee}(${passed.join(", ")})`, true);
   }
 
   /** The text of the function's blocks. */
@@ -265,15 +278,20 @@ export class FunctionWriter {
       .join("");
   }
 
-  private writeHelper(helper: Helper): { text: string; resources: Resource[] } {
+  private writeHelper(helper: Helper): WrittenHelper {
     const out = new FunctionWriter(this.module, helper);
     const body = out.finish(helper.body);
     const parameters = [
       ...helper.parameters.map(({ type, name }) => `${type.text} %${name}`),
       ...[...out.resources].map(([resource, name]) => `${resource.type(out)} ${name}`),
     ];
-    const head = `define internal ${helper.result.type.text} @${helper.name}(${parameters.join(", ")})`;
-    const written = { text: `${head} ${helper.attribute}#1 {\n${body}}`, resources: [...out.resources.keys()] };
+    const { type, name: result } = helper.result;
+    const head = (name: string): string => `define internal ${type.text} @${name}(${parameters.join(", ")})`;
+    const written = {
+      text: `${head(helper.name)} ${helper.attribute}#1 {\n${body}}`,
+      standIn: `${head(`${helper.name}.idle`)} #1 {\n  ret ${type.text} %${result}\n}`,
+      resources: [...out.resources.keys()],
+    };
     this.module.helpers.set(helper, written);
     return written;
   }

@@ -44,7 +44,9 @@ export function lowerPointerAdd(b: Expander, parts: Parts, value: Value): Value 
     ({ variable: offset, constant } = peeled);
     noWrap &&= peeled.noWrap;
   }
-  if (hasConstant(base, Op.Add) && Math.abs(signedValue(base.args[1])) < limit) {
+  // With no offset field to take it, a constant is better left on the base, which is often uniform and shared.
+  const hasOffsets = !wide || b.features.hasGlobal || b.features.hasAddr64;
+  if (hasOffsets && hasConstant(base, Op.Add) && Math.abs(signedValue(base.args[1])) < limit) {
     constant += signedValue(base.args[1]);
     noWrap &&= (base.flags & Flag.NoUnsignedWrap) !== 0;
     base = base.args[0];

@@ -5,6 +5,7 @@
  */
 import { Operand } from "../../isa/gcn/instruction.ts";
 import { Format, Trait } from "../../isa/gcn/opcode.ts";
+import { limitsOf } from "./limits.ts";
 import { Bank, type MachineBlock, type MachineFunction, type MachineInstruction, type Ref, sizeOf } from "./machine.ts";
 import { scalarLoadName } from "./select/memory.ts";
 
@@ -14,7 +15,13 @@ const REACH = 64;
 
 function isCandidate(instruction: MachineInstruction): boolean {
   const { opcode, src1, invariant, ordered } = instruction;
-  return opcode.format === Format.Smem && (opcode.traits & Trait.Loads) !== 0 && invariant && !ordered && src1 === Operand.None;
+  return (
+    opcode.format === Format.Smem &&
+    (opcode.traits & Trait.Loads) !== 0 &&
+    invariant &&
+    !ordered &&
+    src1 === Operand.None
+  );
 }
 
 export function mergeScalarLoads(fn: MachineFunction): void {
@@ -49,9 +56,10 @@ function endOf(load: MachineInstruction): number {
 function mergeGroup(fn: MachineFunction, loads: MachineInstruction[], absorbed: Set<MachineInstruction>): void {
   loads.sort((a, b) => a.immediate - b.immediate);
   const limit = Math.max(...loads.map(endOf));
-  for (let first = 0; first < loads.length; ) {
+  const sizes = SIZES.filter((size) => 4 * size <= limitsOf(fn).sgprs);
+  for (let first = 0; first < loads.length;) {
     let run = [loads[first]];
-    for (const size of SIZES) {
+    for (const size of sizes) {
       const candidates = runWithin(loads, first, size, limit);
       if (candidates.length < 2) continue;
       run = candidates;
@@ -63,7 +71,12 @@ function mergeGroup(fn: MachineFunction, loads: MachineInstruction[], absorbed: 
 }
 
 /** The loads from `first` on that one of `size` words can replace while using more than half of them. */
-function runWithin(loads: readonly MachineInstruction[], first: number, size: number, limit: number): MachineInstruction[] {
+function runWithin(
+  loads: readonly MachineInstruction[],
+  first: number,
+  size: number,
+  limit: number,
+): MachineInstruction[] {
   const start = loads[first].immediate;
   const run: MachineInstruction[] = [];
   let used = 0;
@@ -79,7 +92,12 @@ function runWithin(loads: readonly MachineInstruction[], first: number, size: nu
   return 2 * used > size ? run : [];
 }
 
-function replaceRun(fn: MachineFunction, run: readonly MachineInstruction[], size: number, absorbed: Set<MachineInstruction>): void {
+function replaceRun(
+  fn: MachineFunction,
+  run: readonly MachineInstruction[],
+  size: number,
+  absorbed: Set<MachineInstruction>,
+): void {
   const start = run[0].immediate;
   const parts: Ref[] = [];
   let reached = start;

@@ -1,0 +1,43 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { agreesWithInterpreter, INPUT, ITEMS, kernel, listing, outputOf } from "./harness.ts";
+
+function stores(body) {
+  return kernel(`${body}\nstore i32 %r, G %op\nret void`);
+}
+
+test("lane operations see the lanes that the interpreter's do", () => {
+  const source = stores(`%from = shl i32 %x, 2
+  %near = and i32 %from, 124
+  %a = call i32 @llvm.amdgcn.ds.bpermute(i32 %near, i32 %x)
+  %b = call i32 @llvm.amdgcn.readlane.i32(i32 %a, i32 %u)
+  %c = call i32 @llvm.amdgcn.writelane.i32(i32 %b, i32 %u, i32 %x)
+  %negative = icmp slt i32 %x, 0
+  %mask = call i64 @llvm.amdgcn.ballot.i64(i1 %negative)
+  %low = trunc i64 %mask to i32
+  %d = call i32 @llvm.amdgcn.mbcnt.lo(i32 %low, i32 %c)
+  %r = add i32 %d, %a`);
+  agreesWithInterpreter(source, { chips: ["fiji", "gfx900"] });
+});
+
+test("a reduction covers the active lanes of each wavefront", () => {
+  const expected = INPUT.slice(0, ITEMS).map((_, t) =>
+    Math.max(...INPUT.slice(t & ~63, Math.min(ITEMS, (t | 63) + 1))),
+  );
+  assert.deepEqual(
+    outputOf(stores("%r = call i32 @llvm.amdgcn.wave.reduce.umax.i32(i32 %x, i32 0)"), { cpu: "tahiti" }),
+    expected,
+  );
+});
+
+test("DPP keeps the old value in lanes that have no source", () => {
+  const source = stores("%r = call i32 @llvm.amdgcn.update.dpp.i32(i32 %t, i32 %x, i32 273, i32 15, i32 15, i1 false)");
+  const expected = INPUT.slice(0, ITEMS).map((_, t) => (t % 16 === 0 ? t : INPUT[t - 1]));
+  assert.deepEqual(outputOf(source, { cpu: "gfx900" }), expected);
+});
+
+test("an intrinsic that the chip lacks is refused by name", () => {
+  const source = stores("%r = call i32 @llvm.amdgcn.udot4(i32 %x, i32 %x, i32 0, i1 false)");
+  assert.match(listing(source, "gfx906"), /v_dot4_u32_u8/);
+  assert.throws(() => listing(source, "gfx900"), /llvm\.amdgcn\.udot4 is not supported on gfx900/);
+});

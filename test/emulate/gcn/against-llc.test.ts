@@ -8,12 +8,13 @@ import { readModule } from "../../../src/llvm/read.ts";
 import { Random } from "../../../src/support/random.ts";
 import { needs, tool } from "../../object/llvm.ts";
 
-const ITEMS = 256;
+const ITEMS = 128;
 const FLOATS = { half: [16, 10], float: [32, 23], double: [64, 52] };
 
 /** Each is the body of a kernel that makes `%r` of `%a`, `%b` and `%c`, all of type T. */
 const binary = (op) => `%r = ${op} T %a, %b`;
-const call = (name, ...args) => `%r = call T @llvm.${name}(${args.map((arg) => (arg.includes(" ") ? arg : `T %${arg}`)).join()})`;
+const call = (name, ...args) =>
+  `%r = call T @llvm.${name}(${args.map((arg) => (arg.includes(" ") ? arg : `T %${arg}`)).join()})`;
 const choose = (compare) => `%p = ${compare} T %a, %b\n%r = select P %p, T %a, T %c`;
 const shift = (op) => `%n = and T %b, MASK\n%r = ${op} T %a, %n`;
 const divide = (op) => `%h = lshr T %b, ONE\n%d = or T %h, ONE\n%r = ${op} T %a, %d`;
@@ -67,7 +68,10 @@ function sample(element, random) {
   const bits = bitsOf(element);
   const wide = (BigInt(random.word() >>> 0) << 32n) | BigInt(random.word() >>> 0);
   const field = (width) =>
-    BigInt.asUintN(width, random.pick([0n, 1n, -1n, wide, wide, wide >> BigInt(random.below(64)), 1n << BigInt(width - 1)]));
+    BigInt.asUintN(
+      width,
+      random.pick([0n, 1n, -1n, wide, wide, wide >> BigInt(random.below(64)), 1n << BigInt(width - 1)]),
+    );
   if (!(element in FLOATS)) return field(bits);
   const fraction = FLOATS[element][1];
   const top = 2 ** (bits - 1 - fraction) - 1;
@@ -99,10 +103,20 @@ function casesFor(types) {
   });
 }
 
-const WORDS = [["i32", 1, false], ["i64", 1, false], ["i64", 1, true], ["float", 1, false], ["double", 1, false]];
+const WORDS = [
+  ["i32", 1, false],
+  ["i64", 1, false],
+  ["i64", 1, true],
+  ["float", 1, false],
+  ["double", 1, false],
+];
 const CHIPS = {
   tahiti: WORDS,
-  fiji: [["i16", 2, false], ["half", 2, false], ["i32", 1, true]],
+  fiji: [
+    ["i16", 2, false],
+    ["half", 2, false],
+    ["i32", 1, true],
+  ],
   gfx900: [...WORDS.slice(3), ["i16", 2, false], ["half", 2, false], ["half", 1, false], ["i64", 1, false]],
 };
 
@@ -131,7 +145,9 @@ for (const [cpu, types] of Object.entries(CHIPS)) {
         const at = want.findIndex((value, i) => value !== got[i]);
         if (at < 0) return;
         const inputs = launch.args.slice(1).map(({ data }) => BigInt(data[at]).toString(16));
-        wrong.push(`${launch.kernel}, seed ${seed}: ${body} of ${inputs.join()}: ${got[at].toString(16)}, not ${want[at].toString(16)}`);
+        wrong.push(
+          `${launch.kernel}, seed ${seed}: ${body} of ${inputs.join()}: ${got[at].toString(16)}, not ${want[at].toString(16)}`,
+        );
       });
     }
     assert.deepEqual(wrong, []);

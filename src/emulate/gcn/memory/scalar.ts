@@ -1,4 +1,4 @@
-/** SMRD and SMEM instructions. The low two bits of an address are ignored. */
+/** SMRD and SMEM instructions. They move whole, aligned words. */
 import { type Instruction, Operand } from "../../../isa/gcn/instruction.ts";
 import { isAtomic, Trait } from "../../../isa/gcn/opcode.ts";
 import { addressOf, highWord, lowWord } from "../../../launch/memory.ts";

@@ -4,7 +4,7 @@ import { compileFunction } from "../codegen/gcn/index.ts";
 import type { InlineAssembler } from "../codegen/gcn/splice-assembly.ts";
 import { fixupKindOf } from "../object/program/placement.ts";
 import { inputError, SourceText } from "../support/diagnostics.ts";
-import { Family } from "../target/chips.ts";
+import { Family, isRdna } from "../target/chips.ts";
 import type { Target } from "../target/target.ts";
 import type { BackEnd } from "./build-program.ts";
 
@@ -24,6 +24,7 @@ const BACK_ENDS: Partial<Record<Family, BackEnd>> = {
 
 export function backEndFor({ family, chip }: Target): BackEnd {
   const backEnd = BACK_ENDS[family];
+  if (isRdna(chip.generation)) throw inputError(`${chip.name} is an RDNA chip, for which compiling is not supported`);
   if (backEnd === undefined) throw inputError(`compiling for ${chip.name} is not supported`);
   return backEnd;
 }

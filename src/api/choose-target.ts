@@ -1,13 +1,13 @@
 /** Settles the target from the options and from what the module says of itself. The options win. */
-import type { Func, Module } from "../ir/module.ts";
+import { type Func, Linkage, type Module } from "../ir/module.ts";
 import { type Diagnostic, diagnosticAt, inputError } from "../support/diagnostics.ts";
 import { didYouMean } from "../support/suggest.ts";
-import { Family, findChip } from "../target/chips.ts";
+import { Family, findChip, isRdna } from "../target/chips.ts";
 import { resolveTarget, type Target } from "../target/target.ts";
 import { parseTriple } from "../target/triple.ts";
 import type { TargetOptions } from "./options.ts";
 
-const ID_SETTINGS = ["xnack", "sramecc"];
+const KNOWN_FEATURES = ["xnack", "sramecc", "cumode", "wavefrontsize32", "wavefrontsize64"];
 
 /** Whether the options call for GCN's data layout; undefined leaves it to the module. */
 export function widePointersFor({ cpu, triple }: TargetOptions): boolean | undefined {
@@ -32,7 +32,7 @@ export function chooseTarget(module: Module, options: TargetOptions, warnings: D
   const target = resolveTarget({
     cpu,
     triple: options.triple ?? module.triple,
-    features: `${moduleSettings(module)},${options.features ?? ""}`,
+    features: `${moduleSettings(module)},${waveSettings(module, cpu, options, warnings)},${options.features ?? ""}`,
     codeObjectVersion: codeObjectVersion(module, options),
   });
 
@@ -42,16 +42,42 @@ export function chooseTarget(module: Module, options: TargetOptions, warnings: D
     warnings.push(diagnosticAt("warning", message, other.source, other.position));
   }
   for (const feature of target.switches.keys()) {
-    const hint = ID_SETTINGS.includes(feature) ? "" : didYouMean(feature, ID_SETTINGS);
+    const hint = KNOWN_FEATURES.includes(feature) ? "" : didYouMean(feature, KNOWN_FEATURES);
     if (hint !== "") warnings.push(diagnosticAt("warning", `the unknown feature '${feature}' is passed over${hint}`));
   }
   return target;
 }
 
-/** Of a function's features, only those of a target id are not decided by the chip. */
+/** The settings of a target id. But for these and RDNA's modes, a function's features are decided by the chip. */
 function moduleSettings({ functions }: Module): string {
   const lists = new Set(functions.map((fn) => fn.attributes.get("target-features") ?? ""));
   return [...lists].flatMap((list) => list.match(/[+-](xnack|sramecc)(?=,|$)/g) ?? []).join(",");
+}
+
+function lastWaveSize(features: string | undefined): string | undefined {
+  return features?.match(/\+wavefrontsize(32|64)(?=,|$)/g)?.at(-1);
+}
+
+/** A module has one wave size. It is in CU mode only if all that others can reach says so: WGP code is right in both. */
+function waveSettings({ functions }: Module, cpu: string, options: TargetOptions, warnings: Diagnostic[]): string {
+  const chip = findChip(cpu.trim().split(":")[0]);
+  if (chip === undefined || !isRdna(chip.generation)) return "";
+  const defined = functions.filter((fn) => fn.blocks.length > 0);
+  const sizeOf = (fn: Func): string | undefined => lastWaveSize(fn.attributes.get("target-features"));
+  const first = defined.find((fn) => sizeOf(fn) !== undefined);
+  const asked = lastWaveSize(options.features);
+  const size = asked ?? (first && sizeOf(first));
+  const other = defined.find((fn) => (sizeOf(fn) ?? size) !== size);
+  if (other !== undefined) {
+    const made = `@${other.name} was made for ${sizeOf(other)}`;
+    if (asked === undefined)
+      throw other.error(`two wave sizes in one module are not supported: @${first?.name} has ${size}`);
+    warnings.push(diagnosticAt("warning", `${made}, but is compiled for ${asked}`, other.source, other.position));
+  }
+  const visible = defined.filter((fn) => fn.isKernel || fn.linkage !== Linkage.Internal);
+  const cuMode =
+    visible.length > 0 && visible.every((fn) => /\+cumode(,|$)/.test(fn.attributes.get("target-features") ?? ""));
+  return `${size ?? ""},${cuMode ? "+cumode" : ""}`;
 }
 
 /** The front end has built the version's layout of hidden arguments into the code, so no option can change it. */

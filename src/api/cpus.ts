@@ -1,5 +1,5 @@
 /** The list of chips. */
-import { allChips, Family, familyOf, Generation } from "../target/chips.ts";
+import { allChips, Family, familyOf, Generation, isRdna } from "../target/chips.ts";
 import { usualTriple } from "../target/target.ts";
 
 export interface Cpu {
@@ -21,6 +21,11 @@ const GENERATION_NAMES: Readonly<Record<Generation, string>> = {
   [Generation.Gfx7]: "gfx7",
   [Generation.Gfx8]: "gfx8",
   [Generation.Gfx9]: "gfx9",
+  [Generation.Gfx10]: "gfx10.1",
+  [Generation.Gfx10_3]: "gfx10.3",
+  [Generation.Gfx11]: "gfx11",
+  [Generation.Gfx11_5]: "gfx11.5",
+  [Generation.Gfx12]: "gfx12",
 };
 
 /** Every chip that skerry knows, oldest first. */
@@ -28,7 +33,7 @@ export function cpus(): Cpu[] {
   return allChips().map(({ name, aliases, generation }) => ({
     name,
     aliases: [...aliases],
-    family: familyOf(generation) === Family.TeraScale ? "terascale" : "gcn",
+    family: familyOf(generation) === Family.TeraScale ? "terascale" : isRdna(generation) ? "rdna" : "gcn",
     generation: GENERATION_NAMES[generation],
     triple: usualTriple(generation),
   }));

@@ -58,17 +58,31 @@ export const CONFIG_FIELDS = {
   STACK_SIZE: [0, 8, 8],
   /** In `DB_SHADER_CONTROL`. */
   KILL_ENABLE: [0, 6, 1],
-  /** In `SPI_SHADER_PGM_RSRC2_PS`, in units of `ldsGranule`. */
+  /** In `SPI_SHADER_PGM_RSRC2_PS`, in units of `pixelLdsGranule`. */
   EXTRA_LDS_SIZE: [0, 8, 8],
-  /** In `*_TMPRING_SIZE`: a wave's scratch memory, in units of `SCRATCH_GRANULE`. */
-  WAVESIZE: [0, 12, 13],
+  /** In `*_TMPRING_SIZE`: a wave's scratch memory, in units of `scratchGranule`. Older chips have fewer bits. */
+  WAVESIZE: [0, 12, 18],
 } as const satisfies Record<string, Field>;
 
+/** The largest of the units in which a wave is given scratch memory. */
 export const SCRATCH_GRANULE = 1024;
+
+export function scratchGranule({ generation }: Target): number {
+  return generation >= Generation.Gfx11 ? 256 : SCRATCH_GRANULE;
+}
+
+export function maxWaveScratchBytes(target: Target): number {
+  const bits = target.generation >= Generation.Gfx12 ? 18 : target.generation >= Generation.Gfx11 ? 15 : 13;
+  return (2 ** bits - 1) * scratchGranule(target);
+}
 
 /** The unit, in bytes, of `LDS_SIZE` in COMPUTE_PGM_RSRC2, or of `SQ_LDS_ALLOC`. */
 export function ldsGranule({ generation }: Target): number {
   return generation < Generation.Gfx6 ? 4 : generation === Generation.Gfx6 ? 256 : 512;
+}
+
+export function pixelLdsGranule(target: Target): number {
+  return ldsGranule(target) * (target.generation >= Generation.Gfx11 ? 2 : 1);
 }
 
 export function configField(word: number, [, bit, width]: Field): number {

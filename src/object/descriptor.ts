@@ -4,8 +4,15 @@
  * COMPUTE_PGM_RSRC1 and 2, so this table describes a GCN kernel for every ABI.
  */
 import { inputError } from "../support/diagnostics.ts";
-import { Generation } from "../target/chips.ts";
-import { addressableSgprs, reservedSgprs, totalSgprs, usesXnack } from "../target/occupancy.ts";
+import { Generation, isRdna } from "../target/chips.ts";
+import {
+  addressableSgprs,
+  MAX_VGPRS,
+  maxTotalSgprs,
+  reservedSgprs,
+  totalSgprs,
+  usesXnack,
+} from "../target/occupancy.ts";
 import type { Target } from "../target/target.ts";
 import { type Field, readField, writeField } from "./fields.ts";
 
@@ -13,13 +20,13 @@ export const DESCRIPTOR_SIZE = 64;
 export const DESCRIPTOR_ALIGN = 64;
 /** The distance from the descriptor to the code: 8 bytes, filled in by `Rel64` with this number as the addend. */
 export const ENTRY_OFFSET = 16;
+export const RSRC3 = 44;
 export const RSRC1 = 48;
 export const RSRC2 = 52;
 export const PROPERTIES = 56;
 
 const VGPR_BLOCKS: Field = [RSRC1, 0, 6];
 const SGPR_BLOCKS: Field = [RSRC1, 6, 4];
-const VGPR_GRANULE = 4;
 const SGPR_GRANULE = 8;
 const MAX_USER_SGPRS = 16;
 
@@ -36,6 +43,7 @@ export const DESCRIPTOR_FIELDS = {
   user_sgpr_dispatch_id: [PROPERTIES, 4, 1],
   user_sgpr_flat_scratch_init: [PROPERTIES, 5, 1],
   user_sgpr_private_segment_size: [PROPERTIES, 6, 1],
+  wavefront_size32: [PROPERTIES, 10, 1],
   uses_dynamic_stack: [PROPERTIES, 11, 1],
   system_sgpr_private_segment_wavefront_offset: [RSRC2, 0, 1],
   system_sgpr_workgroup_id_x: [RSRC2, 7, 1],
@@ -55,6 +63,12 @@ export const DESCRIPTOR_FIELDS = {
   dx10_clamp: [RSRC1, 21, 1],
   ieee_mode: [RSRC1, 23, 1],
   fp16_overflow: [RSRC1, 26, 1],
+  workgroup_processor_mode: [RSRC1, 29, 1],
+  memory_ordered: [RSRC1, 30, 1],
+  forward_progress: [RSRC1, 31, 1],
+  shared_vgpr_count: [RSRC3, 0, 4],
+  inst_pref_size: [RSRC3, 4, 8],
+  round_robin_scheduling: [RSRC1, 21, 1],
   exception_fp_ieee_invalid_op: [RSRC2, 24, 1],
   exception_fp_denorm_src: [RSRC2, 25, 1],
   exception_fp_ieee_div_zero: [RSRC2, 26, 1],
@@ -71,12 +85,49 @@ function allFields(): DescriptorField[] {
   return Object.keys(DESCRIPTOR_FIELDS) as DescriptorField[];
 }
 
-/** Whether `.amdhsa_NAME` is a directive on this chip. */
-export function isDescriptorField(name: string, { generation }: Target): name is DescriptorField {
-  if (name === "reserve_flat_scratch") return generation >= Generation.Gfx7;
-  if (name === "reserve_xnack_mask") return generation >= Generation.Gfx8;
-  if (name === "fp16_overflow") return generation >= Generation.Gfx9;
-  return Object.hasOwn(DESCRIPTOR_FIELDS, name);
+/** The first and the last generation of each field that some chips lack. */
+const GENERATIONS: Readonly<Partial<Record<DescriptorField, readonly [Generation, Generation]>>> = {
+  user_sgpr_private_segment_buffer: [Generation.Gfx6, Generation.Gfx10_3],
+  user_sgpr_flat_scratch_init: [Generation.Gfx6, Generation.Gfx10_3],
+  wavefront_size32: [Generation.Gfx10, Generation.Gfx12],
+  reserve_flat_scratch: [Generation.Gfx7, Generation.Gfx10_3],
+  reserve_xnack_mask: [Generation.Gfx8, Generation.Gfx12],
+  dx10_clamp: [Generation.Gfx6, Generation.Gfx11_5],
+  ieee_mode: [Generation.Gfx6, Generation.Gfx11_5],
+  fp16_overflow: [Generation.Gfx9, Generation.Gfx12],
+  workgroup_processor_mode: [Generation.Gfx10, Generation.Gfx12],
+  memory_ordered: [Generation.Gfx10, Generation.Gfx12],
+  forward_progress: [Generation.Gfx10, Generation.Gfx12],
+  shared_vgpr_count: [Generation.Gfx10, Generation.Gfx11_5],
+  inst_pref_size: [Generation.Gfx11, Generation.Gfx12],
+  round_robin_scheduling: [Generation.Gfx12, Generation.Gfx12],
+};
+
+/** The fields that the chip has. The others are zero in what is decoded, and are passed over in what is encoded. */
+export function descriptorFields({ generation }: Target): DescriptorField[] {
+  return allFields().filter((name) => {
+    const range = GENERATIONS[name];
+    return range === undefined || (generation >= range[0] && generation <= range[1]);
+  });
+}
+
+/** Less `.amdhsa_`. The bit that enables scratch memory is renamed on chips where it no longer brings an SGPR. */
+export function directiveOf(name: DescriptorField, { features }: Target): string {
+  const renamed = name === "system_sgpr_private_segment_wavefront_offset" && features.hasArchitectedScratch;
+  return renamed ? "enable_private_segment" : name;
+}
+
+export function findDescriptorField(directive: string, target: Target): DescriptorField | undefined {
+  return descriptorFields(target).find((name) => directiveOf(name, target) === directive);
+}
+
+/** Where the field is on this chip. */
+export function descriptorField(name: DescriptorField, { generation }: Target): Field | null {
+  return name === "inst_pref_size" && generation < Generation.Gfx12 ? [RSRC3, 4, 6] : DESCRIPTOR_FIELDS[name];
+}
+
+function vgprGranule(isWave32: boolean): number {
+  return isWave32 ? 8 : 4;
 }
 
 /**
@@ -88,11 +139,13 @@ export function defaultDescriptor(target: Target): KernelDescriptor {
   for (const name of allFields()) descriptor[name] = 0;
   descriptor.system_sgpr_workgroup_id_x = 1;
   descriptor.reserve_vcc = 1;
-  descriptor.reserve_flat_scratch = Number(target.features.hasFlat);
+  descriptor.reserve_flat_scratch = Number(target.features.hasFlat && !target.features.hasArchitectedScratch);
   descriptor.reserve_xnack_mask = Number(usesXnack(target));
   descriptor.float_denorm_mode_16_64 = 3;
-  descriptor.dx10_clamp = 1;
-  descriptor.ieee_mode = 1;
+  descriptor.dx10_clamp = descriptor.ieee_mode = Number(target.features.hasIeeeMode);
+  descriptor.wavefront_size32 = Number(target.features.waveSize === 32);
+  descriptor.workgroup_processor_mode = Number(target.wgpMode);
+  descriptor.memory_ordered = descriptor.forward_progress = Number(isRdna(target.generation));
   return descriptor;
 }
 
@@ -121,35 +174,44 @@ export function encodeDescriptor(descriptor: KernelDescriptor, target: Target): 
     throw inputError(`user_sgpr_count is ${userSgprs}, but the enabled user SGPRs number ${implied}`);
   }
   if (userSgprs > MAX_USER_SGPRS) throw inputError(`too many user SGPRs: ${userSgprs}; the limit is ${MAX_USER_SGPRS}`);
-  for (const name of allFields()) {
-    const field = DESCRIPTOR_FIELDS[name];
+  for (const name of descriptorFields(target)) {
+    const field = descriptorField(name, target);
     const value = name === "user_sgpr_count" ? userSgprs : descriptor[name];
     if (field !== null && value !== 0) writeField(bytes, field, value, name);
   }
   const blocks = (count: number, granule: number): number => Math.ceil(Math.max(count, 1) / granule) - 1;
   const vgprs = descriptor.next_free_vgpr;
-  if (vgprs < 0 || vgprs > 256) throw inputError(`${vgprs} VGPRs are out of range: the limit is 256`);
-  writeField(bytes, VGPR_BLOCKS, blocks(vgprs, VGPR_GRANULE), "the VGPR count");
-  writeField(bytes, SGPR_BLOCKS, blocks(descriptorSgprs(descriptor, target), SGPR_GRANULE), "the SGPR count");
+  if (vgprs < 0 || vgprs > MAX_VGPRS) throw inputError(`${vgprs} VGPRs are out of range: the limit is ${MAX_VGPRS}`);
+  const isWave32 = descriptor.wavefront_size32 !== 0;
+  const vgprBlocks = blocks(vgprs, vgprGranule(isWave32));
+  writeField(bytes, VGPR_BLOCKS, vgprBlocks, "the VGPR count");
+  if (descriptor.shared_vgpr_count > 0 && isWave32) throw inputError("shared_vgpr_count must be 0 in wave32");
+  if (2 * descriptor.shared_vgpr_count + vgprBlocks > 63)
+    throw inputError(`with the shared ones, there are more than ${MAX_VGPRS} VGPRs`);
+  const sgprs = descriptorSgprs(descriptor, target);
+  // Every RDNA wave has a full set, and the field must be zero.
+  if (!isRdna(target.generation)) writeField(bytes, SGPR_BLOCKS, blocks(sgprs, SGPR_GRANULE), "the SGPR count");
   return bytes;
 }
 
 /** The registers that a descriptor or an `amd_kernel_code_t` grants, the reserved pairs included. */
-export function grantedRegisters(bytes: Uint8Array): { vgprs: number; sgprs: number } {
+export function grantedRegisters(bytes: Uint8Array, target: Target): { vgprs: number; sgprs: number } {
+  const rdna = isRdna(target.generation);
+  const isWave32 = rdna && readField(bytes, DESCRIPTOR_FIELDS.wavefront_size32) !== 0;
   return {
-    vgprs: (readField(bytes, VGPR_BLOCKS) + 1) * VGPR_GRANULE,
-    sgprs: (readField(bytes, SGPR_BLOCKS) + 1) * SGPR_GRANULE,
+    vgprs: (readField(bytes, VGPR_BLOCKS) + 1) * vgprGranule(isWave32),
+    sgprs: rdna ? maxTotalSgprs(target) : (readField(bytes, SGPR_BLOCKS) + 1) * SGPR_GRANULE,
   };
 }
 
 /** The bytes keep only rounded totals of the registers, so these come back as some values that encode alike. */
 export function decodeDescriptor(bytes: Uint8Array, target: Target): KernelDescriptor {
   const descriptor = defaultDescriptor(target);
-  for (const name of allFields()) {
-    const field = DESCRIPTOR_FIELDS[name];
+  for (const name of descriptorFields(target)) {
+    const field = descriptorField(name, target);
     if (field !== null) descriptor[name] = readField(bytes, field);
   }
-  const { vgprs, sgprs } = grantedRegisters(bytes);
+  const { vgprs, sgprs } = grantedRegisters(bytes, target);
   const reserved = reservedSgprs(target, true, target.features.hasFlat);
   descriptor.next_free_vgpr = vgprs;
   descriptor.next_free_sgpr = Math.min(sgprs - reserved, addressableSgprs(target));
@@ -159,10 +221,10 @@ export function decodeDescriptor(bytes: Uint8Array, target: Target): KernelDescr
 /** The block of directives, from `.amdhsa_kernel` to its end. `symbol` is quoted already, if it needs to be. */
 export function formatDescriptor(symbol: string, descriptor: KernelDescriptor, target: Target): string {
   let text = `\t.amdhsa_kernel ${symbol}\n`;
-  for (const name of allFields()) {
+  for (const name of descriptorFields(target)) {
     // The target id decides about the XNACK mask.
-    if (!isDescriptorField(name, target) || name === "reserve_xnack_mask") continue;
-    text += `\t\t.amdhsa_${name} ${descriptor[name]}\n`;
+    if (name === "reserve_xnack_mask") continue;
+    text += `\t\t.amdhsa_${directiveOf(name, target)} ${descriptor[name]}\n`;
   }
   return `${text}\t.end_amdhsa_kernel\n`;
 }

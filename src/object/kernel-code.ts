@@ -1,4 +1,5 @@
 /** `amd_kernel_code_t`: the 256 bytes in front of a kernel's code on `mesa3d`, and the block that spells them out. */
+import { isRdna } from "../target/chips.ts";
 import type { Target } from "../target/target.ts";
 import { DESCRIPTOR_FIELDS as SHARED, PROPERTIES, RSRC1, RSRC2 } from "./descriptor.ts";
 import { type Field, readField, writeField } from "./fields.ts";
@@ -23,9 +24,9 @@ export const KERNEL_CODE_FIELDS = {
   enable_dx10_clamp: SHARED.dx10_clamp,
   debug_mode: [RSRC1, 22, 1],
   enable_ieee_mode: SHARED.ieee_mode,
-  enable_wgp_mode: [RSRC1, 29, 1],
-  enable_mem_ordered: [RSRC1, 30, 1],
-  enable_fwd_progress: [RSRC1, 31, 1],
+  enable_wgp_mode: SHARED.workgroup_processor_mode,
+  enable_mem_ordered: SHARED.memory_ordered,
+  enable_fwd_progress: SHARED.forward_progress,
   enable_sgpr_private_segment_wave_byte_offset: SHARED.system_sgpr_private_segment_wavefront_offset,
   user_sgpr_count: SHARED.user_sgpr_count,
   enable_trap_handler: [RSRC2, 6, 1],
@@ -47,7 +48,7 @@ export const KERNEL_CODE_FIELDS = {
   enable_sgpr_grid_workgroup_count_x: [PROPERTIES, 7, 1],
   enable_sgpr_grid_workgroup_count_y: [PROPERTIES, 8, 1],
   enable_sgpr_grid_workgroup_count_z: [PROPERTIES, 9, 1],
-  enable_wavefront_size32: [PROPERTIES, 10, 1],
+  enable_wavefront_size32: SHARED.wavefront_size32,
   enable_ordered_append_gds: [PROPERTIES, 16, 1],
   private_element_size: [PROPERTIES, 17, 2],
   is_ptr64: [PROPERTIES, 19, 1],
@@ -119,19 +120,29 @@ export function findKernelCodeField(name: string): KernelCodeField | undefined {
   return Object.hasOwn(ALIASES, name) ? ALIASES[name] : undefined;
 }
 
+/** The major version, the minor one and the stepping. Those of a generic chip are the ones that LLVM gives it. */
+function versionOf(chip: string): number[] {
+  const [, major, minor, stepping] =
+    /^gfx(\d+)(\d)([\da-f])$/.exec(chip) ?? /^gfx(\d+)(?:-(\d))?-generic$/.exec(chip) ?? [];
+  return [Number(major ?? 0), Number(minor ?? 0), chip === "gfx11-generic" ? 3 : parseInt(stepping ?? "0", 16)];
+}
+
 export function defaultKernelCode(target: Target): KernelCode {
   const code = decodeKernelCode(new Uint8Array(KERNEL_CODE_SIZE));
-  const [, major, minor = "0", stepping = "0"] = /^gfx(\d+?)(?:(\d)([\da-f])$|-)/.exec(target.chip.name) ?? ["", "0"];
+  const [major, minor, stepping] = versionOf(target.chip.name);
   code.amd_code_version_major = 1;
   code.amd_code_version_minor = 2;
   code.amd_machine_kind = 1;
-  code.amd_machine_version_major = Number(major);
-  code.amd_machine_version_minor = Number(minor);
-  code.amd_machine_version_stepping = parseInt(stepping, 16);
+  code.amd_machine_version_major = major;
+  code.amd_machine_version_minor = minor;
+  code.amd_machine_version_stepping = stepping;
   code.kernel_code_entry_byte_offset = KERNEL_CODE_SIZE;
   // Powers of two.
   code.kernarg_segment_alignment = code.group_segment_alignment = code.private_segment_alignment = 4;
   code.wavefront_size = Math.log2(target.features.waveSize);
+  code.enable_wavefront_size32 = Number(target.features.waveSize === 32);
+  code.enable_wgp_mode = Number(target.wgpMode);
+  code.enable_mem_ordered = code.enable_fwd_progress = Number(isRdna(target.generation));
   code.call_convention = -1;
   return code;
 }

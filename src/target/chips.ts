@@ -20,6 +20,15 @@ export const enum Generation {
   Gfx7,
   Gfx8,
   Gfx9,
+  /** RDNA 1, gfx10.1. */
+  Gfx10,
+  /** RDNA 2. */
+  Gfx10_3,
+  /** RDNA 3. */
+  Gfx11,
+  Gfx11_5,
+  /** RDNA 4, gfx12.0. */
+  Gfx12,
 }
 
 export interface Chip {
@@ -77,6 +86,31 @@ export function allChips(): readonly Chip[] {
     chip("gfx909", Generation.Gfx9, 0x31, { hasMadMix: true }),
     chip("gfx90c", Generation.Gfx9, 0x32, { hasMadMix: true }),
     chip("gfx9-generic", Generation.Gfx9, 0x51),
+    chip("gfx1010", Generation.Gfx10, 0x33),
+    chip("gfx1011", Generation.Gfx10, 0x34, { hasDot: true }),
+    chip("gfx1012", Generation.Gfx10, 0x35, { hasDot: true }),
+    chip("gfx1013", Generation.Gfx10, 0x42, { hasRayTracing: true }),
+    chip("gfx10-1-generic", Generation.Gfx10, 0x52),
+    chip("gfx1030", Generation.Gfx10_3, 0x36),
+    chip("gfx1031", Generation.Gfx10_3, 0x37),
+    chip("gfx1032", Generation.Gfx10_3, 0x38),
+    chip("gfx1033", Generation.Gfx10_3, 0x39),
+    chip("gfx1034", Generation.Gfx10_3, 0x3e),
+    chip("gfx1035", Generation.Gfx10_3, 0x3d),
+    chip("gfx1036", Generation.Gfx10_3, 0x45),
+    chip("gfx10-3-generic", Generation.Gfx10_3, 0x53),
+    chip("gfx1100", Generation.Gfx11, 0x41, { hasLargeVgprFile: true, userSgprInitBug: true }),
+    chip("gfx1101", Generation.Gfx11, 0x46, { hasLargeVgprFile: true }),
+    chip("gfx1102", Generation.Gfx11, 0x47, { userSgprInitBug: true }),
+    chip("gfx1103", Generation.Gfx11, 0x44),
+    chip("gfx11-generic", Generation.Gfx11, 0x54, { userSgprInitBug: true, exportPriorityBug: true }),
+    chip("gfx1150", Generation.Gfx11_5, 0x43),
+    chip("gfx1151", Generation.Gfx11_5, 0x4a, { hasLargeVgprFile: true }),
+    chip("gfx1152", Generation.Gfx11_5, 0x55),
+    chip("gfx1153", Generation.Gfx11_5, 0x58),
+    chip("gfx1200", Generation.Gfx12, 0x48),
+    chip("gfx1201", Generation.Gfx12, 0x4e),
+    chip("gfx12-generic", Generation.Gfx12, 0x59),
   ]);
 }
 
@@ -90,7 +124,6 @@ export function unsupportedChip(name: string): SkerryError {
   const refuse = (kind: string): SkerryError => inputError(`${name} is ${kind}, which skerry does not support`);
   if (/^gfx(908|90a|94[012]|950|9-4-generic)$/i.test(name)) return refuse("a CDNA chip");
   if (/^gfx12(5[01]|-5-generic)$/i.test(name)) return refuse("a gfx1250-class chip");
-  if (/^gfx1[012]([0135]\d|(-\d)?-generic)$/i.test(name)) return refuse("an RDNA chip");
   const names = allChips().flatMap((each) => [each.name, ...each.aliases]);
   return inputError(`unknown chip '${name}'${didYouMean(name, names) || "; 'skerry cpus' lists the supported ones"}`);
 }
@@ -108,6 +141,10 @@ export function unsupportedMachine(elfMachine: number): SkerryError {
   const name = refused[elfMachine];
   if (name !== undefined) return unsupportedChip(name);
   return inputError(`the object is for a chip that skerry does not support (machine 0x${elfMachine.toString(16)})`);
+}
+
+export function isRdna(generation: Generation): boolean {
+  return generation >= Generation.Gfx10;
 }
 
 export function familyOf(generation: Generation): Family {

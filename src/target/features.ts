@@ -2,9 +2,22 @@
 import { Generation } from "./chips.ts";
 
 export interface Features {
+  /** On RDNA, the size that the target was asked for: 32 or 64. */
   readonly waveSize: number;
   readonly maxLdsBytes: number;
   readonly ldsBanks: number;
+  /** RDNA: each SIMD has half as many VGPRs again. */
+  readonly hasLargeVgprFile: boolean;
+
+  // How a wave starts
+  /** The hardware sets up the scratch address: there is no scratch descriptor, wave offset or FLAT_SCRATCH to write. */
+  readonly hasArchitectedScratch: boolean;
+  /** The work-item ids come in v0, ten bits each. */
+  readonly hasPackedIds: boolean;
+  /** The work-group ids come in trap registers: X in ttmp9, Y and Z in the halves of ttmp7. */
+  readonly hasArchitectedIds: boolean;
+  /** The MODE register has the IEEE and DX10_CLAMP bits. */
+  readonly hasIeeeMode: boolean;
 
   // Arithmetic
   readonly hasF64: boolean;
@@ -55,6 +68,9 @@ export interface Features {
   readonly hasInverseTwoPi: boolean;
   readonly hasSdwa: boolean;
   readonly hasDpp: boolean;
+  /** f32 and f16 arithmetic in the scalar unit. */
+  readonly hasScalarFloats: boolean;
+  readonly hasRayTracing: boolean;
 
   // Memory
   readonly hasFlat: boolean;
@@ -77,6 +93,10 @@ export interface Features {
   // Errata
   /** The chip initialises SGPRs wrongly unless a program declares exactly 96. */
   readonly sgprInitBug: boolean;
+  /** In wave32 the chip initialises SGPRs wrongly unless the user and system SGPRs together number at least 16. */
+  readonly userSgprInitBug: boolean;
+  /** Exports can hang unless a shader runs at a raised priority, and lowers it after each run of them. */
+  readonly exportPriorityBug: boolean;
   /** The condition that `v_div_scale_f64` writes cannot be used. */
   readonly divScaleConditionBug: boolean;
   /** `v_frexp_*` and `v_fract_f64` go wrong on infinities and NaNs. */
@@ -91,16 +111,26 @@ export function generationFeatures(generation: Generation): Features {
   const gfx7 = generation >= Generation.Gfx7;
   const gfx8 = generation >= Generation.Gfx8;
   const gfx9 = generation >= Generation.Gfx9;
+  const gfx10 = generation >= Generation.Gfx10;
+  const gfx10_3 = generation >= Generation.Gfx10_3;
+  const gfx11 = generation >= Generation.Gfx11;
+  const gfx12 = generation >= Generation.Gfx12;
   return {
-    waveSize: 64,
+    waveSize: gfx10 ? 32 : 64,
     maxLdsBytes: gfx7 ? 65536 : generation >= Generation.Evergreen ? 32768 : 0,
     ldsBanks: 32,
+    hasLargeVgprFile: gfx12,
+
+    hasArchitectedScratch: gfx11,
+    hasPackedIds: gfx11,
+    hasArchitectedIds: gfx12,
+    hasIeeeMode: gcn && !gfx12,
 
     hasF64: gcn,
     hasF64Rounding: gfx7,
     hasFma32: gcn,
     fastFma32: gfx9,
-    hasMad32: true,
+    hasMad32: !gfx10_3,
     hasF32Denormals: gcn,
     has16BitOps: gfx8,
     hasPackedOps: gfx9,
@@ -121,12 +151,14 @@ export function generationFeatures(generation: Generation): Features {
     hasFullRangeTrig: gfx9,
     minMaxFlush: gfx9,
     hasMadMix: false,
-    hasFmaMix: false,
-    hasFmac: false,
-    hasDot: false,
+    hasFmaMix: gfx10,
+    hasFmac: gfx10,
+    hasDot: gfx10_3,
     hasInverseTwoPi: gfx8,
-    hasSdwa: gfx8,
+    hasSdwa: gfx8 && !gfx11,
     hasDpp: gfx8,
+    hasScalarFloats: generation >= Generation.Gfx11_5,
+    hasRayTracing: gfx10_3,
 
     hasFlat: gfx7,
     hasGlobal: gfx9,
@@ -135,11 +167,13 @@ export function generationFeatures(generation: Generation): Features {
     hasThreeWordAccess: gfx7,
     packedD16: gfx9,
     ldsNeedsM0: gcn && !gfx9,
-    supportsXnack: gfx9,
+    supportsXnack: gfx9 && !gfx10_3,
     supportsSramEcc: false,
     hasVertexCache: generation < Generation.Cayman,
 
     sgprInitBug: false,
+    userSgprInitBug: false,
+    exportPriorityBug: generation === Generation.Gfx11_5,
     divScaleConditionBug: generation === Generation.Gfx6,
     frexpBug: generation === Generation.Gfx6,
     aluPushBug: false,

@@ -1,6 +1,6 @@
 /** A chip, an ABI and the settings that go with them: all that the compiler, the assembler and the emulator aim at. */
 import { inputError } from "../support/diagnostics.ts";
-import { type Chip, Family, familyOf, findChip, Generation, unsupportedChip } from "./chips.ts";
+import { type Chip, Family, familyOf, findChip, Generation, isRdna, unsupportedChip } from "./chips.ts";
 import { type Features, generationFeatures } from "./features.ts";
 import { Abi, parseTriple } from "./triple.ts";
 
@@ -19,6 +19,8 @@ export interface Target {
   readonly codeObjectVersion: number;
   readonly xnack: Setting;
   readonly sramEcc: Setting;
+  /** RDNA, unless `+cumode`: a work-group may spread over both compute units of a pair, whose L0 caches differ. */
+  readonly wgpMode: boolean;
   /** The features that were switched on or off by name. */
   readonly switches: ReadonlyMap<string, boolean>;
 }
@@ -64,7 +66,9 @@ export function resolveTarget(options: TargetOptions): Target {
     }
     switches.set(feature, sign === "+");
   }
-  if (family === Family.Gcn && switches.get("wavefrontsize32") === true) {
+  if (isRdna(chip.generation)) {
+    if (switches.get("wavefrontsize64") === true) features.waveSize = 64;
+  } else if (family === Family.Gcn && switches.get("wavefrontsize32") === true) {
     throw inputError(`${name} has no wavefrontsize32: its waves have 64 lanes`);
   }
   const setting = (supported: boolean, feature: string): Setting =>
@@ -79,15 +83,23 @@ export function resolveTarget(options: TargetOptions): Target {
     codeObjectVersion,
     xnack: setting(features.supportsXnack, "xnack"),
     sramEcc: setting(features.supportsSramEcc, "sramecc"),
+    wgpMode: isRdna(chip.generation) && switches.get("cumode") !== true,
     switches,
   };
 }
 
-/** The last mention of a feature counts. */
+/** The target of one RDNA kernel: an object's header does not give these two, but each descriptor does. */
+export function withWaveMode(target: Target, waveSize: number, wgpMode: boolean): Target {
+  if (waveSize === target.features.waveSize && wgpMode === target.wgpMode) return target;
+  return { ...target, wgpMode, features: { ...target.features, waveSize } };
+}
+
+/** The last mention of a feature counts, and asking for one wave size withdraws the other. */
 function readSwitches(list: string): Map<string, boolean> {
   const switches = new Map<string, boolean>();
   for (const each of list.split(",")) {
     const text = each.trim().toLowerCase();
+    if (/^\+?wavefrontsize(32|64)$/.test(text)) switches.delete(`wavefrontsize${text.endsWith("32") ? 64 : 32}`);
     if (text !== "") switches.set(text.replace(/^[+-]/, ""), text[0] !== "-");
   }
   return switches;

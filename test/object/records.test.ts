@@ -4,7 +4,9 @@ import { readConfigs } from "../../src/object/config.ts";
 import {
   decodeDescriptor,
   defaultDescriptor,
-  DESCRIPTOR_FIELDS,
+  descriptorField,
+  descriptorFields,
+  directiveOf,
   encodeDescriptor,
   formatDescriptor,
 } from "../../src/object/descriptor.ts";
@@ -25,28 +27,42 @@ import { resolveTarget } from "../../src/target/target.ts";
 import { needs, tool } from "./llvm.ts";
 import { RESOURCES, sampleFunction } from "./sample-program.ts";
 
-const assembled = (triple: string, cpu: string, text: string, section: string) => {
-  const object = readElf(tool("llvm-mc-22", [`-triple=${triple}`, `-mcpu=${cpu}`, "-filetype=obj"], text));
+const assembled = (triple: string, cpu: string, text: string, section: string, features = "") => {
+  const object = readElf(
+    tool("llvm-mc-22", [`-triple=${triple}`, `-mcpu=${cpu}`, `-mattr=${features}`, "-filetype=obj"], text),
+  );
   return Buffer.from(findSection(object, section)!.bytes);
 };
 
 test("each descriptor directive sets the bits that llvm-mc sets, over the same defaults", needs("llvm-mc-22"), () => {
-  const target = resolveTarget({ cpu: "gfx900" });
-  const base = { ...defaultDescriptor(target), next_free_vgpr: 41, next_free_sgpr: 43 };
-  const changes = Object.entries(DESCRIPTOR_FIELDS)
-    .filter(([name]) => !/next_free|xnack/.test(name))
-    .map(
-      ([name, field]) => [name, base[name] !== 0 ? 0 : name === "user_sgpr_count" ? 16 : 2 ** field[2] - 1] as const,
+  for (const [cpu, features] of [
+    ["gfx900", ""],
+    ["gfx1010", ""],
+    ["gfx1030", "+wavefrontsize64,+cumode"],
+    ["gfx1100", "+wavefrontsize64"],
+    ["gfx1201", ""],
+  ]) {
+    const target = resolveTarget({ cpu, features });
+    const base = { ...defaultDescriptor(target), next_free_vgpr: 41, next_free_sgpr: 43 };
+    const changes = descriptorFields(target)
+      .filter((name) => !/next_free|xnack|size32/.test(name) && (name !== "shared_vgpr_count" || features !== ""))
+      .map(
+        (name) =>
+          [
+            name,
+            base[name] !== 0 ? 0 : name === "user_sgpr_count" ? 16 : 2 ** descriptorField(name, target)![2] - 1,
+          ] as const,
+      );
+    const blocks = changes.map(
+      ([name, value], index) =>
+        `.amdhsa_kernel k${index}\n.amdhsa_next_free_vgpr 41\n.amdhsa_next_free_sgpr 43\n.amdhsa_${directiveOf(name, target)} ${value}\n.end_amdhsa_kernel\n`,
     );
-  const blocks = changes.map(
-    ([name, value], index) =>
-      `.amdhsa_kernel k${index}\n.amdhsa_next_free_vgpr 41\n.amdhsa_next_free_sgpr 43\n.amdhsa_${name} ${value}\n.end_amdhsa_kernel\n`,
-  );
-  const theirs = assembled(target.triple, "gfx900", `.rodata\n${blocks.join("")}`, ".rodata");
-  changes.forEach(([name, value], index) => {
-    const ours = Buffer.from(encodeDescriptor({ ...base, [name]: value }, target));
-    assert.deepEqual(ours, theirs.subarray(64 * index, 64 * index + 64), name);
-  });
+    const theirs = assembled(target.triple, cpu, `.rodata\n${blocks.join("")}`, ".rodata", features);
+    changes.forEach(([name, value], index) => {
+      const ours = Buffer.from(encodeDescriptor({ ...base, [name]: value }, target));
+      assert.deepEqual(ours, theirs.subarray(64 * index, 64 * index + 64), `${cpu} ${name}`);
+    });
+  }
 });
 
 test("a decoded descriptor encodes to the same bytes, for every count of SGPRs", () => {
@@ -121,7 +137,7 @@ test("LDS and scratch are in llc's units in the config registers", needs("llc-22
       store volatile i32 1, ptr addrspace(5) %at
       store volatile i32 1, ptr addrspace(3) @shared
       ret void }`;
-  for (const cpu of ["tahiti", "fiji"]) {
+  for (const cpu of ["tahiti", "fiji", "gfx1030", "gfx1100", "gfx1201"]) {
     const [theirs] = readConfigs(llc("amdgcn--", cpu, ir));
     const kernel = { ...sampleFunction("k", []).kernel!, inputs: KernelInput.ScratchWaveOffset };
     const ours = configOf({ ...sampleFunction("k", []), kernel }, resolveTarget({ cpu, triple: "amdgcn--" }));

@@ -36,10 +36,14 @@ export function readCosts(bytes: Uint8Array, kernels: readonly string[], target:
     if (target.abi === Abi.Hsa) {
       const descriptor = bytesOf(object, `${name}.kd`);
       const scratchBytes = decodeDescriptor(descriptor, target).private_segment_fixed_size;
-      return { codeBytes: code.length + share, registers: grantedRegisters(descriptor).vgprs, scratchBytes };
+      return { codeBytes: code.length + share, registers: grantedRegisters(descriptor, target).vgprs, scratchBytes };
     }
     const scratchBytes = decodeKernelCode(code).workitem_private_segment_byte_size;
-    return { codeBytes: code.length - KERNEL_CODE_SIZE + share, registers: grantedRegisters(code).vgprs, scratchBytes };
+    return {
+      codeBytes: code.length - KERNEL_CODE_SIZE + share,
+      registers: grantedRegisters(code, target).vgprs,
+      scratchBytes,
+    };
   });
 }
 

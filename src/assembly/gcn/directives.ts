@@ -1,11 +1,13 @@
 /** The directives of LLVM's AMDGPU target: kernel descriptors, kernel headers, metadata and the target id. */
 import {
   defaultDescriptor,
-  DESCRIPTOR_FIELDS,
   DESCRIPTOR_SIZE,
+  descriptorField,
+  descriptorFields,
+  directiveOf,
   encodeDescriptor,
   ENTRY_OFFSET,
-  isDescriptorField,
+  findDescriptorField,
 } from "../../object/descriptor.ts";
 import { type Field, fitsField } from "../../object/fields.ts";
 import {
@@ -103,18 +105,17 @@ function kernelDescriptor(output: Output, scanner: ExpressionScanner): void {
   const offset = section.size;
   const readField = (line: ExpressionScanner): void => {
     const word = line.word();
-    const name = word.slice(FIELD_PREFIX.length);
-    if (!word.startsWith(FIELD_PREFIX) || !isDescriptorField(name, target)) {
-      const known = Object.keys(DESCRIPTOR_FIELDS).filter((each) => isDescriptorField(each, target));
-      const hint = didYouMean(
-        word,
-        known.map((each) => FIELD_PREFIX + each),
-      );
+    const name = word.startsWith(FIELD_PREFIX)
+      ? findDescriptorField(word.slice(FIELD_PREFIX.length), target)
+      : undefined;
+    if (name === undefined) {
+      const known = descriptorFields(target).map((each) => FIELD_PREFIX + directiveOf(each, target));
+      const hint = didYouMean(word, known);
       return line.fail(`'${word}' is not part of a kernel descriptor on ${target.chip.name}${hint}`, 0);
     }
     if (given.has(name)) line.fail(`${word} is given twice`, 0);
     given.add(name);
-    readSetting(output, line, descriptor, name, DESCRIPTOR_FIELDS[name]);
+    readSetting(output, line, descriptor, name, descriptorField(name, target));
   };
   output.block(".end_amdhsa_kernel", readField, () => {
     const missing = ["next_free_vgpr", "next_free_sgpr"].find((name) => !given.has(name));

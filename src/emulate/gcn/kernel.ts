@@ -5,7 +5,7 @@
 import { LaunchFault } from "../../launch/launch.ts";
 import type { ArgumentSlot } from "../../launch/run.ts";
 import { viewOf } from "../../object/bytes.ts";
-import { CONFIG_FIELDS, configField, ldsGranule, readConfigs, SCRATCH_GRANULE } from "../../object/config.ts";
+import { CONFIG_FIELDS, configField, ldsGranule, readConfigs, scratchGranule } from "../../object/config.ts";
 import {
   decodeDescriptor,
   DESCRIPTOR_SIZE,
@@ -92,7 +92,7 @@ function fromDescriptor(object: ObjectFile, symbol: ObjectSymbol, bytes: Uint8Ar
     descriptor,
     groupCounts: [],
     scratchElementBytes: 4,
-    ...grantedRegisters(bytes),
+    ...grantedRegisters(bytes, target),
     ldsBytes: descriptor.group_segment_fixed_size,
     scratchBytes: scratchBytes(descriptor.private_segment_fixed_size, descriptor.uses_dynamic_stack !== 0),
   };
@@ -143,7 +143,7 @@ function fromConfig(object: ObjectFile, symbol: ObjectSymbol, target: Target): K
   descriptor.user_sgpr_dispatch_ptr = Number(descriptor.user_sgpr_count >= 4);
   descriptor.user_sgpr_queue_ptr = Number(descriptor.user_sgpr_count >= 6);
   descriptor.user_sgpr_dispatch_id = Number(descriptor.user_sgpr_count >= 8);
-  const waveBytes = configField(config.COMPUTE_TMPRING_SIZE ?? 0, CONFIG_FIELDS.WAVESIZE) * SCRATCH_GRANULE;
+  const waveBytes = configField(config.COMPUTE_TMPRING_SIZE ?? 0, CONFIG_FIELDS.WAVESIZE) * scratchGranule(target);
   return {
     ...kernel,
     hasHeader: false,

@@ -1,5 +1,6 @@
 /** The metadata of an HSA code object: how the runtime finds each kernel, sizes its memory and fills its arguments. */
 import { AddressSpace } from "../../support/address-space.ts";
+import { isRdna } from "../../target/chips.ts";
 import {
   type KernelArgument,
   KernelInput,
@@ -10,7 +11,7 @@ import {
 import { type Target, targetId } from "../../target/target.ts";
 import { descriptorSgprs } from "../descriptor.ts";
 import type { MetadataMap } from "../notes.ts";
-import { descriptorOf, kernargAlign } from "./setup.ts";
+import { entryDescriptor, kernargAlign } from "./setup.ts";
 
 export function metadataOf({ functions, target }: Program): MetadataMap {
   return {
@@ -20,8 +21,9 @@ export function metadataOf({ functions, target }: Program): MetadataMap {
   };
 }
 
-function kernelMetadata({ name, resources }: ProgramFunction, kernel: KernelInterface, target: Target): MetadataMap {
-  const descriptor = descriptorOf(kernel, resources, target);
+function kernelMetadata(fn: ProgramFunction, kernel: KernelInterface, target: Target): MetadataMap {
+  const { name, resources } = fn;
+  const descriptor = entryDescriptor(fn, target);
   const { attributes } = kernel;
   const fromV5 = target.codeObjectVersion >= 5;
   const [groupsX, groupsY, groupsZ] = (attributes.get("amdgpu-max-num-workgroups") ?? "")
@@ -48,6 +50,7 @@ function kernelMetadata({ name, resources }: ProgramFunction, kernel: KernelInte
     ".vgpr_count": descriptor.next_free_vgpr,
     ".vgpr_spill_count": resources.vectorSpills,
     ".wavefront_size": target.features.waveSize,
+    ".workgroup_processor_mode": fromV5 && isRdna(target.generation) ? Number(target.wgpMode) : undefined,
     ".workgroup_size_hint": kernel.workGroupSizeHint ?? undefined,
   };
 }

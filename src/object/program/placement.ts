@@ -1,6 +1,6 @@
 /** Where each part of a program goes. The object and the listing both follow this, so that their bytes are the same. */
 import { inputError } from "../../support/diagnostics.ts";
-import { Family } from "../../target/chips.ts";
+import { Family, Generation, isRdna } from "../../target/chips.ts";
 import { type Fixup, isEntryPoint, type ProgramData, type ProgramFunction } from "../../target/program.ts";
 import { Abi, type Target } from "../../target/target.ts";
 import { RelocationType } from "../object-file.ts";
@@ -9,6 +9,20 @@ export type DataSection = ".text" | ".rodata" | ".data" | ".bss";
 
 /** `s_nop 0`, which fills the gaps in GCN code. */
 export const CODE_PADDING = 0xbf800000;
+
+/** `s_code_end`. */
+export const CODE_END = 0xbf9f0000;
+const PREFETCHED_LINES = 3;
+
+/**
+ * RDNA fetches up to three cache lines ahead, so where a runtime maps the code and nothing behind it, the last line is
+ * filled with `CODE_END` and three more follow.
+ */
+export function codeEndPadding({ generation, abi }: Target): { align: number; bytes: number } | null {
+  if (!isRdna(generation) || (abi !== Abi.Hsa && abi !== Abi.Pal)) return null;
+  const line = generation >= Generation.Gfx11 ? 128 : 64;
+  return { align: line, bytes: PREFETCHED_LINES * line };
+}
 
 /** The hardware takes a program's address in units of 256 bytes. */
 export function functionAlign(fn: ProgramFunction, target: Target): number {

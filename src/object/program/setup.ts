@@ -3,20 +3,29 @@
  * `amd_kernel_code_t` or config registers. All three come from the descriptor, so they cannot disagree.
  */
 import { inputError } from "../../support/diagnostics.ts";
-import { Family, Generation } from "../../target/chips.ts";
-import { usesXnack } from "../../target/occupancy.ts";
+import { Family, Generation, isRdna } from "../../target/chips.ts";
+import { kernelUserSgprs, usesXnack } from "../../target/occupancy.ts";
 import {
   KernelInput,
   type KernelInterface,
   type ProgramFunction,
   type Resources,
   type ShaderInterface,
+  type ShaderStage,
 } from "../../target/program.ts";
 import { Abi, type Target } from "../../target/target.ts";
 import { alignUp, viewOf } from "../bytes.ts";
-import { type Config, CONFIG_FIELDS, ldsGranule, SCRATCH_GRANULE } from "../config.ts";
+import {
+  type Config,
+  CONFIG_FIELDS,
+  ldsGranule,
+  maxWaveScratchBytes,
+  pixelLdsGranule,
+  scratchGranule,
+} from "../config.ts";
 import {
   defaultDescriptor,
+  descriptorField,
   descriptorSgprs,
   encodeDescriptor,
   impliedUserSgprs,
@@ -36,6 +45,7 @@ import {
 
 /** Code object v4 cannot tell the runtime that the stack's depth is unknown, so it asks for this much more. */
 const ASSUMED_STACK_BYTES = 16384;
+const PREFETCH_LINE_BYTES = 128;
 const TERASCALE_GPRS = 128;
 
 /** The hidden arguments' size, for a kernel that reads any. */
@@ -65,7 +75,7 @@ function commonDescriptor(resources: Resources, target: Target): KernelDescripto
   const descriptor = defaultDescriptor(target);
   const announcesStack = target.abi === Abi.Mesa || (target.abi === Abi.Hsa && target.codeObjectVersion >= 5);
   const scratchBytes = resources.scratchBytes + (resources.dynamicStack && !announcesStack ? ASSUMED_STACK_BYTES : 0);
-  const maxScratchBytes = ((2 ** CONFIG_FIELDS.WAVESIZE[2] - 1) * SCRATCH_GRANULE) / target.features.waveSize;
+  const maxScratchBytes = maxWaveScratchBytes(target) / target.features.waveSize;
   if (scratchBytes > maxScratchBytes) {
     throw inputError(`${scratchBytes} bytes of private memory are needed, but the limit is ${maxScratchBytes}`);
   }
@@ -98,12 +108,20 @@ function shaderDescriptor(shader: ShaderInterface, resources: Resources, target:
 }
 
 /** Of a kernel or a shader. */
-export function entryDescriptor({ kernel, shader, resources }: ProgramFunction, target: Target): KernelDescriptor {
-  if (kernel !== null) return descriptorOf(kernel, resources, target);
-  return shaderDescriptor(shader as ShaderInterface, resources, target);
+export function entryDescriptor(
+  { kernel, shader, resources, code }: ProgramFunction,
+  target: Target,
+): KernelDescriptor {
+  if (kernel === null) return shaderDescriptor(shader as ShaderInterface, resources, target);
+  const descriptor = descriptorOf(kernel, resources, target);
+  if (target.generation >= Generation.Gfx11) {
+    const [, , bits] = descriptorField("inst_pref_size", target) as Field;
+    descriptor.inst_pref_size = Math.min(Math.ceil(code.length / PREFETCH_LINE_BYTES), 2 ** bits - 1);
+  }
+  return descriptor;
 }
 
-export function descriptorOf(kernel: KernelInterface, resources: Resources, target: Target): KernelDescriptor {
+function descriptorOf(kernel: KernelInterface, resources: Resources, target: Target): KernelDescriptor {
   const descriptor = commonDescriptor(resources, target);
   const has = (input: KernelInput): number => Number((kernel.inputs & input) !== 0);
   descriptor.kernarg_size = kernargBytes(kernel);
@@ -113,16 +131,23 @@ export function descriptorOf(kernel: KernelInterface, resources: Resources, targ
   descriptor.user_sgpr_kernarg_segment_ptr = has(KernelInput.KernargPointer);
   descriptor.user_sgpr_dispatch_id = has(KernelInput.DispatchId);
   descriptor.user_sgpr_flat_scratch_init = has(KernelInput.FlatScratchInit);
-  descriptor.user_sgpr_count = impliedUserSgprs(descriptor);
-  const systemSgprs =
+  const workGroupIds =
     (descriptor.system_sgpr_workgroup_id_x = has(KernelInput.WorkGroupIdX)) +
     (descriptor.system_sgpr_workgroup_id_y = has(KernelInput.WorkGroupIdY)) +
-    (descriptor.system_sgpr_workgroup_id_z = has(KernelInput.WorkGroupIdZ)) +
-    (descriptor.system_sgpr_private_segment_wavefront_offset = has(KernelInput.ScratchWaveOffset));
+    (descriptor.system_sgpr_workgroup_id_z = has(KernelInput.WorkGroupIdZ));
+  descriptor.user_sgpr_count = kernelUserSgprs(target, impliedUserSgprs(descriptor), workGroupIds);
+  const { hasArchitectedScratch, hasArchitectedIds, hasPackedIds } = target.features;
+  const waveOffset = hasArchitectedScratch ? 0 : has(KernelInput.ScratchWaveOffset);
+  const usesScratch = hasArchitectedScratch && (resources.scratchBytes > 0 || resources.dynamicStack);
+  descriptor.system_sgpr_private_segment_wavefront_offset = waveOffset | Number(usesScratch);
+  const systemSgprs = (hasArchitectedIds ? 0 : workGroupIds) + waveOffset;
   descriptor.system_vgpr_workitem_id = has(KernelInput.WorkItemIdZ) ? 2 : has(KernelInput.WorkItemIdY);
 
   // The hardware writes the inputs whether or not the code names their registers.
-  descriptor.next_free_vgpr = Math.max(resources.vectorRegisters, descriptor.system_vgpr_workitem_id + 1);
+  descriptor.next_free_vgpr = Math.max(
+    resources.vectorRegisters,
+    hasPackedIds ? 1 : descriptor.system_vgpr_workitem_id + 1,
+  );
   descriptor.next_free_sgpr = Math.max(resources.scalarRegisters, descriptor.user_sgpr_count + systemSgprs);
   return descriptor;
 }
@@ -142,6 +167,7 @@ export function kernelCodeOf(kernel: KernelInterface, resources: Resources, targ
   bytes.set(programWords(descriptor, target).subarray(RSRC1, PROPERTIES + 1), RSRC1);
   const code = decodeKernelCode(bytes);
   code.private_element_size = 1; // four bytes
+  code.enable_wavefront_size32 = descriptor.wavefront_size32;
   code.is_ptr64 = 1;
   code.is_dynamic_callstack = descriptor.uses_dynamic_stack;
   code.is_xnack_enabled = Number(usesXnack(target));
@@ -154,7 +180,7 @@ export function kernelCodeOf(kernel: KernelInterface, resources: Resources, targ
   return code;
 }
 
-/** The two resource registers of a compute program. Every stage's first one has the same form. */
+/** The two resource registers of a compute program. Every stage's first one has the same low 24 bits. */
 export function resourceWords(descriptor: KernelDescriptor, target: Target): [number, number] {
   const words = viewOf(programWords(descriptor, target));
   return [words.getUint32(RSRC1, true), words.getUint32(RSRC2, true)];
@@ -166,15 +192,17 @@ export function configOf(fn: ProgramFunction, target: Target): Config {
   if (target.family === Family.TeraScale) return terascaleConfig(shader, resources, target);
   const descriptor = entryDescriptor(fn, target);
   const [rsrc1, rsrc2] = resourceWords(descriptor, target);
-  const waveScratch = Math.ceil((descriptor.private_segment_fixed_size * target.features.waveSize) / SCRATCH_GRANULE);
+  const waveScratch = Math.ceil(
+    (descriptor.private_segment_fixed_size * target.features.waveSize) / scratchGranule(target),
+  );
   const ring = fieldBits(CONFIG_FIELDS.WAVESIZE, waveScratch, "the scratch size");
   const spills = { SPILLED_SGPRS: resources.scalarSpills, SPILLED_VGPRS: resources.vectorSpills };
   if (shader === null || shader.stage === "cs") {
     return { COMPUTE_PGM_RSRC1: rsrc1, COMPUTE_PGM_RSRC2: rsrc2, COMPUTE_TMPRING_SIZE: ring, ...spills };
   }
-  const ldsBlocks = Math.ceil(resources.ldsBytes / ldsGranule(target));
+  const ldsBlocks = Math.ceil(resources.ldsBytes / pixelLdsGranule(target));
   return {
-    [`SPI_SHADER_PGM_RSRC1_${shader.stage.toUpperCase()}`]: rsrc1,
+    [`SPI_SHADER_PGM_RSRC1_${shader.stage.toUpperCase()}`]: graphicsResources(rsrc1, shader.stage, target),
     SPI_TMPRING_SIZE: ring,
     ...(shader.stage === "ps" && {
       SPI_SHADER_PGM_RSRC2_PS: fieldBits(CONFIG_FIELDS.EXTRA_LDS_SIZE, ldsBlocks, "the LDS size"),
@@ -183,6 +211,20 @@ export function configOf(fn: ProgramFunction, target: Target): Config {
     }),
     ...spills,
   };
+}
+
+/** RDNA's MEM_ORDERED and WGP_MODE, which each graphics stage keeps in a different place, or lacks. */
+const STAGE_MODE_BITS: Readonly<Partial<Record<ShaderStage, readonly [ordered: number, wgp: number]>>> = {
+  ps: [1 << 25, 0],
+  vs: [1 << 27, 0],
+  gs: [1 << 25, 1 << 27],
+  hs: [1 << 24, 1 << 26],
+};
+
+function graphicsResources(rsrc1: number, stage: ShaderStage, target: Target): number {
+  if (!isRdna(target.generation)) return rsrc1;
+  const [ordered, wgp] = STAGE_MODE_BITS[stage] ?? [0, 0];
+  return (rsrc1 & 0xffffff) | ordered | (target.wgpMode ? wgp : 0);
 }
 
 /** There is no compute stage: a kernel runs as the LS stage, or before Evergreen as a vertex shader. */

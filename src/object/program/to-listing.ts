@@ -10,9 +10,17 @@ import { formatMetadata } from "../format-metadata.ts";
 import { formatKernelCode } from "../kernel-code.ts";
 import { metadataOf } from "./metadata.ts";
 import { palMetadataOf } from "./pal-metadata.ts";
-import { type DataSection, dataSection, functionAlign, hasConfig, hasKernelCode } from "./placement.ts";
+import {
+  CODE_END,
+  codeEndPadding,
+  type DataSection,
+  dataSection,
+  functionAlign,
+  hasConfig,
+  hasKernelCode,
+} from "./placement.ts";
 import { reportFunction } from "./report.ts";
-import { configOf, descriptorOf, kernelCodeOf } from "./setup.ts";
+import { configOf, entryDescriptor, kernelCodeOf } from "./setup.ts";
 
 const SECTION_DIRECTIVES: Readonly<Record<DataSection, string>> = {
   ".text": "\t.text\n",
@@ -28,6 +36,13 @@ export function programToListing(program: Program, showEncoding: boolean): strin
     parts.push(`\t.amdgcn_target "${targetId(target)}"\n\t.amdhsa_code_object_version ${target.codeObjectVersion}\n`);
   }
   program.functions.forEach((fn, index) => parts.push(functionText(fn, index, target, showEncoding)));
+  const padding = codeEndPadding(target);
+  if (padding !== null && program.functions.length > 0) {
+    const { align, bytes } = padding;
+    parts.push(
+      `\t.text\n\t.p2alignl\t${Math.log2(align)}, ${hex(CODE_END)}\n\t.fill\t${bytes / 4}, 4, ${hex(CODE_END)}\n`,
+    );
+  }
   for (const data of program.data) parts.push(dataText(data, target));
   if (program.externals.length > 0) parts.push(program.externals.map(linkageText).join(""));
   if (target.abi === Abi.Hsa) parts.push(formatMetadata(metadataOf(program)));
@@ -57,7 +72,7 @@ function functionText(fn: ProgramFunction, index: number, target: Target, showEn
   text += `.Lfunc_end${index}:\n\t.size\t${symbol}, .Lfunc_end${index}-${symbol}\n${summaryText(fn, target)}`;
   if (kernel === null || target.abi !== Abi.Hsa) return text;
   text += `${SECTION_DIRECTIVES[".rodata"]}\t.p2align\t${Math.log2(DESCRIPTOR_ALIGN)}, 0x0\n`;
-  return text + formatDescriptor(symbol, descriptorOf(kernel, resources, target), target);
+  return text + formatDescriptor(symbol, entryDescriptor(fn, target), target);
 }
 
 function configText(config: Config): string {

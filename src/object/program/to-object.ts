@@ -25,14 +25,24 @@ import {
 import { usesGot } from "../relocate.ts";
 import { metadataOf } from "./metadata.ts";
 import { palMetadataOf } from "./pal-metadata.ts";
-import { CODE_PADDING, dataSection, functionAlign, hasConfig, hasKernelCode, RELOCATION_TYPES } from "./placement.ts";
-import { configOf, descriptorOf, kernelCodeOf } from "./setup.ts";
+import {
+  CODE_END,
+  CODE_PADDING,
+  codeEndPadding,
+  dataSection,
+  functionAlign,
+  hasConfig,
+  hasKernelCode,
+  RELOCATION_TYPES,
+} from "./placement.ts";
+import { configOf, entryDescriptor, kernelCodeOf } from "./setup.ts";
 
 export function programToObject(program: Program): ObjectFile {
   const { target } = program;
   const builder = new ObjectBuilder(target);
   builder.section(".text");
   for (const fn of program.functions) builder.addFunction(fn);
+  if (program.functions.length > 0) builder.endCode();
   for (const data of program.data) builder.addData(data);
   for (const external of program.externals) builder.define(external, NoSection.Undefined, 0, 0, SymbolType.None);
   if (target.family === Family.Gcn) {
@@ -147,7 +157,7 @@ class ObjectBuilder {
     this.define({ name, binding, visibility }, text.index, start, text.section.size - start, type);
     if (described) {
       const rodata = this.section(".rodata");
-      const at = rodata.append(encodeDescriptor(descriptorOf(kernel, resources, target), target), DESCRIPTOR_ALIGN);
+      const at = rodata.append(encodeDescriptor(entryDescriptor(fn, target), target), DESCRIPTOR_ALIGN);
       const symbol = { name: `${name}.kd`, binding, visibility: fn.visibility };
       this.define(symbol, rodata.index, at, DESCRIPTOR_SIZE, SymbolType.Object);
       rodata.references.push({
@@ -159,6 +169,15 @@ class ObjectBuilder {
     } else if (hasConfig(fn, target)) {
       this.section(CONFIG_SECTION).append(packWords(configWords(configOf(fn, target))), 1);
     }
+  }
+
+  endCode(): void {
+    const padding = codeEndPadding(this.target);
+    if (padding === null) return;
+    const { section } = this.section(".text");
+    const words = (alignUp(section.size, padding.align) - section.size + padding.bytes) / 4;
+    section.align = Math.max(section.align, padding.align);
+    this.section(".text").append(packWords(Array.from({ length: words }, () => CODE_END)), 4);
   }
 
   addData(data: ProgramData): void {

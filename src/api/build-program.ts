@@ -28,6 +28,8 @@ export interface MachineCode extends Pick<ProgramFunction, "code" | "fixups" | "
   readonly maxWorkGroupSize: number;
   /** Null stands for an indirect call. */
   readonly callees?: ReadonlySet<string | null>;
+  /** For each line of `listing`, the `position` of the IR value that it was made for, or `NO_POSITION`. */
+  readonly origins?: () => readonly number[];
   /** Of a shader: what applies to the family. */
   readonly shader?: Partial<ShaderInterface>;
 }
@@ -121,20 +123,30 @@ function shaderInterface(fn: Func, machine: MachineCode): ShaderInterface | null
 }
 
 /** Keeps the variables that other objects can see, and all that these and the code refer to. */
-function gatherSymbols(module: Module, functions: readonly ProgramFunction[]): Pick<Program, "data" | "externals"> {
+function gatherSymbols(
+  module: Module,
+  functions: readonly ProgramFunction[],
+): Pick<Program, "data" | "externals" | "aliases"> {
   const variables = module.globals.filter(isStored);
   const wanted = new Set(functions.flatMap(({ fixups }) => fixups.map(({ symbol }) => symbol)));
-  for (const { name, linkage } of variables) {
-    if (linkage === Linkage.External || linkage === Linkage.Weak) wanted.add(name);
+  for (const { name, linkage, section } of variables) {
+    if (linkage === Linkage.External || linkage === Linkage.Weak || section !== null) wanted.add(name);
   }
+  const aliases = module.aliases
+    .filter(({ symbol }) => !isOnChip(symbol.space))
+    .map(({ name, symbol, offset }) => ({ ...symbolOf(name), symbol: symbol.name, offset }));
+  for (const { symbol } of aliases) wanted.add(symbol);
   const byName = new Map(variables.map((variable) => [variable.name, variable]));
   // The loop also visits what it adds.
   for (const name of wanted) for (const { symbol } of byName.get(name)?.addresses ?? []) wanted.add(symbol.name);
 
   const data = variables.filter(({ name }) => wanted.has(name)).map(dataOf);
   for (const { name } of [...functions, ...data]) wanted.delete(name);
+  const dangling = module.aliases.find(({ symbol }) => wanted.has(symbol.name) && !isOnChip(symbol.space))?.name;
+  if (dangling !== undefined)
+    throw inputError(`the alias @${dangling.name} must name a definition`, dangling.source, dangling.position);
   const externals = [...module.functions, ...module.globals].filter(({ name }) => wanted.has(name)).map(symbolOf);
-  return { data, externals: externals.filter(({ binding }) => binding !== "local") };
+  return { data, aliases, externals: externals.filter(({ binding }) => binding !== "local") };
 }
 
 function isStored({ defined, linkage, space }: Global): boolean {
@@ -148,7 +160,6 @@ function isOnChip(space: AddressSpace): boolean {
 function dataOf(variable: Global): ProgramData {
   const { name, size, align, bytes } = variable;
   const refuse = (cause: string): SkerryError => inputError(`@${name} ${cause}`, variable.source, variable.position);
-  if (/^llvm\.global_[cd]tors$/.test(name) && size > 0) throw refuse("is not supported");
   if (size > MAX_VARIABLE_BYTES) throw refuse(`is too large: ${size} bytes, and the limit is ${MAX_VARIABLE_BYTES}`);
   const fixups = variable.addresses.map(({ offset, bytes: width, symbol, addend }): Fixup => {
     if (symbol instanceof Global && isOnChip(symbol.space)) {
@@ -157,7 +168,15 @@ function dataOf(variable: Global): ProgramData {
     if (width !== 4 && width !== 8) throw refuse(`starts with an address of ${width} bytes`);
     return { offset, kind: width === 8 ? "abs64" : "abs32", symbol: symbol.name, addend };
   });
-  return { ...symbolOf(variable), writable: !variable.constant, align, size, bytes, fixups };
+  return {
+    ...symbolOf(variable),
+    writable: !variable.constant,
+    section: variable.section ?? undefined,
+    align,
+    size,
+    bytes,
+    fixups,
+  };
 }
 
 /** Flat scratch changes how caller and callee share the stack. A kernel that calls nothing cannot tell. */

@@ -10,6 +10,8 @@ export class Module {
   triple = "";
   functions: Func[] = [];
   globals: Global[] = [];
+  /** Those that other modules can see. Uses within this one name the symbol itself. */
+  aliases: Alias[] = [];
   /** The module flags that are integers, such as `amdhsa_code_object_version`. */
   readonly flags = new Map<string, number>();
 
@@ -39,6 +41,14 @@ export abstract class GlobalValue {
   ) {}
 }
 
+/** A name for an address. */
+export interface Alias {
+  /** Carries the name, the linkage and the visibility. */
+  readonly name: GlobalValue;
+  readonly symbol: Func | Global;
+  readonly offset: number;
+}
+
 /** An address within a global's initial bytes. */
 export interface AddressField {
   readonly offset: number;
@@ -58,6 +68,8 @@ export class Global extends GlobalValue {
   /** Its initial value is not `undef`, which matters in local memory, where nothing can be initialised. */
   initialised = false;
   addresses: AddressField[] = [];
+  /** A section that the linker reads, which keeps the variable whether or not anything names it. */
+  section: string | null = null;
 }
 
 export const enum Convention {
@@ -143,7 +155,7 @@ export class Func extends GlobalValue {
 
   constructor(
     name: string,
-    readonly signature: Signature,
+    public signature: Signature,
     readonly types: Types,
   ) {
     super(name, AddressSpace.Flat);

@@ -8,7 +8,7 @@ import { Op } from "../ir/ops.ts";
 import { Types } from "../ir/types.ts";
 import type { Value } from "../ir/value.ts";
 import { symbolError } from "./build/initialiser.ts";
-import type { Export, LazyModule } from "./build/lazy-module.ts";
+import { type Export, isVisibleAlias, type LazyModule } from "./build/lazy-module.ts";
 import { openModule, readModule, type ReadOptions } from "./read.ts";
 
 export interface Input {
@@ -80,6 +80,10 @@ class Linker {
         symbol.linkage === Linkage.Internal || isList(symbol) || this.byName.get(symbol.name)?.symbol === symbol;
       if (wins) this.keep(each);
     }
+    module.aliases = [...this.byName.values()].filter(isVisibleAlias).map(({ name, symbol, offset, from }) => {
+      const target = this.resolve(symbol, from);
+      return { name, symbol: target.symbol, offset: offset + target.offset };
+    });
     for (let i = 0; i < this.unloaded.length; i++) this.load(this.unloaded[i]);
     for (const { symbol, from } of this.unloaded) {
       if (this.libraries.includes(from) && from.isDefined(symbol)) adopt(symbol);

@@ -4,7 +4,7 @@ import { Types } from "../ir/types.ts";
 import { inputError, SourceText } from "../support/diagnostics.ts";
 import { BitcodeModule, isBitcode } from "./bitcode/module-reader.ts";
 import { hasWidePointers } from "./build/conventions.ts";
-import type { LazyModule, TypesFor } from "./build/lazy-module.ts";
+import { isVisibleAlias, type LazyModule, type TypesFor } from "./build/lazy-module.ts";
 import { decodeText, isLegacyText, targetString } from "./text/dialect.ts";
 import { TextModule } from "./text/module-reader.ts";
 
@@ -24,6 +24,7 @@ export function readModule(input: string | Uint8Array, options: ReadOptions): Mo
     if (symbol instanceof Func) lazy.module.functions.push(symbol);
     else lazy.module.globals.push(symbol);
   }
+  lazy.module.aliases = lazy.aliases().filter(isVisibleAlias);
   return lazy.module;
 }
 

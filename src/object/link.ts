@@ -6,6 +6,7 @@
 import { inputError } from "../support/diagnostics.ts";
 import { alignUp, encodeUtf8, packWords, setInt64, viewOf } from "./bytes.ts";
 import { recordSizes } from "./elf-format.ts";
+import { joinFunctionArrays } from "./function-arrays.ts";
 import { assignGotSlots } from "./load.ts";
 import {
   Binding,
@@ -66,8 +67,9 @@ const enum DynamicTag {
 
 export function linkSharedObject(object: ObjectFile): Uint8Array {
   if (!object.is64) throw inputError("only GCN code can be linked into a shared code object");
-  refuseUnplacedSymbols(object);
-  return new Linker(object).link();
+  const joined = joinFunctionArrays(object);
+  refuseUnplacedSymbols(joined);
+  return new Linker(joined).link();
 }
 
 function refuseUnplacedSymbols({ sections, symbols }: ObjectFile): void {

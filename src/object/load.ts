@@ -4,6 +4,7 @@
  */
 import { inputError } from "../support/diagnostics.ts";
 import { alignUp, setInt64, viewOf } from "./bytes.ts";
+import { joinFunctionArrays } from "./function-arrays.ts";
 import {
   Binding,
   NO_SYMBOL,
@@ -46,7 +47,8 @@ export interface LoadOptions {
 
 const MAX_IMAGE_BYTES = 2 ** 30;
 
-export function loadObject(object: ObjectFile, base: number, options: LoadOptions = {}): LoadedImage {
+export function loadObject(given: ObjectFile, base: number, options: LoadOptions = {}): LoadedImage {
+  const object = joinFunctionArrays(given);
   const regions: ImageRegion[] = [];
   let end = base;
   const place = (name: string, address: number, size: number, flags: number): number => {

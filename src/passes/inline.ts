@@ -25,6 +25,7 @@ export function inlineCalls(module: Module): void {
   const graph = buildCallGraph(module.functions);
   // A set's iterator also visits what is added on the way.
   const live = new Set<GlobalValue>([...module.functions, ...module.globals].filter(mustBeKept));
+  for (const { symbol } of module.aliases) live.add(symbol);
   for (const symbol of live) {
     if (symbol instanceof Global) {
       for (const field of symbol.addresses) live.add(field.symbol);
@@ -40,7 +41,7 @@ export function inlineCalls(module: Module): void {
 function mustBeKept(symbol: Func | Global): boolean {
   if (symbol instanceof Func ? symbol.blocks.length === 0 : !symbol.defined) return false;
   if (symbol.linkage === Linkage.AvailableExternally) return false;
-  if (symbol instanceof Func && symbol.isKernel) return true;
+  if (symbol instanceof Func ? symbol.isKernel : symbol.section !== null) return true;
   return symbol.linkage === Linkage.External || symbol.linkage === Linkage.Weak;
 }
 

@@ -4,6 +4,7 @@ import { printFunction, printModule } from "../ir/print.ts";
 import { verifyFunction } from "../ir/verify.ts";
 import { inferAddressSpaces } from "./address-spaces.ts";
 import { Contains, takeCensus } from "./census.ts";
+import { lowerConstructors } from "./constructors.ts";
 import { expandAtomics } from "./expand/atomics.ts";
 import { expandMemoryIntrinsics } from "./expand/memory-intrinsics.ts";
 import { expandSwitches } from "./expand/switches.ts";
@@ -26,6 +27,7 @@ import { checkShape } from "./shape/check.ts";
 import { fixShape } from "./shape/index.ts";
 import { simplifyControlFlow } from "./simplify-cfg.ts";
 import { sinkValues } from "./sink.ts";
+import { expandVariadics } from "./variadics.ts";
 
 interface FunctionPass extends Pass<Func> {
   /** It runs only on a function that has one of these, a set of `Contains`. */
@@ -33,6 +35,8 @@ interface FunctionPass extends Pass<Func> {
 }
 
 const MODULE_PASSES: readonly Pass<Module>[] = [
+  { name: "constructors", run: lowerConstructors },
+  { name: "variadics", run: expandVariadics },
   { name: "inline", run: inlineCalls },
   { name: "local-memory", run: layOutLocalMemory },
 ];

@@ -7,6 +7,7 @@ export interface Program {
   readonly data: readonly ProgramData[];
   /** Symbols that fixups name and another object defines. One that is not listed is global, with default visibility. */
   readonly externals: readonly ProgramSymbol[];
+  readonly aliases?: readonly ProgramAlias[];
   /** What the front end says of a PAL pipeline, in MessagePack. */
   readonly pipeline?: Uint8Array;
 }
@@ -15,6 +16,12 @@ export interface ProgramSymbol {
   readonly name: string;
   readonly binding: "local" | "global" | "weak";
   readonly visibility: "default" | "hidden" | "protected";
+}
+
+/** A second name for a function or a variable of this program, or for a place within one. */
+export interface ProgramAlias extends ProgramSymbol {
+  readonly symbol: string;
+  readonly offset: number;
 }
 
 /** A field that the linker or the loader fills in. The kinds are the `R_AMDGPU_*` relocations. */
@@ -28,6 +35,8 @@ export interface Fixup {
 
 export interface ProgramData extends ProgramSymbol {
   readonly writable: boolean;
+  /** An array of constructors or destructors names its section. */
+  readonly section?: string;
   readonly align: number;
   readonly size: number;
   /** Null for zeros. */

@@ -37,6 +37,7 @@ const enum Code {
   Phi = 16,
   Alloca = 19,
   Load = 20,
+  VaArg = 23,
   ExtractValue = 26,
   InsertValue = 27,
   Compare = 28,
@@ -67,7 +68,7 @@ const enum CallBit {
 const NAME_OF_VALUE = 1;
 // prettier-ignore
 const UNSUPPORTED: Readonly<Record<number, string | undefined>> = {
-  13: "invoke", 23: "va_arg", 31: "indirectbr", 39: "resume", 47: "landingpad", 57: "callbr",
+  13: "invoke", 31: "indirectbr", 39: "resume", 47: "landingpad", 57: "callbr",
 };
 
 /** What a body needs of its module. */
@@ -391,6 +392,10 @@ export class BodyReader {
         const packed = this.number();
         const space = this.at < this.record.length ? this.number() : this.tables.stackSpace;
         return builder.llvmAlloca(type, count, alignment((packed & 31) | (((packed >> 8) & 7) << 5)), space);
+      }
+      case Code.VaArg: {
+        const list = this.operand(this.type());
+        return builder.llvmVaArg(list, this.type());
       }
       case Code.Load:
       case Code.AtomicLoad: {

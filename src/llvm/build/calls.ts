@@ -1,7 +1,7 @@
 /** Builds calls of functions and of inline assembly. */
 import { Convention, Func, type Parameter, ParameterFlag, type Signature } from "../../ir/module.ts";
 import { Flag, Op } from "../../ir/ops.ts";
-import { Kind, type Type, VOID } from "../../ir/types.ts";
+import { I32, I8, Kind, type Type, VOID } from "../../ir/types.ts";
 import type { InlineAssembly, Value } from "../../ir/value.ts";
 import type { FunctionBuilder } from "./function-builder.ts";
 
@@ -46,9 +46,20 @@ export function parameter(type: Type, name: string, attributes: ValueAttributes)
 export function callFunction(builder: FunctionBuilder, callee: Value, site: CallSite): Value {
   if (callee.type.kind !== Kind.Pointer) throw builder.wrongType("a call", "a pointer", callee.type);
   if (site.result !== VOID) builder.requireValueType(site.result);
+  for (let i = site.fixedCount; i >= 0 && i < site.args.length; i++) {
+    site.args[i] = extraArgument(builder, site.args[i], site.attributes[i]);
+  }
   const declared = callee.op === Op.Address && callee.symbol instanceof Func ? callee.symbol.signature : null;
   const signature = declared !== null && agrees(declared, site) ? declared : signatureAt(site);
   return builder.emit(Op.Call, site.result, [callee].concat(site.args), site.flags, 0, signature);
+}
+
+/** An argument beyond a variadic function's parameters has no attributes in the IR, so what is passed in memory is loaded here. */
+function extraArgument(builder: FunctionBuilder, value: Value, { flags, align, pointee }: ValueAttributes): Value {
+  if ((flags & (ParameterFlag.ByValue | ParameterFlag.ByReference)) === 0 || pointee === null) return value;
+  const element = pointee.size % 4 === 0 ? I32 : I8;
+  const type = builder.fn.types.array(element, (pointee.size / element.size) | 0);
+  return builder.emit(Op.Load, type, [value], 0, 0, builder.access(value, type, align || pointee.align));
 }
 
 export function callAssembly(builder: FunctionBuilder, assembly: InlineAssembly, site: CallSite): Value {

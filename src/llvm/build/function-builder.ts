@@ -7,7 +7,7 @@ import { Builder } from "../../ir/builder.ts";
 import { MemoryAccess, Ordering } from "../../ir/memory-access.ts";
 import type { Func } from "../../ir/module.ts";
 import { AtomicOp, Flag, isLeaf, Op } from "../../ir/ops.ts";
-import { I1, I32, Kind, type Type, VOID } from "../../ir/types.ts";
+import { alignUp, I1, I32, Kind, type Type, VOID } from "../../ir/types.ts";
 import { resolve, Value } from "../../ir/value.ts";
 import { AddressSpace } from "../../support/address-space.ts";
 import { inputError, NO_POSITION, type SkerryError } from "../../support/diagnostics.ts";
@@ -272,6 +272,16 @@ export class FunctionBuilder extends Builder {
     const both = onFailure === Ordering.Acquire && access.ordering === Ordering.Release;
     access.ordering = both ? Ordering.AcquireRelease : Math.max(access.ordering, onFailure);
     return this.emit(Op.CmpXchg, this.fn.types.struct([type, I1]), [pointer, expected, value], 0, 0, access);
+  }
+
+  /** A `va_list` is the flat address of the next argument, and each takes a whole number of words. */
+  llvmVaArg(list: Value, type: Type): Value {
+    const { types } = this.fn;
+    const pointer = types.pointer(AddressSpace.Flat);
+    const at = this.emit(Op.Load, pointer, [list], 0, 0, this.access(list, pointer, 4));
+    const value = this.emit(Op.Load, type, [at], 0, 0, this.access(at, type, 4));
+    this.store(list, this.ptrAdd(at, this.fn.constant(types.offset(pointer), alignUp(type.size, 4))), 4);
+    return value;
   }
 
   llvmFence(): Value {

@@ -1,5 +1,5 @@
 /** What either reader gives: a module whose symbols and definitions are made when they are asked for. */
-import type { Func, Global, GlobalValue, Module } from "../../ir/module.ts";
+import { type Alias, type Func, type Global, Linkage, type Module } from "../../ir/module.ts";
 import type { Types } from "../../ir/types.ts";
 
 export interface LazyModule {
@@ -16,12 +16,11 @@ export interface LazyModule {
   load(symbol: Func | Global): void;
 }
 
-/** A name for an address. */
-export interface Export {
-  /** Carries the name, the linkage and the visibility. It is `symbol` itself unless this is an alias. */
-  readonly name: GlobalValue;
-  readonly symbol: Func | Global;
-  readonly offset: number;
+/** An alias, or a symbol under its own name: then `name` is `symbol` itself. */
+export type Export = Alias;
+
+export function isVisibleAlias({ name, symbol }: Export): boolean {
+  return name !== symbol && (name.linkage === Linkage.External || name.linkage === Linkage.Weak);
 }
 
 /** Gives the types to build with, once the module's own word on the width of pointers is known. */

@@ -19,7 +19,7 @@ import type { OperandReader } from "./operand-reader.ts";
 import { Attachment, Token } from "./tokens.ts";
 import type { TypeReader } from "./type-reader.ts";
 
-const UNSUPPORTED_INSTRUCTIONS = /^(invoke|resume|landingpad|indirectbr|callbr|va_arg|catch\w+|cleanup\w+)$/;
+const UNSUPPORTED_INSTRUCTIONS = /^(invoke|resume|landingpad|indirectbr|callbr|catch\w+|cleanup\w+)$/;
 
 /** The key of a parameter or a result that has no name, and so takes the next number. */
 export const UNNAMED = -1;
@@ -147,7 +147,13 @@ export class BodyReader {
       lexer.next();
       return this.call(flags | operands.flags());
     }
-    if (kind < Token.Binary) throw this.noInstruction();
+    if (kind < Token.Binary) {
+      if (lexer.spelling !== "va_arg") throw this.noInstruction();
+      lexer.next();
+      const list = operands.typed();
+      lexer.comma();
+      return builder.llvmVaArg(list, this.types.read());
+    }
     const op: Op = lexer.take();
     const flags = operands.flags();
     if (kind === Token.Binary || kind === Token.Compare) {

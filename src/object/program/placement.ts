@@ -5,8 +5,6 @@ import { type Fixup, isEntryPoint, type ProgramData, type ProgramFunction } from
 import { Abi, type Target } from "../../target/target.ts";
 import { RelocationType } from "../object-file.ts";
 
-export type DataSection = ".text" | ".rodata" | ".data" | ".bss";
-
 /** `s_nop 0`, which fills the gaps in GCN code. */
 export const CODE_PADDING = 0xbf800000;
 
@@ -38,7 +36,8 @@ export function hasConfig(fn: ProgramFunction, target: Target): boolean {
   return isEntryPoint(fn) && target.abi !== Abi.Hsa && target.abi !== Abi.Pal;
 }
 
-export function dataSection({ writable, bytes, fixups }: ProgramData, target: Target): DataSection {
+export function dataSection({ writable, bytes, fixups, section }: ProgramData, target: Target): string {
+  if (section !== undefined) return section;
   // TeraScale fetches its constants from the buffer that holds the code.
   if (!writable && target.family === Family.TeraScale) return ".text";
   // The loader writes the addresses.

@@ -1,7 +1,14 @@
 /** Turns a program into assembly in LLVM's syntax, with the directives that make the same object again. */
 import { quoteSymbol } from "../../support/symbol-name.ts";
 import { Family } from "../../target/chips.ts";
-import type { Fixup, Program, ProgramData, ProgramFunction, ProgramSymbol } from "../../target/program.ts";
+import type {
+  Fixup,
+  Program,
+  ProgramAlias,
+  ProgramData,
+  ProgramFunction,
+  ProgramSymbol,
+} from "../../target/program.ts";
 import { Abi, type Target, targetId } from "../../target/target.ts";
 import { viewOf } from "../bytes.ts";
 import { type Config, CONFIG_REGISTERS, CONFIG_SECTION, type ConfigRegister } from "../config.ts";
@@ -10,19 +17,11 @@ import { formatMetadata } from "../format-metadata.ts";
 import { formatKernelCode } from "../kernel-code.ts";
 import { metadataOf } from "./metadata.ts";
 import { palMetadataOf } from "./pal-metadata.ts";
-import {
-  CODE_END,
-  codeEndPadding,
-  type DataSection,
-  dataSection,
-  functionAlign,
-  hasConfig,
-  hasKernelCode,
-} from "./placement.ts";
+import { CODE_END, codeEndPadding, dataSection, functionAlign, hasConfig, hasKernelCode } from "./placement.ts";
 import { reportFunction } from "./report.ts";
 import { configOf, entryDescriptor, kernelCodeOf } from "./setup.ts";
 
-const SECTION_DIRECTIVES: Readonly<Record<DataSection, string>> = {
+const SECTION_DIRECTIVES: Readonly<Partial<Record<string, string>>> = {
   ".text": "\t.text\n",
   ".rodata": '\t.section\t.rodata,"a",@progbits\n',
   ".data": "\t.data\n",
@@ -44,6 +43,7 @@ export function programToListing(program: Program, showEncoding: boolean): strin
     );
   }
   for (const data of program.data) parts.push(dataText(data, target));
+  for (const alias of program.aliases ?? []) parts.push(aliasText(alias, program));
   if (program.externals.length > 0) parts.push(program.externals.map(linkageText).join(""));
   if (target.abi === Abi.Hsa) parts.push(formatMetadata(metadataOf(program)));
   else if (target.family === Family.Gcn) parts.push(`\t.amd_amdgpu_isa "${targetId(target)}"\n`);
@@ -55,6 +55,16 @@ function linkageText({ name, binding, visibility }: ProgramSymbol): string {
   const symbol = quoteSymbol(name);
   const text = visibility === "default" ? "" : `\t.${visibility}\t${symbol}\n`;
   return binding === "local" ? text : `${text}\t.${binding === "weak" ? "weak" : "globl"}\t${symbol}\n`;
+}
+
+function aliasText(alias: ProgramAlias, { functions }: Program): string {
+  const name = quoteSymbol(alias.name);
+  const type = functions.some((fn) => fn.name === alias.symbol) ? "function" : "object";
+  return `${linkageText(alias)}\t.type\t${name},@${type}\n\t.set\t${name}, ${quoteSymbol(alias.symbol)}${offsetText(alias.offset)}\n`;
+}
+
+function offsetText(offset: number): string {
+  return offset === 0 ? "" : offset > 0 ? `+${offset}` : String(offset);
 }
 
 function functionText(fn: ProgramFunction, index: number, target: Target, showEncoding: boolean): string {
@@ -98,7 +108,9 @@ function summaryText(fn: ProgramFunction, target: Target): string {
 
 function dataText(data: ProgramData, target: Target): string {
   const symbol = quoteSymbol(data.name);
-  let text = `${SECTION_DIRECTIVES[dataSection(data, target)]}${linkageText(data)}`;
+  const section = dataSection(data, target);
+  // The name of an array of functions implies its type.
+  let text = (SECTION_DIRECTIVES[section] ?? `\t.section\t${section},"aw"\n`) + linkageText(data);
   text += `\t.p2align\t${Math.log2(data.align)}, 0x0\n\t.type\t${symbol},@object\n${symbol}:\n`;
   let at = 0;
   for (const fixup of data.fixups.toSorted((a, b) => a.offset - b.offset)) {
@@ -110,8 +122,7 @@ function dataText(data: ProgramData, target: Target): string {
 
 function fixupText({ kind, symbol, addend }: Fixup): string {
   const modifier = kind.includes("_") ? `@${kind.replace("_", "@")}` : "";
-  const offset = addend === 0 ? "" : addend > 0 ? `+${addend}` : String(addend);
-  return `\t.${kind === "abs64" ? "quad" : "long"}\t${quoteSymbol(symbol)}${modifier}${offset}\n`;
+  return `\t.${kind === "abs64" ? "quad" : "long"}\t${quoteSymbol(symbol)}${modifier}${offsetText(addend)}\n`;
 }
 
 const WORDS_PER_LINE = 8;

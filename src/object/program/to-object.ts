@@ -2,11 +2,19 @@
 import { inputError } from "../../support/diagnostics.ts";
 import { Family } from "../../target/chips.ts";
 import { elfIdentity } from "../../target/elf-identity.ts";
-import type { Fixup, Program, ProgramData, ProgramFunction, ProgramSymbol } from "../../target/program.ts";
+import type {
+  Fixup,
+  Program,
+  ProgramAlias,
+  ProgramData,
+  ProgramFunction,
+  ProgramSymbol,
+} from "../../target/program.ts";
 import { Abi, type Target, targetId } from "../../target/target.ts";
 import { alignUp, packWords, viewOf } from "../bytes.ts";
 import { CONFIG_SECTION, configWords } from "../config.ts";
 import { DESCRIPTOR_ALIGN, DESCRIPTOR_SIZE, encodeDescriptor, ENTRY_OFFSET } from "../descriptor.ts";
+import { arraySectionType } from "../function-arrays.ts";
 import { encodeKernelCode } from "../kernel-code.ts";
 import { encodeIsaNote, encodeMetadataNote, encodePalNote, NOTE_SECTION } from "../notes.ts";
 import {
@@ -44,6 +52,7 @@ export function programToObject(program: Program): ObjectFile {
   for (const fn of program.functions) builder.addFunction(fn);
   if (program.functions.length > 0) builder.endCode();
   for (const data of program.data) builder.addData(data);
+  for (const alias of program.aliases ?? []) builder.addAlias(alias);
   for (const external of program.externals) builder.define(external, NoSection.Undefined, 0, 0, SymbolType.None);
   if (target.family === Family.Gcn) {
     const note = target.abi === Abi.Hsa ? encodeMetadataNote(metadataOf(program)) : encodeIsaNote(targetId(target));
@@ -117,7 +126,11 @@ class ObjectBuilder {
     let builder = this.sections.get(name);
     if (builder === undefined) {
       const type =
-        name === ".bss" ? SectionType.Nobits : name === NOTE_SECTION ? SectionType.Note : SectionType.Progbits;
+        name === ".bss"
+          ? SectionType.Nobits
+          : name === NOTE_SECTION
+            ? SectionType.Note
+            : (arraySectionType(name) ?? SectionType.Progbits);
       const section = makeSection(name, type, this.sectionFlags(name), name === ".text" ? 4 : 1, new Uint8Array(0));
       this.sections.set(name, (builder = new SectionBuilder(this.sections.size, section)));
     }
@@ -126,7 +139,8 @@ class ObjectBuilder {
 
   private sectionFlags(name: string): number {
     if (name === ".text") return SectionFlag.Alloc | SectionFlag.Execute;
-    if (name === ".data" || name === ".bss") return SectionFlag.Alloc | SectionFlag.Write;
+    if (name === ".data" || name === ".bss" || arraySectionType(name) !== undefined)
+      return SectionFlag.Alloc | SectionFlag.Write;
     return name === ".rodata" || this.target.abi === Abi.Hsa ? SectionFlag.Alloc : 0;
   }
 
@@ -186,6 +200,11 @@ class ObjectBuilder {
     const at = bytes === null ? section.reserve(size, align) : section.append(bytes, align, size);
     section.addFixups(data.fixups, at);
     this.define(data, section.index, at, size, SymbolType.Object);
+  }
+
+  addAlias(alias: ProgramAlias): void {
+    const { section, value, size, type } = this.symbols[this.symbolIndex.get(alias.symbol)!];
+    this.define(alias, section, value + alias.offset, size, type === SymbolType.Object ? type : SymbolType.Function);
   }
 
   finish(): ObjectFile {

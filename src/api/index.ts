@@ -5,6 +5,6 @@ export type { Source, SourceFile, SourceOptions, TargetOptions } from "./options
 export { compile, type CompileOptions, type CompileResult, type Emit, type Report } from "./compile.ts";
 export type { FunctionReport } from "../object/program/report.ts";
 export { run, type RunOptions, type RunResult } from "./run.ts";
-export type { LaunchFailure, LaunchResult, LaunchSuccess } from "../launch/launch.ts";
+export type { LaunchFailure, LaunchResult, LaunchSuccess, ShaderExport, ShaderOutputs } from "../launch/launch.ts";
 export { assemble, type AssembleOptions, type AssembleResult } from "./assemble.ts";
 export { disassemble, type DisassembleOptions, type DisassembleResult } from "./disassemble.ts";

@@ -1,6 +1,6 @@
 /** The results of `skerry run`, for people to read. */
 import { elementSize, type ElementType, unpackElements } from "../launch/elements.ts";
-import type { Launch, LaunchSuccess } from "../launch/launch.ts";
+import { bufferOf, type Launch, type LaunchSuccess } from "../launch/launch.ts";
 import { formatColumns } from "./arguments.ts";
 
 const SHOWN_ELEMENTS = 16;
@@ -14,13 +14,18 @@ export function formatResult(launch: Launch, result: LaunchSuccess): string {
     const values = shown.map((value) => formatElement(type, value)).join(" ");
     rows.push([name, `${type}[${count}]`, count > shown.length ? `${values} ...` : values]);
   };
-  launch.args.forEach((argument, index) => {
-    if (argument.kind !== "pointer" || argument.target.kind !== "buffer") return;
-    const { buffer } = argument.target;
-    if (!launch.sharedBuffers.includes(buffer)) add(`args[${index}]`, buffer.contents.type, result.args[index]);
+  (launch.shader?.args ?? launch.args).map(bufferOf).forEach((buffer, index) => {
+    if (buffer !== null && !launch.sharedBuffers.includes(buffer))
+      add(`args[${index}]`, buffer.contents.type, result.args[index]);
   });
   for (const { name, contents } of launch.sharedBuffers) add(name, contents.type, result.buffers.get(name));
   for (const { name, buffer } of launch.globals) add(`@${name}`, buffer.contents.type, result.globals.get(name));
+  if (result.shader !== undefined) {
+    const { exports, discarded, returned } = result.shader;
+    for (const [target, { bits, bytes }] of exports) add(target, bits === 16 ? "f16" : "f32", bytes);
+    if (discarded.length > 0) add("discarded", "u32", new Uint8Array(Uint32Array.from(discarded).buffer));
+    if (returned.length > 0) add("returned", "u32", returned);
+  }
   return `${result.name}: ${result.stats.instructions} instructions\n${formatColumns(rows, "  ")}`;
 }
 

@@ -76,6 +76,21 @@ export class Entry {
     return value;
   }
 
+  number(least: number, most: number): number {
+    if (typeof this.value !== "number" || !(this.value >= least && this.value <= most)) {
+      throw this.expected(`a number from ${least} to ${most}`);
+    }
+    return this.value;
+  }
+
+  /** The place of this string among `names`. */
+  choice(names: readonly (string | null)[]): number {
+    const known = names.filter((name) => name !== null);
+    if (typeof this.value === "string" && known.includes(this.value)) return names.indexOf(this.value);
+    if (known.length <= 8) throw this.expected(`one of ${known.join(", ")}`);
+    throw this.error(`unknown name "${this.string()}"${didYouMean(this.string(), known)}`);
+  }
+
   /** `read(this)`, or `otherwise` when the key is left out. */
   or<Result>(otherwise: Result, read: (entry: Entry) => Result): Result {
     return this.isPresent ? read(this) : otherwise;

@@ -1,5 +1,6 @@
 /** A launch and its result, as data. `docs/launch-files.md` describes the files that they come from and go to. */
 import type { ElementType } from "./elements.ts";
+import type { Descriptor, LaunchTexture, Sampler } from "./shader/resources.ts";
 
 export type Triple = readonly [number, number, number];
 
@@ -9,7 +10,10 @@ export interface Launch {
   readonly name: string;
   /** How a message names it: `launches[0]`. */
   readonly place: string;
+  /** The name of the kernel, or of the shader. */
   readonly kernel: string;
+  /** Null for a kernel. A shader has its own arguments, and `args` is empty. */
+  readonly shader: ShaderLaunch | null;
   /** 1, 2 or 3. The sizes of the other dimensions are 1. */
   readonly dimensions: number;
   readonly global: Triple;
@@ -29,11 +33,57 @@ export interface Launch {
 export type LaunchArgument =
   | { readonly kind: "pointer"; readonly target: PointerTarget }
   | { readonly kind: "value"; readonly contents: Contents; readonly size: number; readonly align: number }
+  | { readonly kind: "descriptor"; readonly descriptor: Descriptor }
   | { readonly kind: "local"; readonly bytes: number };
+
+export interface ShaderLaunch {
+  /** The vertices, pixels or work-items. */
+  readonly items: number;
+  /** The width and the height; null but for a pixel shader. */
+  readonly pixels: readonly [number, number] | null;
+  /** 0 or 1 for each pixel; null when all are covered. */
+  readonly covered: Uint8Array | null;
+  readonly args: readonly ShaderArgument[];
+  readonly attributes: readonly Attribute[];
+  /** The registers to read when a GCN shader runs off its end. */
+  readonly returns: { readonly sgprs: number; readonly vgprs: number };
+  // What TeraScale binds by number.
+  readonly constantBuffers: ReadonlyMap<number, BufferTarget>;
+  readonly textures: ReadonlyMap<number, LaunchTexture>;
+  readonly samplers: ReadonlyMap<number, Sampler>;
+}
+
+export type ShaderArgument =
+  | Exclude<LaunchArgument, { kind: "local" }>
+  /** `bytes` hold one item's, or every item's. */
+  | { readonly kind: "lanes"; readonly bytes: Uint8Array; readonly itemBytes: number }
+  | { readonly kind: "index" | "primitiveMask" | "rasterised" };
+
+/** Four words at the rectangle's top left corner, and how much they change over its width and its height. */
+export interface Attribute {
+  readonly flat: boolean;
+  readonly origin: readonly number[];
+  readonly across: readonly number[];
+  readonly down: readonly number[];
+}
+
+/** The buffer that an argument points to, or that it is a descriptor of. */
+export function bufferOf(argument: LaunchArgument | ShaderArgument): LaunchBuffer | null {
+  const descriptor = argument.kind === "descriptor" ? argument.descriptor : null;
+  const described = descriptor === null || descriptor.kind === "sampler" ? null : descriptor.memory;
+  const target = argument.kind === "pointer" ? argument.target : described;
+  return target?.kind === "buffer" ? target.buffer : null;
+}
+
+export interface BufferTarget {
+  readonly kind: "buffer";
+  readonly buffer: LaunchBuffer;
+  readonly offset: number;
+}
 
 export type PointerTarget =
   | { readonly kind: "null" }
-  | { readonly kind: "buffer"; readonly buffer: LaunchBuffer; readonly offset: number }
+  | BufferTarget
   | { readonly kind: "global"; readonly name: string; readonly offset: number };
 
 /** Bytes, some of which are addresses that only the runner knows. Running a launch never changes them. */
@@ -41,6 +91,7 @@ export interface Contents {
   readonly type: ElementType;
   readonly bytes: Uint8Array;
   readonly pointers: readonly { readonly at: number; readonly target: PointerTarget }[];
+  readonly descriptors: readonly { readonly at: number; readonly descriptor: Descriptor }[];
 }
 
 export interface LaunchBuffer {
@@ -50,6 +101,8 @@ export interface LaunchBuffer {
   /** The file that its final contents go to. */
   readonly save: string | null;
   readonly shape: readonly number[] | null;
+  /** If set, the upper word of its addresses, which pointers to it leave out. */
+  readonly addressHigh: number | null;
 }
 
 export interface LaunchGlobal {
@@ -69,6 +122,24 @@ export interface SavedFile {
   readonly bytes: Uint8Array;
 }
 
+export interface ShaderExport {
+  /** Of each channel: 16 if the export was compressed. */
+  readonly bits: 16 | 32;
+  /** Four channels for each item. One that was not written is zero. */
+  readonly bytes: Uint8Array;
+  /** For each item, a bit for each channel that was written. */
+  readonly channels: Uint8Array;
+}
+
+export interface ShaderOutputs {
+  /** By target: `color0`, `depth`, `position0`, `param0`, `stream0.4`. */
+  readonly exports: ReadonlyMap<string, ShaderExport>;
+  /** The pixels that were killed or demoted, in order. */
+  readonly discarded: readonly number[];
+  /** For each item, the registers that `returns` asks for: SGPRs, then VGPRs. */
+  readonly returned: Uint8Array;
+}
+
 export interface LaunchSuccess {
   readonly name: string;
   readonly ok: true;
@@ -78,6 +149,8 @@ export interface LaunchSuccess {
   readonly buffers: ReadonlyMap<string, Uint8Array>;
   /** The final bytes of the variables that the launch names. */
   readonly globals: ReadonlyMap<string, Uint8Array>;
+  /** Left out for a kernel. */
+  readonly shader?: ShaderOutputs;
   /** What `save` asks for. The caller writes them. */
   readonly files: readonly SavedFile[];
   readonly stats: LaunchStats;

@@ -16,9 +16,9 @@ export const REGION_ALIGN = 256;
 export const LOCAL_APERTURE = 0x10000;
 export const PRIVATE_APERTURE = 0x20000;
 
-/** Exact for every address that a region or an aperture holds. */
+/** Exact for every address that a region or an aperture holds. One of the upper half loses the copies of its bit 47. */
 export function addressOf(low: number, high: number): number {
-  return (high >>> 0) * FOUR_GIB + (low >>> 0);
+  return (high >> 15 === -1 ? high & 0xffff : high >>> 0) * FOUR_GIB + (low >>> 0);
 }
 
 export function lowWord(address: number): number {
@@ -56,6 +56,8 @@ export interface RegionOptions {
   readonly readOnly?: boolean;
   /** With 64-bit addresses, a multiple of 4 GiB falls `REGION_ALIGN` bytes into it. Otherwise it is aligned to 1 MiB. */
   readonly straddle?: boolean;
+  /** The upper word of its addresses. It lies in the upper 2 GiB of those, which other regions leave free. */
+  readonly addressHigh?: number | null;
 }
 
 export class Memory {
@@ -63,20 +65,46 @@ export class Memory {
   readonly regions: Region[] = [];
   private recent = new Region("nothing", 0, 0, true);
 
+  private used = 0;
+  private readonly windowsUsed = new Map<number, number>();
+  private readonly absent = new Set<number>();
+
   constructor(readonly addressBits: 32 | 64) {}
 
   /** A new region of zeros. `name` is how a fault speaks of it. */
   allocate(name: string, size: number, options: RegionOptions = {}): Region {
-    const used = this.regions.at(-1)?.end ?? 0;
+    const { used } = this;
     const wide = this.addressBits === 64;
+    if (wide && typeof options.addressHigh === "number") return this.allocateInWindow(name, size, options.addressHigh);
     const gap = wide ? FOUR_GIB : NARROW_GAP;
     const base = (Math.ceil(used / gap) + 2) * gap - (wide && options.straddle === true ? REGION_ALIGN : 0);
     if (size >= 2 ** 31 || base + size > (wide ? 2 ** 47 : FOUR_GIB)) {
       throw new LaunchFault(`there is no room in device memory for the ${size} bytes of ${name}`);
     }
     const region = new Region(name, base, size, options.readOnly ?? false);
-    this.regions.push(region);
+    this.used = region.end;
+    return this.insert(region);
+  }
+
+  private allocateInWindow(name: string, size: number, high: number): Region {
+    const low = (Math.ceil((this.windowsUsed.get(high) ?? FOUR_GIB / 2) / NARROW_GAP) + 1) * NARROW_GAP;
+    if (low + size > FOUR_GIB - NARROW_GAP) throw new LaunchFault(`there is no room for ${name} at its "addressHigh"`);
+    this.windowsUsed.set(high, low + size);
+    return this.insert(new Region(name, addressOf(low, high), size, false));
+  }
+
+  private insert(region: Region): Region {
+    this.regions.splice(this.countUpTo(region.base), 0, region);
     return region;
+  }
+
+  /** Makes these bytes non-resident, for images and typed buffers. */
+  evict(address: number, bytes: number): void {
+    for (let at = 0; at < bytes; at++) this.absent.add(address + at);
+  }
+
+  isResident(address: number): boolean {
+    return this.absent.size === 0 || !this.absent.has(address);
   }
 
   /** The region that holds all of these bytes, at `address - region.base`. Throws a `LaunchFault` when none does. */

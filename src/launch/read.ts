@@ -22,6 +22,8 @@ import {
   type Triple,
 } from "./launch.ts";
 import { readNpy } from "./npy.ts";
+import { DESCRIPTOR_KEYS, isDescriptor, readDescriptor } from "./shader/read-descriptors.ts";
+import { type CommonReader, readShader, SHADER_KEYS } from "./shader/read-shader.ts";
 
 export interface ReadLaunchOptions {
   /** The launch file's name, for diagnostics. */
@@ -35,9 +37,11 @@ const MAX_LOCAL_BYTES = 1 << 16;
 const MAX_VALUE_BYTES = 1 << 20;
 const MAX_WORD = 0xffffffff;
 
-const LAUNCH_KEYS = ["name", "kernel", "global", "local", "offset", "dynamicLocal", "args", "globals", "keepGlobals"];
+const LAUNCH_KEYS = ["name", "args", "globals", "keepGlobals"];
+const KERNEL_KEYS = ["kernel", "global", "local", "offset", "dynamicLocal"];
 const SOURCE_KEYS = ["data", "base64", "file", "length"];
-const BUFFER_KEYS = ["buffer", ...SOURCE_KEYS, "pointers", "save", "shape"];
+const BUFFER_KEYS = ["buffer", ...SOURCE_KEYS, "pointers", "descriptors", "save", "shape", "addressHigh"];
+const NO_CONTENTS: Contents = { type: "u8", bytes: new Uint8Array(0), pointers: [], descriptors: [] };
 
 /** `source` is the file's text, or the object that it stands for. */
 export function readLaunches(source: string | object, options: ReadLaunchOptions = {}): Launch[] {
@@ -50,9 +54,11 @@ export function readLaunches(source: string | object, options: ReadLaunchOptions
   return new LaunchReader(options).file(root);
 }
 
+type Work = Pick<Launch, "shader" | "dimensions" | "global" | "local" | "offset" | "dynamicLocal" | "args">;
+
 type Unfinished<Made> = { -readonly [Key in keyof Made]: Made[Key] };
 
-class LaunchReader {
+class LaunchReader implements CommonReader {
   private readonly shared = new Map<string, Unfinished<LaunchBuffer>>();
 
   constructor(private readonly options: ReadLaunchOptions) {}
@@ -71,25 +77,15 @@ class LaunchReader {
   }
 
   private launch(entry: Entry, sharedBuffers: readonly LaunchBuffer[]): Launch {
-    entry.allowKeys(LAUNCH_KEYS);
-    const kernel = entry.get("kernel").string();
-    const dimensions = entry.get("global").items().length;
-    if (dimensions < 1 || dimensions > 3) throw entry.get("global").error("expected one to three sizes");
-    const local = entry.get("local").or(null, (sizes) => readTriple(sizes, dimensions, 1));
-    if (local !== null && local[0] * local[1] * local[2] > MAX_WORK_GROUP_SIZE) {
-      throw entry.get("local").error(`a work-group has at most ${MAX_WORK_GROUP_SIZE} work-items`);
-    }
+    const isShader = entry.get("shader").isPresent;
+    entry.allowKeys([...LAUNCH_KEYS, ...(isShader ? SHADER_KEYS : [...KERNEL_KEYS, "shader"])]);
+    const kernel = entry.get(isShader ? "shader" : "kernel").string();
     const globals = entry.get("globals");
     return {
       name: entry.get("name").or(kernel, (name) => name.string()),
       place: entry.place,
       kernel,
-      dimensions,
-      global: readTriple(entry.get("global"), dimensions, 1),
-      local,
-      offset: entry.get("offset").or<Triple>([0, 0, 0], (offsets) => readTriple(offsets, dimensions, 0)),
-      dynamicLocal: entry.get("dynamicLocal").or(0, (bytes) => bytes.integer(0, MAX_LOCAL_BYTES)),
-      args: entry.get("args").or([], (args) => args.items().map((arg, index) => this.argument(arg, `args[${index}]`))),
+      ...(isShader ? this.shaderWork(entry) : this.kernelWork(entry)),
       sharedBuffers,
       globals: globals
         .or([], () => globals.keys())
@@ -98,7 +94,39 @@ class LaunchReader {
     };
   }
 
-  private argument(entry: Entry, name: string): LaunchArgument {
+  private shaderWork(entry: Entry): Work {
+    const shader = readShader(entry, this);
+    const global = [shader.items, 1, 1] as const;
+    return { shader, dimensions: 1, global, local: null, offset: [0, 0, 0], dynamicLocal: 0, args: [] };
+  }
+
+  private kernelWork(entry: Entry): Work {
+    const dimensions = entry.get("global").items().length;
+    if (dimensions < 1 || dimensions > 3) throw entry.get("global").error("expected one to three sizes");
+    const local = entry.get("local").or(null, (sizes) => readTriple(sizes, dimensions, 1));
+    if (local !== null && local[0] * local[1] * local[2] > MAX_WORK_GROUP_SIZE) {
+      throw entry.get("local").error(`a work-group has at most ${MAX_WORK_GROUP_SIZE} work-items`);
+    }
+    return {
+      shader: null,
+      dimensions,
+      global: readTriple(entry.get("global"), dimensions, 1),
+      local,
+      offset: entry.get("offset").or<Triple>([0, 0, 0], (offsets) => readTriple(offsets, dimensions, 0)),
+      dynamicLocal: entry.get("dynamicLocal").or(0, (bytes) => bytes.integer(0, MAX_LOCAL_BYTES)),
+      args: entry.get("args").or([], (args) => args.items().map((arg, index) => this.argument(arg, `args[${index}]`))),
+    };
+  }
+
+  elements(entry: Entry, key: string, others: readonly string[]): Contents {
+    entry.allowKeys([key, ...SOURCE_KEYS, ...others]);
+    return this.contents(entry, readType(entry.get(key)), entry.place, false);
+  }
+
+  argument(entry: Entry, name: string): LaunchArgument {
+    if (isDescriptor(entry)) {
+      return { kind: "descriptor", descriptor: readDescriptor(entry, (memory) => this.target(memory, name)) };
+    }
     if (entry.get("value").isPresent) return this.value(entry, name);
     if (!entry.get("local").isPresent) return { kind: "pointer", target: this.target(entry, name) };
     entry.allowKeys(["local"]);
@@ -106,7 +134,7 @@ class LaunchReader {
   }
 
   private value(entry: Entry, name: string): LaunchArgument {
-    entry.allowKeys(["value", ...SOURCE_KEYS, "pointers", "align"]);
+    entry.allowKeys(["value", ...SOURCE_KEYS, "pointers", "descriptors", "align"]);
     const contents = this.contents(entry, readType(entry.get("value")), name, false);
     const bytes = contents.bytes.length;
     if (bytes > MAX_VALUE_BYTES) throw entry.error(`a value has at most ${MAX_VALUE_BYTES} bytes`);
@@ -119,7 +147,7 @@ class LaunchReader {
     return { kind: "value", contents, size: bytes, align };
   }
 
-  private target(entry: Entry, name: string): PointerTarget {
+  target(entry: Entry, name: string): PointerTarget {
     const offset = entry.get("offset").or(0, (bytes) => bytes.integer(0, MAX_BUFFER_BYTES));
     if (entry.get("shared").isPresent) {
       entry.allowKeys(["shared", "offset"]);
@@ -133,7 +161,7 @@ class LaunchReader {
       return { kind: "global", name: entry.get("symbol").string(), offset };
     }
     if (!entry.get("buffer").isPresent) {
-      entry.allowKeys([...BUFFER_KEYS, "value", "local", "shared", "symbol", "offset", "align"]);
+      entry.allowKeys([...BUFFER_KEYS, ...DESCRIPTOR_KEYS, "value", "local", "shared", "symbol", "offset", "align"]);
       throw entry.error('expected one of the keys "buffer", "value", "local", "shared" and "symbol"');
     }
     if (entry.get("buffer").value !== null) return { kind: "buffer", buffer: this.buffer(entry, name), offset: 0 };
@@ -149,7 +177,8 @@ class LaunchReader {
     if (shape !== null && shape.reduce((product, size) => product * size, 1) !== elements) {
       throw entry.get("shape").error(`does not make the buffer's ${elements} elements`);
     }
-    return { name, contents, save: entry.get("save").or(null, (path) => path.string()), shape };
+    const addressHigh = entry.get("addressHigh").or(null, readAddressHigh);
+    return { name, contents, save: entry.get("save").or(null, (path) => path.string()), shape, addressHigh };
   }
 
   private contents(entry: Entry, type: ElementType, name: string, mayBeEmpty: boolean): Contents {
@@ -169,7 +198,16 @@ class LaunchReader {
         const at = pointer.get("at").integer(0, MAX_BUFFER_BYTES);
         return { at, target: this.target(pointer.get("to"), `${name}.pointers[${index}]`) };
       });
-    return { type, bytes, pointers };
+    const descriptors = entry
+      .get("descriptors")
+      .or([], (list) => list.items())
+      .map((placed, index) => {
+        placed.allowKeys(["at", "is"]);
+        const readTarget = (memory: Entry): PointerTarget => this.target(memory, `${name}.descriptors[${index}]`);
+        const at = placed.get("at").integer(0, MAX_BUFFER_BYTES);
+        return { at, descriptor: readDescriptor(placed.get("is"), readTarget) };
+      });
+    return { type, bytes, pointers, descriptors };
   }
 
   private bytes(entry: Entry, key: string, type: ElementType): Uint8Array {
@@ -200,7 +238,16 @@ class LaunchReader {
 }
 
 function emptyBuffer(name: string): LaunchBuffer {
-  return { name, contents: { type: "u8", bytes: new Uint8Array(0), pointers: [] }, save: null, shape: null };
+  return { name, contents: NO_CONTENTS, save: null, shape: null, addressHigh: null };
+}
+
+/** Addresses have 48 bits. Of the upper half, only the first 4 GiB are free for buffers. */
+function readAddressHigh(entry: Entry): number {
+  const high = Number(
+    typeof entry.value === "string" ? (numberInString(entry.value) ?? NaN) : entry.integer(0, MAX_WORD),
+  );
+  if ((high >= 0 && high < 0x7fff) || high === 0xffff8000) return high;
+  throw entry.expected("a word below 0x7fff, or 0xffff8000");
 }
 
 function readTriple(entry: Entry, dimensions: number, least: number): Triple {

@@ -1,9 +1,16 @@
 /** Results in the form that `skerry run --json` prints. */
 import { encodeBase64 } from "./elements.ts";
-import type { LaunchFailure, LaunchResult, LaunchStats } from "./launch.ts";
+import type { LaunchFailure, LaunchResult, LaunchStats, ShaderOutputs } from "./launch.ts";
 
 export interface BytesJson {
   readonly base64: string;
+}
+
+export interface ShaderOutputsJson {
+  readonly exports: Readonly<Record<string, BytesJson & { readonly bits: number; readonly channels: BytesJson }>>;
+  readonly discarded: readonly number[];
+  /** Left out when the launch has no `returns`. */
+  readonly returned?: BytesJson;
 }
 
 export interface LaunchSuccessJson {
@@ -13,6 +20,7 @@ export interface LaunchSuccessJson {
   /** These two are left out when empty. */
   readonly buffers?: Readonly<Record<string, BytesJson>>;
   readonly globals?: Readonly<Record<string, BytesJson>>;
+  readonly shader?: ShaderOutputsJson;
   readonly stats: LaunchStats;
 }
 
@@ -30,9 +38,23 @@ export function resultsToJson(results: readonly LaunchResult[]): ResultsJson {
         args: result.args.map((bytes) => (bytes === null ? null : { base64: encodeBase64(bytes) })),
         ...(result.buffers.size > 0 && { buffers: byName(result.buffers) }),
         ...(result.globals.size > 0 && { globals: byName(result.globals) }),
+        ...(result.shader && { shader: outputsToJson(result.shader) }),
         stats: result.stats,
       };
     }),
+  };
+}
+
+function outputsToJson({ exports, discarded, returned }: ShaderOutputs): ShaderOutputsJson {
+  return {
+    exports: Object.fromEntries(
+      [...exports].map(([target, { bits, bytes, channels }]) => [
+        target,
+        { bits, base64: encodeBase64(bytes), channels: { base64: encodeBase64(channels) } },
+      ]),
+    ),
+    discarded,
+    ...(returned.length > 0 && { returned: { base64: encodeBase64(returned) } }),
   };
 }
 

@@ -23,6 +23,8 @@ import {
 import { elementSize, viewOf } from "./elements.ts";
 import { type Grid, type GroupLimits, makeGrid } from "./grid.ts";
 import {
+  bufferOf,
+  type BufferTarget,
   type Contents,
   type Launch,
   type LaunchArgument,
@@ -31,11 +33,17 @@ import {
   type LaunchResult,
   type LaunchStats,
   type LaunchSuccess,
+  MAX_WORK_GROUP_SIZE,
   type PointerTarget,
   type SavedFile,
+  type ShaderArgument,
 } from "./launch.ts";
 import { Memory, type Region } from "./memory.ts";
 import { writeNpy } from "./npy.ts";
+import { descriptorBytes, encodeSampler, encodeTexture, encodeView } from "./shader/descriptors.ts";
+import { type Input, Invocations, PRIMITIVE_MASK } from "./shader/invocations.ts";
+import { type Descriptor, type LaunchTexture, texelsBefore } from "./shader/resources.ts";
+import { Texture } from "./shader/texture.ts";
 
 /** The place of an explicit argument, counted from the start of the kernarg block. */
 export interface ArgumentSlot {
@@ -67,8 +75,8 @@ export interface Dispatch {
 }
 
 /**
- * Calls `execute` for each launch. It loads the program into `host.memory`, calls `host.dispatch` and runs the kernel.
- * A `LaunchFault` that it throws becomes that launch's result, and leaves the shared buffers as they were before it.
+ * Calls `execute` for each launch. It loads the program into `host.memory`, calls `host.dispatch` or
+ * `host.startShader`, and runs the code. A `LaunchFault` that it throws becomes that launch's result, and leaves the shared buffers as they were before it.
  */
 export function runLaunches(
   launches: readonly Launch[],
@@ -100,6 +108,7 @@ const LOCAL_ALIGN = 128;
 export class Host {
   private readonly regions = new Map<LaunchBuffer, Region>();
   private readonly variables = new Map<string, Variable>();
+  private invocations: Invocations | null = null;
 
   constructor(
     readonly launch: Launch,
@@ -121,9 +130,7 @@ export class Host {
   dispatch(kernel: KernelFacts): Dispatch {
     const { launch, memory } = this;
     const grid = makeGrid(launch, kernel, isHsa(kernel.abi));
-    this.fillSharedBuffers();
-    this.fillGlobals();
-    this.previous = null;
+    this.fillInherited();
 
     const start = explicitOffset(kernel.abi);
     const slots = this.layOut(start, kernel.parameters);
@@ -140,6 +147,7 @@ export class Host {
       const slot = kernarg.bytes.subarray(offset, offset + size);
       if (arg.kind === "value") this.fill(slot, arg.contents, `args[${index}]`);
       else if (arg.kind === "pointer") this.writePointer(slot, 0, arg.target);
+      else if (arg.kind === "descriptor") this.writeDescriptor(slot, 0, arg.descriptor);
       else {
         localBytes = alignUp(localBytes, LOCAL_ALIGN);
         kernarg.view.setUint32(offset, localBytes, true);
@@ -162,8 +170,35 @@ export class Host {
     return { grid, kernarg, hiddenOffset, packet, queue, localBytes };
   }
 
+  /** In place of `dispatch`, for a launch that has a `shader`. `stage` is `ps`, `vs` or the like. */
+  startShader(stage: string): Invocations {
+    const { place, kernel: name } = this.launch;
+    const shader = this.launch.shader!;
+    if ((stage === "ps") !== (shader.pixels !== null)) {
+      const needed = stage === "ps" ? 'a pixel shader, and needs "pixels"' : 'no pixel shader, and needs "count"';
+      throw new LaunchFault(`${place}: '${name}' is ${needed}`);
+    }
+    if (stage === "cs" && shader.items > MAX_WORK_GROUP_SIZE) {
+      throw new LaunchFault(
+        `${place}.count: a compute shader runs as one work-group, of at most ${MAX_WORK_GROUP_SIZE}`,
+      );
+    }
+    this.fillInherited();
+    const inputs = shader.args.map((arg, index) => this.input(arg, `args[${index}]`, shader.items));
+    const constantBuffers = new Map(
+      [...shader.constantBuffers].map(([slot, { buffer, offset }]) => [
+        slot,
+        { region: this.regionOf(buffer), offset },
+      ]),
+    );
+    const textures = new Map(
+      [...shader.textures].map(([slot, each]) => [slot, new Texture(each.shape, this.memory, this.placeTexture(each))]),
+    );
+    return (this.invocations = new Invocations(shader, inputs, { constantBuffers, textures }));
+  }
+
   collect(stats: LaunchStats): LaunchSuccess {
-    const { name, args, sharedBuffers, globals } = this.launch;
+    const { name, args, shader, sharedBuffers, globals } = this.launch;
     const bytesOf = (buffer: LaunchBuffer): Uint8Array => this.regions.get(buffer)!.bytes;
     const files: SavedFile[] = [];
     for (const [buffer, region] of this.regions) save(files, buffer, region.bytes);
@@ -171,9 +206,8 @@ export class Host {
     return {
       name,
       ok: true,
-      args: args.map((arg) =>
-        arg.kind === "pointer" && arg.target.kind === "buffer" ? bytesOf(arg.target.buffer) : null,
-      ),
+      args: (shader?.args ?? args).map(bufferOf).map((buffer) => buffer && bytesOf(buffer)),
+      ...(this.invocations !== null && { shader: this.invocations.outputs() }),
       buffers: new Map(sharedBuffers.map((buffer) => [buffer.name, bytesOf(buffer)])),
       globals: new Map(globals.map((global) => [global.name, this.variable(global.name).bytes])),
       files,
@@ -181,18 +215,48 @@ export class Host {
     };
   }
 
-  private get pointerSize(): number {
-    return this.memory.addressBits / 8;
+  private pointerSize(target: PointerTarget): number {
+    return target.kind === "buffer" && target.buffer.addressHigh !== null ? 4 : this.memory.addressBits / 8;
+  }
+
+  private sizeOf(arg: LaunchArgument): number {
+    if (arg.kind === "descriptor") return descriptorBytes(arg.descriptor);
+    return arg.kind === "value" ? arg.size : arg.kind === "local" ? 4 : this.pointerSize(arg.target);
+  }
+
+  /** Each item's bytes are padded to whole words. */
+  private input(arg: ShaderArgument, name: string, items: number): Input | null {
+    if (arg.kind === "lanes") {
+      const words = Math.ceil(arg.itemBytes / 4);
+      const padded = new Uint8Array((arg.bytes.length / arg.itemBytes) * 4 * words);
+      for (let from = 0, to = 0; to < padded.length; from += arg.itemBytes, to += 4 * words) {
+        padded.set(arg.bytes.subarray(from, from + arg.itemBytes), to);
+      }
+      return { perLane: true, words, data: new Int32Array(padded.buffer) };
+    }
+    if (arg.kind !== "value" && arg.kind !== "pointer" && arg.kind !== "descriptor") {
+      if (arg.kind === "rasterised") return null;
+      const perLane = arg.kind === "index";
+      return {
+        perLane,
+        words: 1,
+        data: perLane ? new Int32Array(items).map((_, i) => i) : Int32Array.of(PRIMITIVE_MASK),
+      };
+    }
+    const data = new Int32Array(Math.ceil((arg.kind === "value" ? arg.contents.bytes.length : this.sizeOf(arg)) / 4));
+    const bytes = new Uint8Array(data.buffer);
+    if (arg.kind === "value") this.fill(bytes, arg.contents, name);
+    else if (arg.kind === "pointer") this.writePointer(bytes, 0, arg.target);
+    else this.writeDescriptor(bytes, 0, arg.descriptor);
+    return { perLane: false, words: data.length, data };
   }
 
   private layOut(start: number, parameters: readonly ArgumentSlot[] | undefined): readonly ArgumentSlot[] {
     const { args, place, kernel } = this.launch;
-    const sizeOf = (arg: LaunchArgument): number =>
-      arg.kind === "value" ? arg.size : arg.kind === "local" ? 4 : this.pointerSize;
     if (parameters === undefined) {
       let used = 0;
       return args.map((arg) => {
-        const size = sizeOf(arg);
+        const size = this.sizeOf(arg);
         used = alignUp(used, arg.kind === "value" ? arg.align : size) + size;
         return { offset: start + used - size, size };
       });
@@ -201,9 +265,9 @@ export class Host {
       throw new LaunchFault(`${place}.args: there are ${args.length}, but ${kernel} takes ${parameters.length}`);
     }
     args.forEach((arg, index) => {
-      const unpadded = arg.kind === "value" ? arg.contents.bytes.length : sizeOf(arg);
+      const unpadded = arg.kind === "value" ? arg.contents.bytes.length : this.sizeOf(arg);
       const { size } = parameters[index];
-      if (size < unpadded || size > sizeOf(arg)) {
+      if (size < unpadded || size > this.sizeOf(arg)) {
         throw new LaunchFault(
           `${place}.args[${index}]: takes ${unpadded} bytes, but the parameter of ${kernel} has ${size}`,
         );
@@ -213,9 +277,16 @@ export class Host {
   }
 
   private allocate(buffer: LaunchBuffer): Region {
-    const region = this.memory.allocate(buffer.name, buffer.contents.bytes.length, { straddle: true });
+    const { name, contents, addressHigh } = buffer;
+    const region = this.memory.allocate(name, contents.bytes.length, { straddle: true, addressHigh });
     this.regions.set(buffer, region);
     return region;
+  }
+
+  private fillInherited(): void {
+    this.fillSharedBuffers();
+    this.fillGlobals();
+    this.previous = null;
   }
 
   /** Pointers that the launch file puts in a shared buffer are written anew, since what they point to may have moved. */
@@ -249,29 +320,71 @@ export class Host {
   private fill(bytes: Uint8Array, contents: Contents, name: string): void {
     bytes.set(contents.bytes);
     for (const { at, target } of contents.pointers) {
-      if (at + this.pointerSize > bytes.length) {
+      if (at + this.pointerSize(target) > bytes.length) {
         throw new LaunchFault(`${this.launch.place}: a pointer at byte ${at} does not fit in ${name}`);
       }
       this.writePointer(bytes, at, target);
     }
+    for (const { at, descriptor } of contents.descriptors) {
+      if (at + descriptorBytes(descriptor) > bytes.length) {
+        throw new LaunchFault(`${this.launch.place}: a descriptor at byte ${at} does not fit in ${name}`);
+      }
+      this.writeDescriptor(bytes, at, descriptor);
+    }
+  }
+
+  private writeDescriptor(bytes: Uint8Array, at: number, descriptor: Descriptor): void {
+    if (this.memory.addressBits === 32) throw new LaunchFault(`${this.launch.place}: TeraScale has no descriptors`);
+    bytes.fill(0, at, at + descriptorBytes(descriptor));
+    this.encode(descriptor).forEach((word, index) => viewOf(bytes).setInt32(at + 4 * index, word, true));
+  }
+
+  private encode(descriptor: Descriptor): number[] {
+    if (descriptor.kind === "sampler") return encodeSampler(descriptor.sampler);
+    if (descriptor.kind === "texture") return encodeTexture(descriptor.shape, this.placeTexture(descriptor));
+    const { memory, stride, format, records, nonResident } = descriptor;
+    const address = this.resolve(memory);
+    const recordBytes = stride || format.bytes;
+    for (const record of nonResident) this.memory.evict(address + record * recordBytes, recordBytes);
+    return encodeView(descriptor, address, records ?? Math.floor(roomIn(memory) / (stride || 1)));
+  }
+
+  private placeTexture({ shape, memory, nonResident }: LaunchTexture): number {
+    const { bytes } = shape.format;
+    const needed = texelsBefore(shape, shape.levels) * bytes;
+    if (needed > roomIn(memory)) {
+      const has = `${memory.buffer.name} has ${roomIn(memory)}`;
+      throw new LaunchFault(`${this.launch.place}: a texture needs ${needed} bytes, but ${has}`);
+    }
+    const address = this.resolve(memory);
+    for (const texel of nonResident) this.memory.evict(address + texel * bytes, bytes);
+    return address;
   }
 
   private writePointer(bytes: Uint8Array, at: number, target: PointerTarget): void {
     const address = this.resolve(target);
-    if (this.pointerSize === 8) setAddress(viewOf(bytes), at, address);
+    if (this.pointerSize(target) === 8) setAddress(viewOf(bytes), at, address);
     else viewOf(bytes).setUint32(at, address, true);
   }
 
   private resolve(target: PointerTarget): number {
     if (target.kind === "null") return 0;
     if (target.kind === "global") return this.variable(target.name).address + target.offset;
-    let region = this.regions.get(target.buffer);
-    if (region === undefined) {
-      region = this.allocate(target.buffer);
-      this.fill(region.bytes, target.buffer.contents, target.buffer.name);
-    }
-    return region.base + target.offset;
+    return this.regionOf(target.buffer).base + target.offset;
   }
+
+  private regionOf(buffer: LaunchBuffer): Region {
+    let region = this.regions.get(buffer);
+    if (region === undefined) {
+      region = this.allocate(buffer);
+      this.fill(region.bytes, buffer.contents, buffer.name);
+    }
+    return region;
+  }
+}
+
+function roomIn({ buffer, offset }: BufferTarget): number {
+  return Math.max(buffer.contents.bytes.length - offset, 0);
 }
 
 function save(files: SavedFile[], { save: path, shape, contents }: LaunchBuffer, bytes: Uint8Array): void {

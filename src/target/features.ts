@@ -66,6 +66,8 @@ export interface Features {
   readonly hasDot: boolean;
   /** 1/(2 pi) is an inline constant. */
   readonly hasInverseTwoPi: boolean;
+  /** A vector instruction reads two scalar operands, and has a literal in any encoding. */
+  readonly hasWideConstantBus: boolean;
   readonly hasSdwa: boolean;
   readonly hasDpp: boolean;
   /** f32 and f16 arithmetic in the scalar unit. */
@@ -85,6 +87,14 @@ export interface Features {
   readonly packedD16: boolean;
   /** LDS instructions are bounded by M0. */
   readonly ldsNeedsM0: boolean;
+  /** Stores have a wait counter of their own. */
+  readonly hasStoreCounter: boolean;
+  /** So have LDS, scalar memory and samplers, each with its own wait instruction. */
+  readonly hasSplitCounters: boolean;
+  /** A `global` instruction's offset is at least minus this, and less than this. */
+  readonly globalOffsets: number;
+  /** A `flat` instruction's offset is less than this. */
+  readonly flatOffsets: number;
   readonly supportsXnack: boolean;
   readonly supportsSramEcc: boolean;
   /** TeraScale: vertex fetches have a cache and a clause kind of their own; without it they go by the texture cache. */
@@ -155,6 +165,7 @@ export function generationFeatures(generation: Generation): Features {
     hasFmac: gfx10,
     hasDot: gfx10_3,
     hasInverseTwoPi: gfx8,
+    hasWideConstantBus: gfx10,
     hasSdwa: gfx8 && !gfx11,
     hasDpp: gfx8,
     hasScalarFloats: generation >= Generation.Gfx11_5,
@@ -167,6 +178,11 @@ export function generationFeatures(generation: Generation): Features {
     hasThreeWordAccess: gfx7,
     packedD16: gfx9,
     ldsNeedsM0: gcn && !gfx9,
+    hasStoreCounter: gfx10,
+    hasSplitCounters: gfx12,
+    globalOffsets: gfx12 ? 2 ** 23 : gfx10 && !gfx11 ? 2048 : gfx9 ? 4096 : 0,
+    // gfx10.1 has the field, but ignores it for global memory.
+    flatOffsets: gfx12 ? 2 ** 23 : gfx11 ? 4096 : gfx10_3 ? 2048 : gfx9 && !gfx10 ? 4096 : 0,
     supportsXnack: gfx9 && !gfx10_3,
     supportsSramEcc: false,
     hasVertexCache: generation < Generation.Cayman,

@@ -2,10 +2,11 @@
 import { Convention, ParameterFlag, type Signature } from "../../ir/module.ts";
 import { alignUp } from "../../ir/types.ts";
 import { Operand } from "../../isa/gcn/instruction.ts";
+import type { Features } from "../../target/features.ts";
 import { Bank } from "./machine.ts";
 
 export const RETURN_ADDRESS = 30;
-/** Both count the bytes of all lanes, from the start of the wavefront's scratch memory. */
+/** Both count from the start of the wavefront's scratch memory, in the units of `stackScale`. */
 export const STACK_POINTER = 32;
 export const FRAME_POINTER = 33;
 export const STACK_ALIGN = 16;
@@ -40,17 +41,18 @@ export function bankOfRegister(code: number): Bank {
 }
 
 /** A callee leaves it as it found it. From register 40 on, eight that it keeps alternate with eight that it need not. */
-export function isPreserved(convention: Convention, code: number): boolean {
+export function isPreserved(convention: Convention, code: number, { hasArchitectedScratch }: Features): boolean {
   if (code >= Operand.Vgpr0) return code >= Operand.Vgpr0 + 40 && (code & 8) !== 0;
   if (code >= Operand.Vcc) return false;
+  if (code < 4) return !hasArchitectedScratch;
   if (convention === Convention.Gfx) return code < 35 || code >= 64;
-  return code < 4 || (code >= RETURN_ADDRESS && ((code & 8) === 0 || code < 32 || code >= 104));
+  return code >= RETURN_ADDRESS && ((code & 8) === 0 || code < 32 || code >= 104);
 }
 
-export function clobberedBy(convention: Convention): number[] {
+export function clobberedBy(convention: Convention, features: Features): number[] {
   const scalars = Array.from({ length: Operand.Vcc + 2 }, (_, code) => code);
   const vectors = Array.from({ length: 256 }, (_, register) => Operand.Vgpr0 + register);
-  return [...scalars, ...vectors].filter((code) => !isPreserved(convention, code));
+  return [...scalars, ...vectors].filter((code) => !isPreserved(convention, code, features));
 }
 
 /** Where one word of an argument goes: in `register`, or when that is `Operand.None`, `offset` bytes up the stack. */
@@ -67,10 +69,16 @@ export interface ArgumentLayout {
   readonly stackBytes: number;
 }
 
-export function layOutArguments(signature: Signature, words: readonly number[], resultWords: number): ArgumentLayout {
+export function layOutArguments(
+  signature: Signature,
+  words: readonly number[],
+  resultWords: number,
+  features: Features,
+): ArgumentLayout {
   const graphics = signature.convention === Convention.Gfx;
   const returnsInMemory = resultWords > (graphics ? 136 : 32);
-  let scalar = graphics ? 4 : 16;
+  // Scalar arguments take what the scratch descriptor and the implicit arguments leave.
+  let scalar = graphics ? 4 : features.hasArchitectedScratch ? 0 : 16;
   let vector = Operand.Vgpr0 + (returnsInMemory ? 1 : 0);
   let stackBytes = 0;
   const onStack = (bytes: number, align: number): Home => {
@@ -83,6 +91,7 @@ export function layOutArguments(signature: Signature, words: readonly number[], 
       return [onStack(Math.max(pointee.size, 4), Math.max(align, pointee.align, 4))];
     const inRegister = (flags & ParameterFlag.InReg) !== 0;
     return Array.from({ length: words[index] }, (): Home => {
+      if (!graphics && scalar === 4) scalar = 16;
       if (inRegister && scalar < RETURN_ADDRESS) return { register: scalar++, offset: 0 };
       const fits = graphics ? !inRegister && vector < Operand.Vgpr0 + 32 : vector < Operand.Vgpr0 + 31;
       return fits ? { register: vector++, offset: 0 } : onStack(4, 4);

@@ -1,6 +1,7 @@
 /** After allocation: gives each instruction the shortest encoding that its registers allow. */
 import { Encoding, Operand } from "../../isa/gcn/instruction.ts";
-import { Format, OperandType } from "../../isa/gcn/opcode.ts";
+import { Format, OperandType, Trait } from "../../isa/gcn/opcode.ts";
+import { Generation } from "../../target/chips.ts";
 import { type MachineFunction, type MachineInstruction, Role, type SymbolUse } from "./machine.ts";
 
 /** A three-source opcode, and the short one that does the same when its result replaces its addend. */
@@ -49,7 +50,7 @@ function hasModifiers({ neg, abs, omod, modifiers }: MachineInstruction): boolea
 function fitsShortForm(instruction: MachineInstruction): boolean {
   const { opcode, dst, dst2, src1, src2 } = instruction;
   // Lane operations and the multiply-adds with a constant have no other form.
-  if (opcode.name.endsWith("lane_b32") || src1 === Operand.Literal) return true;
+  if ((opcode.traits & Trait.HasVop3) === 0 || opcode.name.endsWith("lane_b32")) return true;
   if (hasModifiers(instruction) || (src1 !== Operand.None && src1 < Operand.Vgpr0)) return false;
   if (opcode.format === Format.Vopc) return dst === Operand.Vcc;
   return (
@@ -95,12 +96,14 @@ function joinMoves(fn: MachineFunction, low: MachineInstruction | undefined, hig
   return fromPair || small;
 }
 
-/** The program counter is that of the first add, whose literal is 4 bytes on; the second's is 12. */
+/** The addends are completed by layout, which knows how far each literal is from the place that the counter names. */
 function relativeAddress(fn: MachineFunction, { dst, symbol }: MachineInstruction): MachineInstruction[] {
   const { name, kind, addend } = symbol as SymbolUse;
   const low = fn.instruction("s_add_u32", dst, dst, Operand.Literal);
   const high = fn.instruction("s_addc_u32", dst + 1, dst + 1, Operand.Literal);
-  low.symbol = { name, kind, addend: addend + 4 };
-  high.symbol = { name, kind: kind === "rel32_lo" ? "rel32_hi" : "gotpcrel32_hi", addend: addend + 12 };
-  return [fn.instruction("s_getpc_b64", dst), low, high];
+  // gfx12 fills the counter's top bits with zeros, where an address has its sign.
+  const extend = fn.target.generation >= Generation.Gfx12 ? [fn.instruction("s_sext_i32_i16", dst + 1, dst + 1)] : [];
+  low.symbol = { name, kind, addend };
+  high.symbol = { name, kind: kind === "rel32_lo" ? "rel32_hi" : "gotpcrel32_hi", addend };
+  return [fn.instruction("s_getpc_b64", dst), ...extend, low, high];
 }

@@ -5,7 +5,6 @@
  */
 import { alignUp } from "../../ir/types.ts";
 import { Operand } from "../../isa/gcn/instruction.ts";
-import { packWaitcnt } from "../../isa/gcn/waitcnt.ts";
 import { accessFrame, accessLane } from "./allocate/spills.ts";
 import {
   FRAME_POINTER,
@@ -15,13 +14,16 @@ import {
   STACK_POINTER,
   VOLATILE_SGPRS,
 } from "./calling-convention.ts";
-import { Bank, type MachineFunction, type MachineInstruction } from "./machine.ts";
-import { EVERY_COUNTER } from "./select/memory.ts";
+import { Bank, Drain, type MachineFunction, type MachineInstruction } from "./machine.ts";
+import { stackScale } from "./stack-access.ts";
+import { waitForEverything } from "./wait-instructions.ts";
 
 /** Of the registers that the function writes, those that its caller expects to find unchanged. */
 export function registersToSave(fn: MachineFunction, bank: Bank, written: readonly number[]): number[] {
   const results = exitOf(fn).at(-1)?.pinned?.useRegisters ?? [];
-  const saved = written.filter((code) => isPreserved(fn.source.signature.convention, code) && !results.includes(code));
+  const saved = written.filter(
+    (code) => isPreserved(fn.source.signature.convention, code, fn.target.features) && !results.includes(code),
+  );
   if (bank === Bank.Scalar && fn.hasStackPointer) saved.push(FRAME_POINTER);
   if (bank === Bank.Scalar && fn.callees.size > 0) saved.push(RETURN_ADDRESS, RETURN_ADDRESS + 1);
   return saved;
@@ -57,10 +59,9 @@ export function addFunctionFrame(fn: MachineFunction, { scalars, vectors, holder
     scalars.map((register, i) => accessLane(fn, holders, firstLane + i, register, stores));
 
   // The caller's loads and stores may still be under way.
-  const settle = fn.instruction("s_waitcnt");
-  settle.immediate = packWaitcnt(fn.target.generation, 0, 0, 0);
+  const settle = waitForEverything(fn);
   const prologue = [
-    settle,
+    ...settle,
     ...inEveryLane(transfer(holders, vectors.length, true)),
     ...lanes(true),
     ...transfer(vectors, 0, true),
@@ -72,12 +73,12 @@ export function addFunctionFrame(fn: MachineFunction, { scalars, vectors, holder
   ];
   if (fn.hasStackPointer) {
     const grow = fn.instruction("s_add_i32", STACK_POINTER, STACK_POINTER, Operand.Literal);
-    grow.literal = fn.scratchBytes * fn.target.features.waveSize;
+    grow.literal = fn.scratchBytes * stackScale(fn);
     prologue.push(fn.instruction("s_mov_b32", FRAME_POINTER, STACK_POINTER), grow);
     epilogue.unshift(fn.instruction("s_mov_b32", STACK_POINTER, FRAME_POINTER));
   }
   fn.blocks[0].body.unshift(...prologue);
   const body = exitOf(fn);
-  body[body.length - 1].drain = EVERY_COUNTER;
+  body[body.length - 1].drain = Drain.Everything;
   body.splice(-1, 0, ...epilogue);
 }

@@ -10,10 +10,13 @@ import { registerCount } from "../../isa/gcn/operands.ts";
 import { Generation } from "../../target/chips.ts";
 import { usesXnack } from "../../target/occupancy.ts";
 import { type MachineBlock, type MachineFunction, type MachineInstruction, Role } from "./machine.ts";
+import { isScalarAlu, isVectorMemory } from "./units.ts";
 
 interface Hazard {
   /** The instructions that must come between the two. */
   readonly waits: number;
+  /** RDNA has it too. */
+  readonly onRdna?: boolean;
   readonly applies: (second: MachineInstruction) => boolean;
   readonly follows: (set: InstructionSet, first: MachineInstruction, second: MachineInstruction) => boolean;
 }
@@ -58,14 +61,6 @@ function writesSource(
 
 function isValu({ opcode }: MachineInstruction): boolean {
   return isVectorAlu(opcode);
-}
-
-function isSalu({ opcode }: MachineInstruction): boolean {
-  return opcode.format <= Format.Sopk;
-}
-
-function isVectorMemory({ opcode }: MachineInstruction): boolean {
-  return opcode.format >= Format.Mubuf && opcode.format <= Format.Scratch;
 }
 
 function valuWritesScalarSource(set: InstructionSet, first: MachineInstruction, second: MachineInstruction): boolean {
@@ -124,7 +119,7 @@ function hazardsOf(generation: Generation): readonly Hazard[] {
       waits: 1,
       applies: ({ opcode, modifiers }) =>
         (opcode.traits & Trait.ReadsM0) !== 0 && (opcode.format !== Format.Ds || (modifiers & Modifier.Gds) !== 0),
-      follows: (set, first) => isSalu(first) && writes(set, first, Operand.M0, 1),
+      follows: (set, first) => isScalarAlu(first) && writes(set, first, Operand.M0, 1),
     },
     {
       waits: 2,
@@ -135,6 +130,7 @@ function hazardsOf(generation: Generation): readonly Hazard[] {
     { waits: 5, applies: ({ encoding }) => encoding === Encoding.Dpp, follows: valuWrites(Operand.Exec) },
     {
       waits: 2,
+      onRdna: true,
       applies: ({ opcode }) => opcode.format === Format.Sopk && opcode.name.startsWith("etreg", 3),
       follows: (_, first) => first.opcode.name.startsWith("s_setreg"),
     },
@@ -146,7 +142,7 @@ function hazardsOf(generation: Generation): readonly Hazard[] {
       {
         waits: 4,
         applies: ({ opcode }) => opcode.name.startsWith("s_buffer_"),
-        follows: (set, first, second) => isSalu(first) && writesSource(set, first, second, Operand.Zero),
+        follows: (set, first, second) => isScalarAlu(first) && writesSource(set, first, second, Operand.Zero),
       },
     );
   }
@@ -222,7 +218,8 @@ function overwrites(set: InstructionSet, writer: MachineInstruction, readers: re
 
 export function insertHazardNops(fn: MachineFunction): void {
   const { set } = fn;
-  const hazards = hazardsOf(fn.target.generation);
+  const { generation } = fn.target;
+  const hazards = hazardsOf(generation).filter(({ onRdna }) => generation < Generation.Gfx10 || onRdna === true);
   const replays = usesXnack(fn.target);
   for (const block of fn.blocks) {
     const body: MachineInstruction[] = [];

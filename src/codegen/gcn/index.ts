@@ -12,6 +12,8 @@ import { maxWorkGroupSize } from "./limits.ts";
 import { assemblyOf, printMachineFunction } from "./listing.ts";
 import { MachineFunction } from "./machine.ts";
 import { mergeScalarLoads } from "./merge-scalar-loads.ts";
+import { avoidErrata } from "./rdna/errata.ts";
+import { insertIssueHints } from "./rdna/issue-hints.ts";
 import { schedule } from "./schedule/index.ts";
 import { select } from "./select/index.ts";
 import { type InlineAssembler, spliceAssembly } from "./splice-assembly.ts";
@@ -31,6 +33,8 @@ const passes: readonly Pass<MachineFunction>[] = [
   { name: "encodings", run: chooseEncodings },
   { name: "waits", run: insertWaits },
   { name: "hazards", run: insertHazardNops },
+  { name: "errata", run: avoidErrata },
+  { name: "issue-hints", run: insertIssueHints, optional: true },
 ];
 
 const machineForm: Form<MachineFunction> = { print: printMachineFunction, verify: verifyMachineFunction };

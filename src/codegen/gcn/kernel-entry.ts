@@ -3,11 +3,13 @@ import { alignUp } from "../../ir/types.ts";
 import { Operand } from "../../isa/gcn/instruction.ts";
 import { flatScratchCode } from "../../isa/gcn/operands.ts";
 import { Generation } from "../../target/chips.ts";
+import { kernelUserSgprs } from "../../target/occupancy.ts";
 import { KernelInput } from "../../target/program.ts";
-import { Abi } from "../../target/target.ts";
+import { Abi, type Target } from "../../target/target.ts";
 import { STACK_ALIGN, STACK_POINTER } from "./calling-convention.ts";
 import { Bank, type MachineFunction, type MachineInstruction, type Pinned } from "./machine.ts";
 import { moveConstant } from "./moves.ts";
+import { stackScale } from "./stack-access.ts";
 
 export interface InputRow {
   /** The intrinsic that reads it, if any does. */
@@ -35,6 +37,7 @@ const INPUTS: readonly InputRow[] = [
 ];
 
 const ABOVE_INPUTS = 16;
+const FLAT_SCRATCH_REGISTER = 20;
 
 export function findKernelInput(intrinsic: string): InputRow | undefined {
   return INPUTS.find((row) => row.name === intrinsic);
@@ -52,7 +55,9 @@ export function scratchDescriptor(fn: MachineFunction): number {
 
 /** A callee wants the descriptor in the first SGPRs, so inputs that arrive there are first moved this far up. */
 function inputShift(fn: MachineFunction): number {
-  return fn.hasStackPointer && !receivesScratchDescriptor(fn) ? ABOVE_INPUTS : 0;
+  return fn.hasStackPointer && !receivesScratchDescriptor(fn) && !fn.target.features.hasArchitectedScratch
+    ? ABOVE_INPUTS
+    : 0;
 }
 
 function isEnabled(fn: MachineFunction, row: InputRow): boolean {
@@ -64,8 +69,13 @@ function registerOf(fn: MachineFunction, wanted: InputRow | null): number {
   const bank = wanted?.bank ?? Bank.Scalar;
   let register = bank === Bank.Scalar ? inputShift(fn) : Operand.Vgpr0;
   for (const row of INPUTS) {
+    if (bank === Bank.Scalar && row.flag === KernelInput.WorkGroupIdX) {
+      const ids = INPUTS.filter((each) => each.name.includes("workgroup") && isEnabled(fn, each)).length;
+      register = kernelUserSgprs(fn.target, register, ids);
+    }
     if (row === wanted) break;
-    if (row.bank === bank && isEnabled(fn, row)) register += row.size;
+    const elsewhere = fn.target.features.hasArchitectedIds && row.name.includes("workgroup");
+    if (row.bank === bank && isEnabled(fn, row) && !elsewhere) register += row.size;
   }
   return register;
 }
@@ -79,25 +89,35 @@ export function bindKernelInputs(fn: MachineFunction): void {
   const entry = fn.blocks[0].body[0].pinned as Pinned;
   const rows = entry.defs.map((ref) => INPUTS.find((row) => fn.inputs.get(row.name) === ref) as InputRow);
   // A program with no SGPR enabled at all may hang, so the first work-group id always is.
-  fn.enabledInputs = rows.reduce((flags, row) => flags | row.flag, KernelInput.WorkGroupIdX as number);
+  fn.enabledInputs = rows.reduce((flags, row) => flags | row.flag, fn.enabledInputs | KernelInput.WorkGroupIdX);
   // Bare objects do not say which user SGPRs they want: the driver gives them the arguments' address.
   if (fn.target.abi === Abi.None) fn.enabledInputs |= KernelInput.KernargPointer;
-  if (fn.usesScratch) fn.enabledInputs |= KernelInput.ScratchWaveOffset;
-  if (fn.usesScratch && receivesScratchDescriptor(fn)) fn.enabledInputs |= KernelInput.PrivateSegmentBuffer;
-  if (fn.usesFlatScratch) fn.enabledInputs |= KernelInput.FlatScratchInit;
+  const setsUpScratch = fn.usesScratch && !fn.target.features.hasArchitectedScratch;
+  if (setsUpScratch) fn.enabledInputs |= KernelInput.ScratchWaveOffset;
+  if (setsUpScratch && receivesScratchDescriptor(fn)) fn.enabledInputs |= KernelInput.PrivateSegmentBuffer;
+  if (setsUpScratch && fn.usesFlatScratch) fn.enabledInputs |= KernelInput.FlatScratchInit;
   rows.forEach((row, i) => (entry.defRegisters[i] = registerOf(fn, row)));
   fn.scalarRegisters = registerOf(fn, null);
-  fn.vectorRegisters = INPUTS.filter((row) => row.bank === Bank.Vector && isEnabled(fn, row)).length;
+  fn.vectorRegisters = fn.target.features.hasPackedIds
+    ? 1
+    : INPUTS.filter((row) => row.bank === Bank.Vector && isEnabled(fn, row)).length;
 }
 
-/** The last word of a swizzled descriptor that adds the lane's number to the index, with 64 lanes of 4 bytes. */
-function scratchFormat(generation: Generation): number {
+/** The last word of a swizzled descriptor that adds the lane's number to the index, with 4 bytes for each lane. */
+function scratchFormat({ generation, features }: Target): number {
+  if (generation >= Generation.Gfx10) return features.waveSize === 32 ? 0x31c16000 : 0x31e16000;
   return generation >= Generation.Gfx9 ? 0xe00000 : generation === Generation.Gfx8 ? 0xe80000 : 0xe8f000;
 }
 
 /** The instructions that come before all others. They read inputs that nothing has had time to overwrite. */
 export function kernelPrologue(fn: MachineFunction): MachineInstruction[] {
-  if (!fn.usesScratch) return [];
+  if (fn.hasStackPointer) fn.scratchBytes = alignUp(fn.scratchBytes, STACK_ALIGN);
+  const code = fn.usesScratch && !fn.target.features.hasArchitectedScratch ? setUpScratch(fn) : [];
+  if (fn.hasStackPointer) code.push(moveConstant(fn, Bank.Scalar, STACK_POINTER, fn.scratchBytes * stackScale(fn)));
+  return code;
+}
+
+function setUpScratch(fn: MachineFunction): MachineInstruction[] {
   if (fn.scratchBytes === 0 && !fn.hasStackPointer) {
     fn.enabledInputs &= ~KernelInput.ScratchWaveOffset;
     return [];
@@ -115,18 +135,28 @@ export function kernelPrologue(fn: MachineFunction): MachineInstruction[] {
       code.push(move);
     }
     code.push(moveConstant(fn, Bank.Scalar, descriptor + 2, -1));
-    code.push(moveConstant(fn, Bank.Scalar, descriptor + 3, scratchFormat(fn.target.generation)));
+    code.push(moveConstant(fn, Bank.Scalar, descriptor + 3, scratchFormat(fn.target)));
   }
   code.push(fn.instruction("s_add_u32", descriptor, descriptor, waveOffset));
   code.push(fn.instruction("s_addc_u32", descriptor + 1, descriptor + 1, Operand.Zero));
-  if (!fn.hasStackPointer) return code;
-  fn.scratchBytes = alignUp(fn.scratchBytes, STACK_ALIGN);
-  code.push(moveConstant(fn, Bank.Scalar, STACK_POINTER, fn.scratchBytes * fn.target.features.waveSize));
   return code;
 }
 
 function setUpFlatScratch(fn: MachineFunction, waveOffset: number): MachineInstruction[] {
   const init = registerOfFlag(fn, KernelInput.FlatScratchInit);
+  if (fn.target.generation >= Generation.Gfx10) {
+    // The pair has become two hardware registers, each written whole.
+    const write = (half: number): MachineInstruction =>
+      Object.assign(fn.instruction("s_setreg_b32", Operand.None, init + half), {
+        immediate: (31 << 11) | (FLAT_SCRATCH_REGISTER + half),
+      });
+    return [
+      fn.instruction("s_add_u32", init, init, waveOffset),
+      fn.instruction("s_addc_u32", init + 1, init + 1, Operand.Zero),
+      write(0),
+      write(1),
+    ];
+  }
   const low = flatScratchCode(fn.set);
   if (fn.target.generation >= Generation.Gfx9) {
     return [

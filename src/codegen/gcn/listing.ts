@@ -24,7 +24,7 @@ function symbolText({ name, kind, addend }: SymbolUse): string {
 
 export function assemblyOf(fn: MachineFunction, showEncoding: boolean): string {
   const label = ({ index }: MachineBlock): string => quoteSymbol(`.L${fn.source.name}.${index}`);
-  const targets = new Set(fn.blocks.flatMap(({ body }) => body.slice(-8).map(({ target }) => target)));
+  const targets = new Set(fn.blocks.flatMap(({ body }) => body.slice(-16).map(({ target }) => target)));
   const words = new Int32Array(8);
   let text = "";
   for (const block of fn.blocks) {

@@ -76,10 +76,22 @@ export const enum Memory {
   All = Global | Local | Private,
 }
 
+/** Kinds of outstanding operation. A chip may count several of them together. */
 export const enum Counter {
-  Vector,
-  Scalar,
+  Load,
+  Lds,
   Export,
+  Store,
+  ScalarMemory,
+  Sample,
+}
+
+/** Sets of `Counter`. */
+export const enum Drain {
+  Loads = (1 << Counter.Load) | (1 << Counter.Sample),
+  VectorMemory = Loads | (1 << Counter.Store),
+  Lds = 1 << Counter.Lds,
+  Everything = (2 << Counter.Sample) - 1,
 }
 
 /** For a pinned operand: allocation chooses, and writes its choice in this one's place. */
@@ -142,7 +154,7 @@ export class MachineInstruction extends Instruction {
   assembly: AssemblyStatement | null = null;
   symbol: SymbolUse | null = null;
   target: MachineBlock | null = null;
-  /** One bit for each `Counter` that must be zero first. */
+  /** A set of `Drain`: what must have finished first. */
   drain = 0;
   /** Rises through the function; set by `numberInstructions`. */
   position = 0;

@@ -1,7 +1,7 @@
 /** Which registers have a memory operation outstanding, for each counter, and how long ago it was issued. */
 import type { Counter } from "./machine.ts";
 
-export const COUNTERS = 3;
+export const COUNTERS = 6;
 export const NO_WAIT = 255;
 
 /** Beside the registers, a counter tracks these. */
@@ -63,7 +63,8 @@ export class Scoreboard {
     const snapshot: number[] = [];
     for (const entry of this.touched) {
       const counter = Math.floor(entry / KEYS);
-      if (this.stamps[entry] > this.finished[counter]) snapshot.push(entry, Math.min(this.issued[counter] - this.stamps[entry], OLDEST));
+      if (this.stamps[entry] > this.finished[counter])
+        snapshot.push(entry, Math.min(this.issued[counter] - this.stamps[entry], OLDEST));
       this.stamps[entry] = 0;
     }
     this.touched.length = 0;

@@ -12,13 +12,13 @@ import { SkerryError } from "../../support/diagnostics.ts";
 import {
   type AssemblyOperand,
   type AssemblyStatement,
+  Drain,
   type MachineFunction,
   MachineInstruction,
   type Pinned,
   Role,
   sizeOf,
 } from "./machine.ts";
-import { EVERY_COUNTER } from "./select/memory.ts";
 import type { Fixup } from "../../target/program.ts";
 
 export type InlineAssembler = (text: string) => { instructions: readonly Instruction[]; fixups: readonly Fixup[] };
@@ -79,7 +79,7 @@ function instructionsOf(fn: MachineFunction, marker: MachineInstruction): Machin
   });
   if (!branches) return code;
   const pause = (): MachineInstruction =>
-    Object.assign(fn.instruction("s_nop"), { immediate: ALL_WAIT_STATES - 1, drain: EVERY_COUNTER });
+    Object.assign(fn.instruction("s_nop"), { immediate: ALL_WAIT_STATES - 1, drain: Drain.Everything });
   // A branch to the statement's end lands on the second pause.
   return [pause(), ...code, pause()];
 }

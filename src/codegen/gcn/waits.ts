@@ -5,10 +5,10 @@
 import { Operand, operandAt } from "../../isa/gcn/instruction.ts";
 import { Format, Place, PLACES, Trait } from "../../isa/gcn/opcode.ts";
 import { registerCount } from "../../isa/gcn/operands.ts";
-import { packWaitcnt, waitcntMaxima } from "../../isa/gcn/waitcnt.ts";
 import { Generation } from "../../target/chips.ts";
 import { Counter, type MachineFunction, type MachineInstruction, Memory, numberInstructions, Role } from "./machine.ts";
 import { COUNTERS, Marker, NO_WAIT, Scoreboard, type Snapshot } from "./scoreboard.ts";
+import { waitInstructions } from "./wait-instructions.ts";
 
 export function insertWaits(fn: MachineFunction): void {
   numberInstructions(fn);
@@ -18,15 +18,16 @@ export function insertWaits(fn: MachineFunction): void {
   const exits: (Snapshot | undefined)[] = [];
   const carried: (Snapshot | undefined)[] = [];
   const board = new Scoreboard();
+  const counters = hardwareCounters(fn);
   board.take();
   for (let index = 0; index < blocks.length; index++) {
     const block = blocks[index];
     for (const pred of block.scalar.preds) if (pred.index < index) board.merge(exits[pred.index] ?? []);
     board.merge(carried[index] ?? []);
     for (const instruction of block.body) {
-      waitFor(fn, board, instruction, counts);
+      waitFor(fn, board, counters, instruction, counts);
       if (instruction.opcode.format >= Format.Ds || instruction.opcode.format <= Format.Smem)
-        record(fn, board, instruction);
+        record(fn, board, counters, instruction);
     }
     const exit = (exits[index] = board.take());
     for (const { index: header } of block.scalar.succs) {
@@ -40,14 +41,30 @@ export function insertWaits(fn: MachineFunction): void {
 }
 
 function isRegister(code: number): boolean {
-  return code >= Operand.Vgpr0 || (code >= Operand.Sgpr0 && code < Operand.Zero);
+  return code >= Operand.Vgpr0 || (code >= Operand.Sgpr0 && code < Operand.M0);
 }
 
-function waitFor(fn: MachineFunction, board: Scoreboard, instruction: MachineInstruction, counts: Uint8Array): void {
-  for (let counter = Counter.Vector; counter < COUNTERS; counter++) {
+/** By `Counter`: the one that this chip counts it with. */
+function hardwareCounters({ target: { features } }: MachineFunction): Counter[] {
+  const { hasStoreCounter, hasSplitCounters } = features;
+  const separate = hasSplitCounters ? [Counter.ScalarMemory, Counter.Sample] : [Counter.Lds, Counter.Load];
+  return [Counter.Load, Counter.Lds, Counter.Export, hasStoreCounter ? Counter.Store : Counter.Load, ...separate];
+}
+
+function waitFor(
+  fn: MachineFunction,
+  board: Scoreboard,
+  counters: readonly Counter[],
+  instruction: MachineInstruction,
+  counts: Uint8Array,
+): void {
+  let drained = 0;
+  for (let kind = 0; instruction.drain >> kind !== 0; kind++)
+    drained |= ((instruction.drain >> kind) & 1) << counters[kind];
+  for (let counter = Counter.Load; counter < COUNTERS; counter++) {
     let count = NO_WAIT;
     if (board.isBusy(counter) && instruction.role !== Role.Verbatim) {
-      count = (instruction.drain >> counter) & 1 ? 0 : countForOperands(fn, board, instruction, counter);
+      count = (drained >> counter) & 1 ? 0 : countForOperands(fn, board, instruction, counter);
       const overwrites = (instruction.opcode.traits & Trait.Stores) !== 0 && (instruction.memory & Memory.Global) !== 0;
       if (overwrites && board.has(counter, Marker.MutableLoad)) count = 0;
       if (count !== NO_WAIT) board.wait(counter, count);
@@ -63,6 +80,7 @@ function countForOperands(
   counter: Counter,
 ): number {
   let count = NO_WAIT;
+  if (counter === Counter.Store) return count;
   // The export counter guards registers that are still being read, so only writes must wait for it.
   for (let place = Place.Dst; place < (counter === Counter.Export ? Place.Src0 : PLACES); place++) {
     const code = operandAt(instruction, place);
@@ -74,29 +92,41 @@ function countForOperands(
   return count;
 }
 
-function record(fn: MachineFunction, board: Scoreboard, instruction: MachineInstruction): void {
-  const issue = (counter: Counter, place: Place, inOrder: boolean): void => {
+function record(
+  fn: MachineFunction,
+  board: Scoreboard,
+  counters: readonly Counter[],
+  instruction: MachineInstruction,
+): void {
+  const issue = (kind: Counter, place: Place, inOrder: boolean): void => {
+    const counter = counters[kind];
     const code = operandAt(instruction, place);
     board.issue(counter);
     if (isRegister(code)) board.mark(counter, code, registerCount(fn.set, instruction, place));
     if (!inOrder) board.mark(counter, Marker.Unordered, 1);
   };
   const { format, name, traits } = instruction.opcode;
+  const writesOnly = name === "global_wb" || ((traits & Trait.Stores) !== 0 && instruction.dst === Operand.None);
+  const vector = writesOnly
+    ? Counter.Store
+    : format === Format.Mimg && instruction.src3 !== Operand.None
+      ? Counter.Sample
+      : Counter.Load;
   switch (format) {
     case Format.Sopp:
-      if (name.startsWith("s_sendmsg")) issue(Counter.Scalar, Place.Dst, false);
+      if (name.startsWith("s_sendmsg")) issue(Counter.ScalarMemory, Place.Dst, false);
       return;
     case Format.Smem:
-      issue(Counter.Scalar, Place.Dst, false);
-      if (instruction.memory !== Memory.None) board.mark(Counter.Scalar, Marker.MutableLoad, 1);
+      issue(Counter.ScalarMemory, Place.Dst, false);
+      if (instruction.memory !== Memory.None) board.mark(counters[Counter.ScalarMemory], Marker.MutableLoad, 1);
       return;
     case Format.Ds:
-      return issue(Counter.Scalar, Place.Dst, true);
+      return issue(Counter.Lds, Place.Dst, true);
     case Format.Flat: {
       // A generic access may go to LDS, to memory or to both, which answer at different speeds.
       const generic = (instruction.memory & Memory.Local) !== 0;
-      issue(Counter.Vector, Place.Dst, !generic);
-      if (generic) issue(Counter.Scalar, Place.Dst, false);
+      issue(vector, Place.Dst, !generic);
+      if (generic) issue(Counter.Lds, Place.Dst, false);
       return;
     }
     case Format.Global:
@@ -104,7 +134,7 @@ function record(fn: MachineFunction, board: Scoreboard, instruction: MachineInst
     case Format.Mubuf:
     case Format.Mtbuf:
     case Format.Mimg:
-      if ((traits & (Trait.Loads | Trait.Stores)) !== 0) issue(Counter.Vector, Place.Dst, true);
+      if ((traits & (Trait.Loads | Trait.Stores)) !== 0 || format === Format.Global) issue(vector, Place.Dst, true);
       // gfx6 reads a store's data some time after issuing it.
       if ((traits & Trait.Stores) !== 0 && fn.target.generation === Generation.Gfx6)
         issue(Counter.Export, Place.Src1, true);
@@ -112,31 +142,21 @@ function record(fn: MachineFunction, board: Scoreboard, instruction: MachineInst
 }
 
 function withWaits(fn: MachineFunction, body: readonly MachineInstruction[], counts: Uint8Array): MachineInstruction[] {
-  const { generation } = fn.target;
-  const maxima = waitcntMaxima(generation);
   const out: MachineInstruction[] = [];
-  let vm = NO_WAIT;
-  let lgkm = NO_WAIT;
-  let exp = NO_WAIT;
-  const flush = (): void => {
-    if (Math.min(vm, lgkm, exp) === NO_WAIT) return;
-    // A counter's maximum means no wait at all.
-    const below = (count: number, maximum: number): number =>
-      count === NO_WAIT ? maximum : Math.min(count, maximum - 1);
-    const wait = fn.instruction("s_waitcnt");
-    wait.immediate = packWaitcnt(generation, below(vm, maxima.vm), below(exp, maxima.exp), below(lgkm, maxima.lgkm));
-    out.push(wait);
-    vm = lgkm = exp = NO_WAIT;
-  };
-  for (const instruction of body) {
-    const at = COUNTERS * instruction.position;
-    vm = Math.min(vm, counts[at + Counter.Vector]);
-    lgkm = Math.min(lgkm, counts[at + Counter.Scalar]);
-    exp = Math.min(exp, counts[at + Counter.Export]);
-    if (instruction.role === Role.Wait) continue;
-    flush();
-    out.push(instruction);
+  const due = new Uint8Array(COUNTERS).fill(NO_WAIT);
+  let isDue = false;
+  for (let at = 0; at <= body.length; at++) {
+    for (let counter = 0; at < body.length && counter < COUNTERS; counter++) {
+      const count = counts[COUNTERS * body[at].position + counter];
+      if (count >= due[counter]) continue;
+      due[counter] = count;
+      isDue = true;
+    }
+    if (at < body.length && body[at].role === Role.Wait) continue;
+    if (isDue) out.push(...waitInstructions(fn, due));
+    if (isDue) due.fill(NO_WAIT);
+    isDue = false;
+    if (at < body.length) out.push(body[at]);
   }
-  flush();
   return out;
 }

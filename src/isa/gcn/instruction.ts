@@ -30,6 +30,8 @@ export const enum Operand {
   Sgpr0 = 0,
   Vcc = 106,
   M0 = 124,
+  /** RDNA: reads as zero, and drops what is written. */
+  Null = 125,
   Exec = 126,
   /** The integers 0 to 64 follow, then -1 to -16. */
   Zero = 128,
@@ -82,6 +84,7 @@ export const enum Modifier {
   High = 1 << 19,
   /** A scalar access with a register offset is encoded as having an immediate one too, which is zero. */
   ZeroOffset = 1 << 20,
+  Dlc = 1 << 21,
 }
 
 export const enum SdwaSelect {
@@ -132,6 +135,9 @@ export class Instruction {
   dppControl = 0;
   rowMask = 15;
   bankMask = 15;
+  /** gfx12's cache policy. */
+  scope = 0;
+  temporalHint = 0;
   /** The channels of an image access, or those that an export enables. */
   dmask = 0;
   /** MTBUF's data format, plus 16 times its number format; or an export's target. */

@@ -124,7 +124,8 @@ export class Hints {
     if (instruction.dst2 === Operand.Vcc) this.vccTakenFrom = instruction.position;
     const mask = instruction.dst2 !== Operand.None ? instruction.dst2 : instruction.dst;
     const writesMask = format === Format.Vopc || results[1] === OperandType.Mask;
-    if (!isVirtual(mask) || !(writesMask || instruction.opcode.name.startsWith("s_cselect_b64"))) return;
+    if (!isVirtual(mask) || !(writesMask || (instruction.opcode.name === "s_cselect_b64" && this.fn.maskSize === 2)))
+      return;
     const word = this.fn.word(mask, 0);
     // A long instruction's unwanted carry has nothing to gain, but VCC saves it two SGPRs when free.
     if (this.end[word] > this.vccTakenFrom || this.end[word] >= blockEnd || this.web[word] !== word) {

@@ -60,7 +60,10 @@ function allocateBank(
 
 /** The SGPRs that hold one thing throughout. */
 function fixedScalars(fn: MachineFunction): number[] {
-  const descriptor = fn.usesScratch ? [0, 1, 2, 3].map((k) => scratchDescriptor(fn) + k) : [];
+  const descriptor =
+    fn.usesScratch && !fn.target.features.hasArchitectedScratch
+      ? [0, 1, 2, 3].map((k) => scratchDescriptor(fn) + k)
+      : [];
   const stack =
     fn.isCallable || fn.hasStackPointer ? [RETURN_ADDRESS, RETURN_ADDRESS + 1, STACK_POINTER, FRAME_POINTER] : [];
   return [...descriptor, ...stack];
@@ -76,14 +79,14 @@ function clobbersMany(fn: MachineFunction): boolean {
 /** The pair above the limit is kept free, so in a callable function it must be one that no caller minds losing. */
 function scalarLimitOf(fn: MachineFunction, allowed: number): number {
   let limit = (allowed - KEPT_SGPRS) & ~1;
-  while (fn.isCallable && isPreserved(fn.source.signature.convention, limit)) limit -= 2;
+  while (fn.isCallable && isPreserved(fn.source.signature.convention, limit, fn.target.features)) limit -= 2;
   return limit;
 }
 
 /** The VGPRs that may hold spilled SGPRs, which must survive calls. */
 function possibleHolders(fn: MachineFunction, limit: number): number[] {
   const all = Array.from({ length: limit }, (_, register) => codeOf(Bank.Vector, register));
-  return fn.callees.size === 0 ? all : all.filter((code) => isPreserved(Convention.C, code));
+  return fn.callees.size === 0 ? all : all.filter((code) => isPreserved(Convention.C, code, fn.target.features));
 }
 
 function writtenRegisters({ file }: Walk): number[] {

@@ -4,10 +4,9 @@
  * overlap in the block order share a slot.
  */
 import { Operand } from "../../../isa/gcn/instruction.ts";
-import { scratchDescriptor } from "../kernel-entry.ts";
-import { Bank, type MachineFunction, type MachineInstruction, Memory, type Ref, Role, sizeOf } from "../machine.ts";
+import { Bank, type MachineFunction, type MachineInstruction, type Ref, Role, sizeOf } from "../machine.ts";
 import { moveConstant } from "../moves.ts";
-import { BUFFER_OFFSETS } from "../select/frame.ts";
+import { STACK_OFFSETS, stackAccess, stackScale } from "../stack-access.ts";
 import { type Hints, NO_REGISTER } from "./hints.ts";
 import { codeOf } from "./register-file.ts";
 
@@ -106,17 +105,19 @@ export function accessFrame(
   stores: boolean,
   spare: number,
 ): MachineInstruction[] {
-  const access = stores
-    ? fn.instruction("buffer_store_dword", Operand.None, Operand.None, register)
-    : fn.instruction("buffer_load_dword", register);
-  access.memory = Memory.Private;
-  access.src2 = scratchDescriptor(fn);
-  access.immediate = offset % BUFFER_OFFSETS;
-  access.src3 = offset < BUFFER_OFFSETS ? base : spare;
-  if (offset < BUFFER_OFFSETS) return [access];
+  const near = offset < STACK_OFFSETS;
+  const access = stackAccess(
+    fn,
+    stores ? "store_dword" : "load_dword",
+    near ? base : spare,
+    Operand.None,
+    offset % STACK_OFFSETS,
+  );
+  if (stores) access.src1 = register;
+  else access.dst = register;
+  if (near) return [access];
   fn.scalarRegisters = Math.max(fn.scalarRegisters, spare + 2);
-  // The scalar offset counts the bytes of all lanes.
-  const excess = moveConstant(fn, Bank.Scalar, spare, (offset - access.immediate) * fn.target.features.waveSize);
+  const excess = moveConstant(fn, Bank.Scalar, spare, (offset - access.immediate) * stackScale(fn));
   if (base === Operand.Zero) return [excess, access];
   const saveScc = fn.instruction("s_cselect_b32", spare + 1, Operand.Zero + 1, Operand.Zero);
   const restoreScc = fn.instruction("s_cmp_lg_u32", Operand.None, spare + 1, Operand.Zero);

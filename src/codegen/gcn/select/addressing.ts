@@ -8,7 +8,8 @@ import { Generation } from "../../../target/chips.ts";
 import { Abi } from "../../../target/target.ts";
 import { scratchDescriptor } from "../kernel-entry.ts";
 import { Bank, type Ref } from "../machine.ts";
-import { BUFFER_OFFSETS, isRealigned } from "./frame.ts";
+import { STACK_OFFSETS } from "../stack-access.ts";
+import { isRealigned } from "./frame.ts";
 import type { Selector } from "./selector.ts";
 
 /** The operands of a memory instruction, but for its data. */
@@ -22,9 +23,10 @@ export class Address {
   modifiers = 0;
 
   /** `family` is how its opcodes' names begin. */
-  constructor(readonly family: "s" | "ds" | "flat" | "global" | "buffer") {}
+  constructor(readonly family: "s" | "ds" | "flat" | "global" | "scratch" | "buffer") {}
 }
 
+const BUFFER_OFFSETS = 4096;
 /** The last word of a descriptor for untyped access: any valid data format will do. */
 const RAW_BUFFER_FORMAT = 0xf000;
 
@@ -119,26 +121,45 @@ function privateAddress(s: Selector, address: Value): Address {
   return result;
 }
 
+/** It never has both a scalar and a vector part, since gfx11 mis-swizzles a carry between their low bits. */
+function scratchAddress(s: Selector, address: Value): Address {
+  const result = new Address("scratch");
+  s.fn.usesScratch = true;
+  if (address.op === Op.FrameAddress && !isRealigned(s) && s.fn.variablesOffset + address.imm < STACK_OFFSETS) {
+    result.offset = s.fn.variablesOffset + address.imm;
+    if (s.fn.frameRegister !== Operand.Zero) result.resource = s.fn.frameRegister;
+    return result;
+  }
+  // Before gfx12 the base is unsigned.
+  const offset = address.op === Op.Add ? constantPart(s, address, 0, STACK_OFFSETS) : 0;
+  if (s.features.hasSplitCounters || isKnownNonNegative(variablePart(address, offset))) result.offset = offset;
+  const base = variablePart(address, result.offset) as Value;
+  if (s.isScalar(base)) result.resource = s.sgpr(s.ref(base));
+  else result.base = s.vgpr(s.ref(base));
+  return result;
+}
+
 function flatAddress(s: Selector, address: Value, generic: boolean): Address {
   const result = new Address("flat");
   s.fn.usesFlatScratch ||= generic;
   // The base alone decides which memory is meant, so it must point into the same object.
-  if (s.features.hasGlobal && (address.flags & Flag.InBounds) !== 0) result.offset = constantPart(s, address, 0, 4096);
+  if ((address.flags & Flag.InBounds) !== 0) result.offset = constantPart(s, address, 0, s.features.flatOffsets);
   result.base = s.vgpr(wideAddress(s, variablePart(address, result.offset) as Value));
   return result;
 }
 
 function globalAddress(s: Selector, address: Value): Address {
   const result = new Address("global");
+  const limit = s.features.globalOffsets;
   const wide = address.type.bits === 64;
   if (wide && s.isScalar(address)) {
-    const offset = constantPart(s, address, -4096, 2 ** 31);
-    result.offset = offset < 0 ? offset : offset & 4095;
+    const offset = constantPart(s, address, -limit, 2 ** 31);
+    result.offset = offset < 0 ? offset : offset % limit;
     result.resource = s.sgpr(s.ref(variablePart(address, offset) as Value));
     result.base = s.vgpr(s.constant(offset - result.offset));
     return result;
   }
-  result.offset = wide ? constantPart(s, address, -4096, 4096) : 0;
+  result.offset = wide ? constantPart(s, address, -limit, limit) : 0;
   const base = variablePart(address, result.offset) as Value;
   for (let side = 0; side < 2 && wide && s.is(Op.Add, base); side++) {
     const index = zeroExtended(s, base.args[side]);
@@ -201,7 +222,7 @@ export function vectorAddress(s: Selector, access: Value): Address {
   const address = access.args[0];
   switch (access.access.space) {
     case AddressSpace.Private:
-      return privateAddress(s, address);
+      return features.hasArchitectedScratch ? scratchAddress(s, address) : privateAddress(s, address);
     case AddressSpace.Flat:
       if (!features.hasFlat) throw s.unsupported("access through a generic pointer", access);
       return flatAddress(s, address, true);

@@ -16,11 +16,11 @@ import {
   STACK_ALIGN,
   STACK_POINTER,
 } from "../calling-convention.ts";
-import { findKernelInput } from "../kernel-entry.ts";
-import { Bank, Memory, Pinned, type Ref, Role } from "../machine.ts";
+import { findKernelInput, type InputRow } from "../kernel-entry.ts";
+import { Bank, Drain, Memory, Pinned, type Ref, Role } from "../machine.ts";
 import { accessStack, pointerIntoFrame, reserveInFrame } from "./frame.ts";
 import { addWide } from "./integer.ts";
-import { drain, EVERY_COUNTER } from "./memory.ts";
+import { drain } from "./memory-model.ts";
 import { type Selector, wordsIn } from "./selector.ts";
 
 const RESULT_POINTER = "result pointer";
@@ -45,7 +45,12 @@ export function selectEntry(s: Selector): void {
   if (!fn.isCallable) return;
   fn.frameRegister = fn.hasStackPointer ? FRAME_POINTER : STACK_POINTER;
   const words = source.arguments.map(({ type }) => wordsIn(type));
-  const { homes, returnsInMemory, stackBytes } = layOutArguments(source.signature, words, returnedWords(source));
+  const { homes, returnsInMemory, stackBytes } = layOutArguments(
+    source.signature,
+    words,
+    returnedWords(source),
+    s.features,
+  );
   fn.variablesOffset = alignUp(stackBytes, STACK_ALIGN);
   fn.scratchBytes = fn.variablesOffset + source.frameBytes + (source.frameAlign > STACK_ALIGN ? source.frameAlign : 0);
   if (returnsInMemory) s.inputAt(RESULT_POINTER, Operand.Vgpr0, 1);
@@ -80,6 +85,14 @@ export function selectReturn(s: Selector, value: Value): void {
 /** What an intrinsic without operands reads, in whatever way this function receives it; null if it is none of those. */
 export function implicitInput(s: Selector, name: string): Ref | null {
   const { fn, source } = s;
+  const axis = AXES.indexOf(name.slice(-1));
+  if (name.startsWith("amdgcn.workgroup.id.") && s.features.hasArchitectedIds) return architectedId(s, axis);
+  if (name.startsWith("amdgcn.workitem.id.") && (fn.isCallable || s.features.hasPackedIds)) {
+    const packed = packedId(s, axis);
+    return axis === 0
+      ? s.valu("v_and_b32", s.constant(0x3ff), packed)
+      : s.valu("v_bfe_u32", packed, s.constant(10 * axis), s.constant(10));
+  }
   if (!fn.isCallable) {
     if (name === "amdgcn.implicitarg.ptr") {
       source.usesHiddenArguments = true;
@@ -91,14 +104,6 @@ export function implicitInput(s: Selector, name: string): Ref | null {
   }
   // As in LLVM, only a kernel has arguments in memory.
   if (name === "amdgcn.kernarg.segment.ptr") return s.pair(s.constant(0), s.constant(0));
-  if (name.startsWith("amdgcn.workitem.id.")) {
-    return s.valu(
-      "v_bfe_u32",
-      implicitInput(s, PACKED_IDS) as Ref,
-      s.constant(10 * AXES.indexOf(name.slice(-1))),
-      s.constant(10),
-    );
-  }
   const row = IMPLICIT_ARGUMENTS.find((each) => each.name === name);
   if (row === undefined) return null;
   // An `amdgpu_gfx` function is given none of these.
@@ -107,10 +112,25 @@ export function implicitInput(s: Selector, name: string): Ref | null {
     : fn.join(Array.from({ length: row.size }, () => s.constant(0)));
 }
 
+/** The register that has all the work-item ids, with this axis among those that are filled in. */
+function packedId(s: Selector, axis: number): Ref {
+  if (s.fn.isCallable) return implicitInput(s, PACKED_IDS) as Ref;
+  s.fn.enabledInputs |= (findKernelInput(`amdgcn.workitem.id.${AXES[axis]}`) as InputRow).flag;
+  return s.input("amdgcn.workitem.id.x", Bank.Vector, 1);
+}
+
+/** The trap registers keep the work-group ids throughout: X in one, and Y and Z in the halves of another. */
+function architectedId(s: Selector, axis: number): Ref {
+  const TRAP_REGISTERS = 108;
+  s.fn.enabledInputs |= (findKernelInput(`amdgcn.workgroup.id.${AXES[axis]}`) as InputRow).flag;
+  if (axis === 0) return s.salu("s_mov_b32", TRAP_REGISTERS + 9);
+  return s.salu(axis === 1 ? "s_and_b32" : "s_lshr_b32", TRAP_REGISTERS + 7, s.constant(axis === 1 ? 0xffff : 16));
+}
+
 function packedIds(s: Selector, wanted: (attribute: string) => boolean): Ref | null {
   const axes = AXES.filter((axis) => wanted(`amdgpu-no-workitem-id-${axis}`));
   if (axes.length === 0) return null;
-  if (s.fn.isCallable) return implicitInput(s, PACKED_IDS);
+  if (s.fn.isCallable || s.features.hasPackedIds) return packedId(s, AXES.indexOf(axes[axes.length - 1]));
   return axes
     .map((axis) => {
       const id = implicitInput(s, `amdgcn.workitem.id.${axis}`) as Ref;
@@ -151,6 +171,7 @@ export function selectCall(s: Selector, call: Value): Ref {
     signature,
     args.map(({ type }) => wordsIn(type)),
     resultWords,
+    s.features,
   );
 
   const pinned = new Pinned();
@@ -172,12 +193,12 @@ export function selectCall(s: Selector, call: Value): Ref {
   for (const [word, register] of inRegisters)
     pinned.use(bankOfRegister(register) === Bank.Vector ? s.vgpr(word) : s.sgpr(word), register);
 
-  drain(s, EVERY_COUNTER);
+  drain(s, Drain.Everything);
   const jump = s.effect("s_swappc_b64", RETURN_ADDRESS, address);
   jump.role = Role.Call;
   jump.memory = Memory.All;
   jump.pinned = pinned;
-  pinned.clobbers = clobberedBy(signature.convention);
+  pinned.clobbers = clobberedBy(signature.convention, s.features);
   fn.hasClobbers = true;
   fn.callees.add(callee?.name ?? null);
   fn.usesFlatScratch ||= s.features.hasFlat && callee?.attributes.has("amdgpu-no-flat-scratch-init") !== true;

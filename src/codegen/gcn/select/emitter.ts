@@ -4,7 +4,8 @@
  */
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { Format, type Opcode, OperandType, Trait } from "../../../isa/gcn/opcode.ts";
-import { inlineConstant, registersOfType } from "../../../isa/gcn/operands.ts";
+import { inlineConstant, is16Bit, registersOfType } from "../../../isa/gcn/operands.ts";
+import { Generation } from "../../../target/chips.ts";
 import {
   Bank,
   isVirtual,
@@ -226,13 +227,16 @@ export abstract class Emitter {
       (carry === OperandType.None || carryToVcc) &&
       c === Operand.None;
     this.legaliseSources(instruction, mayStayShort);
-    instruction.earlyClobber = (instruction.opcode.traits & Trait.EarlyClobber) !== 0;
+    // gfx11's wide multiply-add forwards its own result to its sources.
+    instruction.earlyClobber =
+      (instruction.opcode.traits & Trait.EarlyClobber) !== 0 ||
+      (fn.target.generation === Generation.Gfx11 && /^v_mad_[iu]64/.test(name));
     instruction.dst = fn.newRegister(
       result === OperandType.Mask ? Bank.Scalar : Bank.Vector,
       registersOfType(fn.set, result),
     );
     if (carry !== OperandType.None)
-      instruction.dst2 = instruction.src0 === Operand.Literal ? Operand.Vcc : this.newMask();
+      instruction.dst2 = mayStayShort && instruction.src0 === Operand.Literal ? Operand.Vcc : this.newMask();
     return this.append(instruction);
   }
 
@@ -268,14 +272,21 @@ export abstract class Emitter {
     instruction.abs = swapLowBits(instruction.abs);
   }
 
-  /** One SGPR operand or one literal may use the constant bus. A mask that the instruction reads has taken it. */
+  /**
+   * The constant bus carries one SGPR operand or literal, or two on RDNA but for the 64-bit shifts. A mask that the
+   * instruction reads is on it first.
+   */
   private legaliseSources(instruction: MachineInstruction, mayStayShort: boolean): void {
-    const { sources, traits } = instruction.opcode;
-    let onBus: Ref = (traits & Trait.ReadsVcc) !== 0 ? Operand.Vcc : Operand.None;
-    if (sources[2] === OperandType.Mask) onBus = instruction.src2 = this.sgpr(instruction.src2);
+    const { sources, traits, name, format } = instruction.opcode;
+    const wide = this.fn.target.features.hasWideConstantBus;
+    let room = wide && !name.endsWith("rev_b64") && !name.endsWith("rev_i64") ? 2 : 1;
+    if ((traits & Trait.ReadsVcc) !== 0 || sources[2] === OperandType.Mask) room--;
+    if (sources[2] === OperandType.Mask) instruction.src2 = this.sgpr(instruction.src2);
+    let hasLiteral = false;
+    let settled = 0;
     for (let i = 0; i < 3; i++) {
       const ref = instruction.source(i);
-      if (!isVirtual(ref) || sources[i] === OperandType.Mask) continue;
+      if (!isVirtual(ref) || sources[i] === OperandType.Mask || (settled >> i) & 1) continue;
       const placement = this.placement(ref);
       if (placement === Placement.Vector) continue;
       let legal = placement === Placement.Constant ? this.inline(ref, sources[i]) : Operand.None;
@@ -283,19 +294,26 @@ export abstract class Emitter {
         instruction.setSource(i, legal);
         continue;
       }
-      if (placement === Placement.Mixed || (onBus !== Operand.None && onBus !== ref)) {
+      const takesLiteral = wide ? !hasLiteral && format !== Format.Vop3p : i === 0 && mayStayShort;
+      if (placement === Placement.Mixed || room === 0) {
         legal = this.vgpr(ref);
-      } else if (placement === Placement.Constant && i === 0 && mayStayShort && sizeOf(ref) === 1) {
+      } else if (placement === Placement.Constant && takesLiteral && sizeOf(ref) === 1) {
         const value = this.constantOf(ref) as number;
-        instruction.literal = sources[0] === OperandType.F16 || sources[0] === OperandType.B16 ? value & 0xffff : value;
-        legal = onBus = Operand.Literal;
-        if (instruction.src1 !== Operand.None) instruction.src1 = this.vgpr(instruction.src1);
+        instruction.literal = is16Bit(sources[i]) ? value & 0xffff : value;
+        legal = Operand.Literal;
+        hasLiteral = true;
+        room--;
+        if (!wide && instruction.src1 !== Operand.None) instruction.src1 = this.vgpr(instruction.src1);
       } else {
         legal = this.sgpr(ref);
-        onBus = ref;
+        room--;
       }
       // Equal operands stay equal, which `v_div_scale` relies on.
-      for (let j = 2; j >= i; j--) if (instruction.source(j) === ref) instruction.setSource(j, legal);
+      for (let j = 2; j >= i; j--) {
+        if (instruction.source(j) !== ref || (legal === Operand.Literal && sources[j] !== sources[i])) continue;
+        instruction.setSource(j, legal);
+        settled |= 1 << j;
+      }
     }
   }
 }

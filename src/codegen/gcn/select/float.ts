@@ -4,7 +4,7 @@ import { F16, F32, F64, type Type } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { OperandType } from "../../../isa/gcn/opcode.ts";
-import { type Ref, sizeOf } from "../machine.ts";
+import { Bank, type Ref, sizeOf } from "../machine.ts";
 import { fitConstantBus } from "./integer.ts";
 import type { Selector } from "./selector.ts";
 
@@ -74,7 +74,10 @@ export function selectFloat(s: Selector, value: Value): Ref {
   const b = op === Op.Ldexp || args.length < 2 ? exponent : floatSource(s, args[1], type, 1);
   const c = args.length < 3 ? Operand.None : floatSource(s, args[2], type, 2);
   if (op === Op.FSub && type === F64) s.neg ^= 2;
-  return (op === Op.FMad && type === F32 ? selectMadWithLiteral(s, a, b, c) : null) ?? s.valu(availableName(s, name), a, b, c);
+  return (
+    (c !== Operand.None && type === F32 ? selectMadWithLiteral(s, op === Op.Fma, a, b, c) : null) ??
+    s.valu(availableName(s, name), a, b, c)
+  );
 }
 
 /** `v_ldexp_f16` reads only sixteen bits of its exponent. */
@@ -99,7 +102,8 @@ function selectSign(s: Selector, value: Value): Ref {
 /** Multiplying by one quiets a NaN and flushes as the mode says, on every chip. */
 function selectCanonicalize(s: Selector, value: Value): Ref {
   const { type } = value;
-  const one = type === F64 ? s.pair(s.constant(0), s.constant(0x3ff00000)) : s.constant(type === F32 ? 0x3f800000 : 0x3c00);
+  const one =
+    type === F64 ? s.pair(s.constant(0), s.constant(0x3ff00000)) : s.constant(type === F32 ? 0x3f800000 : 0x3c00);
   return s.valu((floatNames(Op.FMul) as Names)[formatIndex(type)], one, floatSource(s, value.args[0], type, 1));
 }
 
@@ -107,22 +111,27 @@ function selectCanonicalize(s: Selector, value: Value): Ref {
 function selectMinMax3(s: Selector, value: Value): Ref | null {
   const inner = value.args[0];
   if (value.type !== F32 || inner.type !== F32 || !s.absorbs(value.op, inner) || s.wasFused(inner)) return null;
-  if (!fitConstantBus(s, OperandType.F32, s.ref(inner.args[0]), s.ref(inner.args[1]), s.ref(value.args[1]))) return null;
+  if (!fitConstantBus(s, OperandType.F32, s.ref(inner.args[0]), s.ref(inner.args[1]), s.ref(value.args[1])))
+    return null;
   s.markFused(value);
   const a = floatSource(s, inner.args[0], F32, 0);
   const b = floatSource(s, inner.args[1], F32, 1);
   return s.valu(value.op === Op.FMin ? "v_min3_f32" : "v_max3_f32", a, b, floatSource(s, value.args[1], F32, 2));
 }
 
-/** `v_madak` and `v_madmk` carry their constant with them. */
-function selectMadWithLiteral(s: Selector, a: Ref, b: Ref, c: Ref): Ref | null {
+/** These short multiply-adds carry their constant with them. */
+function selectMadWithLiteral(s: Selector, fused: boolean, a: Ref, b: Ref, c: Ref): Ref | null {
   if ((s.neg | s.abs) !== 0 || !s.isVector(a)) return null;
   const constant = s.isVector(b) ? c : s.isVector(c) ? b : a;
   const literal = s.constantOf(constant);
   if (literal === null || s.inline(constant, OperandType.F32) !== Operand.None) return null;
   const addend = constant === c;
-  const instruction = s.vector(addend ? "v_madak_f32" : "v_madmk_f32", a, addend ? b : a, addend ? a : c);
-  instruction.setSource(addend ? 2 : 1, Operand.Literal);
+  const name = fused ? (addend ? "v_fmaak_f32" : "v_fmamk_f32") : addend ? "v_madak_f32" : "v_madmk_f32";
+  if (s.fn.set.find(name) === undefined) return null;
+  const instruction = s.append(
+    s.fn.instruction(name, s.fn.newRegister(Bank.Vector, 1), a, addend ? b : Operand.Literal),
+  );
+  instruction.src2 = addend ? Operand.Literal : c;
   instruction.literal = literal;
   return instruction.dst;
 }
@@ -157,7 +166,8 @@ function selectUnsignedToFloat(s: Selector, value: Value): Ref {
   if (value.args.length >= 2 && second.op === Op.Const) {
     if (s.is(Op.And, value) && second.imm === 0xff) byte = 0;
     else if (s.is(Op.LShr, value) && second.imm === 24) byte = 3;
-    else if (s.is(Op.BfeU, value) && (second.imm & ~24) === 0 && third.op === Op.Const && third.imm === 8) byte = second.imm >> 3;
+    else if (s.is(Op.BfeU, value) && (second.imm & ~24) === 0 && third.op === Op.Const && third.imm === 8)
+      byte = second.imm >> 3;
   }
   return byte < 0 ? s.valu("v_cvt_f32_u32", s.ref(value)) : s.valu(`v_cvt_f32_ubyte${byte}`, s.ref(word));
 }

@@ -4,17 +4,15 @@
  */
 import { alignUp } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
-import { Modifier, Operand } from "../../../isa/gcn/instruction.ts";
+import { Operand } from "../../../isa/gcn/instruction.ts";
 import { STACK_ALIGN, STACK_POINTER } from "../calling-convention.ts";
-import { scratchDescriptor } from "../kernel-entry.ts";
-import { Bank, type MachineInstruction, Memory, type Ref } from "../machine.ts";
+import { Bank, type MachineInstruction, type Ref } from "../machine.ts";
+import { STACK_OFFSETS, stackAccess, stackScale } from "../stack-access.ts";
 import { vectorAdd } from "./integer.ts";
 import type { Selector } from "./selector.ts";
 
-export const BUFFER_OFFSETS = 4096;
-
 function laneShift(s: Selector): Ref {
-  return s.constant(Math.log2(s.features.waveSize));
+  return s.constant(Math.log2(stackScale(s.fn)));
 }
 
 /** The private pointer that is `offset` bytes into the frame. */
@@ -57,21 +55,21 @@ export function accessStack(
   suffix = "dword",
 ): MachineInstruction {
   const { fn } = s;
-  const excess = offset - (offset % BUFFER_OFFSETS);
-  let address = pointer;
-  if (excess > 0) address = pointer === Operand.None ? s.constant(excess) : vectorAdd(s, pointer, s.constant(excess));
+  const excess = offset - (offset % STACK_OFFSETS);
+  let scalar: Ref = base;
+  let vector = pointer;
+  if (excess > 0 && pointer !== Operand.None) vector = vectorAdd(s, pointer, s.constant(excess));
+  else if (excess > 0) scalar = s.salu("s_add_i32", base, s.constant(excess * stackScale(fn)));
   const stores = data !== Operand.None;
-  const access = fn.instruction(
-    `buffer_${stores ? "store" : "load"}_${suffix}`,
-    stores ? Operand.None : fn.newRegister(Bank.Vector, 1),
+  const access = stackAccess(
+    fn,
+    `${stores ? "store" : "load"}_${suffix}`,
+    scalar,
+    vector === Operand.None ? vector : s.vgpr(vector),
+    offset - excess,
   );
-  access.src0 = address === Operand.None ? address : s.vgpr(address);
-  access.src1 = stores ? s.vgpr(data) : data;
-  access.src2 = scratchDescriptor(fn);
-  access.src3 = base;
-  access.immediate = offset - excess;
-  access.modifiers = address === Operand.None ? 0 : Modifier.Offen;
-  access.memory = Memory.Private;
+  if (stores) access.src1 = s.vgpr(data);
+  else access.dst = fn.newRegister(Bank.Vector, 1);
   access.ordered = stores;
   fn.usesScratch = true;
   return s.append(access);

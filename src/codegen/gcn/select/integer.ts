@@ -68,8 +68,10 @@ function selectScalar(s: Selector, value: Value): Ref {
     case Op.BfeS: {
       const offset = value.args[1].imm & 31;
       const width = value.args[2].imm & 31;
-      if (value.op === Op.BfeS && offset === 0 && (width === 8 || width === 16)) return s.salu(`s_sext_i32_i${width}`, a);
-      if (offset + width >= 32) return s.salu(value.op === Op.BfeS ? "s_ashr_i32" : "s_lshr_b32", a, s.constant(offset));
+      if (value.op === Op.BfeS && offset === 0 && (width === 8 || width === 16))
+        return s.salu(`s_sext_i32_i${width}`, a);
+      if (offset + width >= 32)
+        return s.salu(value.op === Op.BfeS ? "s_ashr_i32" : "s_lshr_b32", a, s.constant(offset));
       return s.salu(value.op === Op.BfeS ? "s_bfe_i32" : "s_bfe_u32", a, s.constant(offset | (width << 16)));
     }
     case Op.Bfi:
@@ -92,7 +94,8 @@ function selectScalar(s: Selector, value: Value): Ref {
 
 function namesOf(s: Selector, value: Value): readonly [string, string] {
   const names = plainNames(value.op);
-  if (names === null) throw new Error(`operation ${value.op} on ${value.type.toString()} was not lowered for ${s.fn.target.chip.name}`);
+  if (names === null)
+    throw new Error(`operation ${value.op} on ${value.type.toString()} was not lowered for ${s.fn.target.chip.name}`);
   return names;
 }
 
@@ -127,7 +130,8 @@ function selectVector(s: Selector, value: Value): Ref {
     case Op.FShr:
       return s.valu("v_alignbit_b32", a, b, c);
     case Op.ByteSwap: {
-      if (s.fn.set.find("v_perm_b32") !== undefined) return s.valu("v_perm_b32", s.constant(0), a, s.constant(0x00010203));
+      if (s.fn.set.find("v_perm_b32") !== undefined)
+        return s.valu("v_perm_b32", s.constant(0), a, s.constant(0x00010203));
       const odd = s.valu("v_alignbit_b32", a, a, s.constant(8));
       return s.valu("v_bfi_b32", s.constant(0x00ff00ff), s.valu("v_alignbit_b32", a, a, s.constant(24)), odd);
     }
@@ -173,7 +177,8 @@ function fusedName(outer: Op, inner: Op): string | null {
 /** Three operands fit one instruction without a copy. */
 export function fitConstantBus(s: Selector, type: OperandType, a: Ref, b: Ref, c: Ref): boolean {
   const onBus = (ref: Ref): number => (s.isVector(ref) || s.inline(ref, type) !== Operand.None ? 0 : 1);
-  return onBus(a) + onBus(b) + onBus(c) <= 1;
+  const literals = [a, b, c].filter((ref) => s.constantOf(ref) !== null && onBus(ref) === 1).length;
+  return onBus(a) + onBus(b) + onBus(c) <= (s.features.hasWideConstantBus ? 2 : 1) && literals <= 1;
 }
 
 function isBoolean(s: Selector, value: Value): boolean {
@@ -189,7 +194,8 @@ function selectFused(s: Selector, value: Value): Ref | null {
     const inner = value.args[side];
     const other = value.args[1 - side];
     if (!s.absorbs(inner.op, inner) || s.isScalar(inner)) continue;
-    if (value.op === Op.Add && isBoolean(s, inner)) return s.valu("v_addc_co_u32", s.constant(0), s.ref(other), s.ref(inner.args[0]));
+    if (value.op === Op.Add && isBoolean(s, inner))
+      return s.valu("v_addc_co_u32", s.constant(0), s.ref(other), s.ref(inner.args[0]));
     const name = fusedName(value.op, inner.op) ?? clampName(value, inner, other);
     if (name === null || s.fn.set.find(name) === undefined || s.wasFused(inner)) continue;
     const a = s.ref(inner.args[0]);
@@ -224,7 +230,9 @@ function selectWide(s: Selector, value: Value): Ref {
     case Op.AShr: {
       const names = shiftNames(value.op);
       if (scalar) return s.salu(names[2], s.ref(a), s.ref(b));
-      return s.fn.set.find(names[3]) === undefined ? s.valu(names[4], s.ref(a), s.ref(b)) : s.valu(names[3], s.ref(b), s.ref(a));
+      return s.fn.set.find(names[3]) === undefined
+        ? s.valu(names[4], s.ref(a), s.ref(b))
+        : s.valu(names[3], s.ref(b), s.ref(a));
     }
     case Op.MadWideU:
     case Op.MadWideS: {
@@ -233,7 +241,9 @@ function selectWide(s: Selector, value: Value): Ref {
       if (!scalar) return s.valu(signed ? "v_mad_i64_i32" : "v_mad_u64_u32", s.ref(a), s.ref(b), s.ref(addend));
       const low = s.salu("s_mul_i32", s.ref(a), s.ref(b));
       const product = s.pair(low, s.salu(signed ? "s_mul_hi_i32" : "s_mul_hi_u32", s.ref(a), s.ref(b)));
-      return addend.op === Op.Const && (addend.imm | addend.imm2) === 0 ? product : addWide(s, product, s.ref(addend), true);
+      return addend.op === Op.Const && (addend.imm | addend.imm2) === 0
+        ? product
+        : addWide(s, product, s.ref(addend), true);
     }
     default:
       throw new Error(`operation ${value.op} on i64 was not lowered`);

@@ -13,7 +13,7 @@ import { availableName, floatSource } from "./float.ts";
 import { restoreStack, saveStack } from "./frame.ts";
 import { intrinsicRow } from "./intrinsic-table.ts";
 import { selectLaneIntrinsic } from "./lanes.ts";
-import { drain, EVERY_COUNTER } from "./memory.ts";
+import { drain, selectBarrier } from "./memory-model.ts";
 import type { Selector } from "./selector.ts";
 
 const LARGEST_F32 = 0x7f7fffff;
@@ -82,8 +82,7 @@ function selectSpecial(s: Selector, value: Value): Ref | null {
     case "amdgcn.rsq.clamp":
       return fn.set.find("v_rsq_clamp_f32") === undefined ? clampedInverseRoot(s, value) : null;
     case "amdgcn.s.barrier":
-      drain(s, EVERY_COUNTER);
-      s.effect("s_barrier").memory = Memory.All;
+      selectBarrier(s);
       return Operand.None;
     case "amdgcn.wave.barrier":
     case "amdgcn.sched.barrier":

@@ -1,27 +1,18 @@
-/**
- * Selection of loads, stores, atomics and fences, by the memory model of LLVM's AMDGPU guide for gfx6 to gfx9.
- * A work-group shares one L1 cache, which keeps its accesses in order; wider scopes must wait for, bypass or
- * invalidate that cache.
- */
-import { acquires, type MemoryAccess, Ordering, releases, Scope } from "../../../ir/memory-access.ts";
+/** Selection of loads, stores, atomics and fences. */
+import { type MemoryAccess, Ordering } from "../../../ir/memory-access.ts";
 import { AtomicOp, Op } from "../../../ir/ops.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Modifier, Operand } from "../../../isa/gcn/instruction.ts";
 import { AddressSpace } from "../../../support/address-space.ts";
-import { Abi } from "../../../target/target.ts";
-import { Bank, Counter, type MachineInstruction, Memory, type Ref, Role, sizeOf } from "../machine.ts";
+import { Bank, type MachineInstruction, Memory, type Ref, sizeOf } from "../machine.ts";
 import { type Address, localAddress, scalarAddress, vectorAddress } from "./addressing.ts";
+import { acquire, finishVolatile, isShared, release, setCachePolicy } from "./memory-model.ts";
 import type { Selector } from "./selector.ts";
 
 const WORD_SUFFIXES = ["", "dword", "dwordx2", "dwordx3", "dwordx4"];
-export const EVERY_COUNTER = (1 << Counter.Vector) | (1 << Counter.Scalar) | (1 << Counter.Export);
 const DS_OFFSETS = 65536;
 /** Each offset of a two-address DS instruction counts words, in eight bits. */
 const DS_PAIR_OFFSETS = 255 * 4;
-
-function isShared({ space }: MemoryAccess): boolean {
-  return space === AddressSpace.Local;
-}
 
 function memoryOf(access: MemoryAccess): Memory {
   if (isShared(access)) return Memory.Local;
@@ -53,49 +44,9 @@ function emitAccess(
   return s.append(instruction);
 }
 
-/** Waits until the memory operations before it are done. */
-export function drain(s: Selector, counters: number): void {
-  const wait = s.append(s.fn.pseudo(Role.Wait));
-  wait.drain = counters;
-  wait.ordered = true;
-  wait.memory = Memory.All;
-}
-
-/** The counters of what others in the scope might otherwise see out of order. */
-function countersFor(access: MemoryAccess): number {
-  if (access.scope < Scope.WorkGroup) return 0;
-  const global = access.scope > Scope.WorkGroup && !(access.oneAddressSpace && isShared(access));
-  return (global ? 1 << Counter.Vector : 0) | (access.oneAddressSpace ? 0 : 1 << Counter.Scalar);
-}
-
-function release(s: Selector, access: MemoryAccess): void {
-  if (releases(access.ordering)) drain(s, countersFor(access));
-}
-
-function acquire(s: Selector, access: MemoryAccess): void {
-  if (!acquires(access.ordering)) return;
-  drain(s, countersFor(access));
-  if (access.scope <= Scope.WorkGroup || isShared(access)) return;
-  const onlyVolatile =
-    s.fn.target.abi !== Abi.Mesa && s.fn.target.abi !== Abi.Pal && s.fn.set.find("buffer_wbinvl1_vol") !== undefined;
-  s.effect(onlyVolatile ? "buffer_wbinvl1_vol" : "buffer_wbinvl1").memory = Memory.All;
-}
-
 export function selectFence(s: Selector, fence: Value): void {
   release(s, fence.access);
   acquire(s, fence.access);
-}
-
-function cacheBits(access: MemoryAccess, isLoad: boolean): number {
-  if (isShared(access)) return 0;
-  if (access.volatile) return isLoad ? Modifier.Glc : 0;
-  if (access.ordering >= Ordering.Monotonic) return isLoad && access.scope > Scope.WorkGroup ? Modifier.Glc : 0;
-  return access.nonTemporal ? Modifier.Glc | Modifier.Slc : 0;
-}
-
-/** A volatile access is complete before the next begins. */
-function finishVolatile(s: Selector, access: MemoryAccess): void {
-  if (access.volatile && !isShared(access)) drain(s, 1 << Counter.Vector);
 }
 
 function selectScalarLoad(s: Selector, load: Value): Ref {
@@ -151,7 +102,7 @@ export function selectLoad(s: Selector, load: Value): Ref {
 
   if (access.ordering === Ordering.SequentiallyConsistent) release(s, access);
   const instruction = emitAccess(s, name, address, access, Operand.None, Math.ceil(bytes / 4));
-  instruction.modifiers |= cacheBits(access, true);
+  setCachePolicy(s, instruction, access, "load");
   if (shared && isWordPair(access)) setPairOffsets(instruction);
   finishVolatile(s, access);
   acquire(s, access);
@@ -173,7 +124,7 @@ export function selectStore(s: Selector, store: Value): void {
   const name = shared
     ? `ds_write_b${8 * bytes}`
     : `${address.family}_store_${bytes >= 4 ? WORD_SUFFIXES[bytes / 4] : bytes === 1 ? "byte" : "short"}`;
-  emitAccess(s, name, address, access, data, 0).modifiers |= cacheBits(access, false);
+  setCachePolicy(s, emitAccess(s, name, address, access, data, 0), access, "store");
   finishVolatile(s, access);
 }
 
@@ -212,12 +163,14 @@ export function selectAtomic(s: Selector, atomic: Value): Ref {
   if (isShared(access)) {
     const returns = s.isUsed(atomic) || names[1] === "wrxchg";
     const address = localAddress(s, args[0], DS_OFFSETS, 1);
-    const first = s.vgpr(s.ref(args[1]));
-    const second = compares ? s.vgpr(s.ref(args[2])) : Operand.None;
+    // From gfx11 on the new value comes first, as it always has in global memory.
+    const exchanged = compares && s.fn.set.find("ds_cmpst_b32") === undefined;
+    const first = s.vgpr(s.ref(args[exchanged ? 2 : 1]));
+    const second = compares ? s.vgpr(s.ref(args[exchanged ? 1 : 2])) : Operand.None;
     release(s, access);
     instruction = emitAccess(
       s,
-      `ds_${names[1]}${returns ? "_rtn" : ""}_${names[2]}${32 * words}`,
+      `ds_${exchanged ? "cmpstore" : names[1]}${returns ? "_rtn" : ""}_${names[2]}${32 * words}`,
       address,
       access,
       first,
@@ -239,6 +192,7 @@ export function selectAtomic(s: Selector, atomic: Value): Ref {
       data,
       resultWords,
     );
+    setCachePolicy(s, instruction, access, "atomic");
     if (resultWords > 0) instruction.modifiers |= Modifier.Glc;
     if (resultWords > 0 && inPlace) instruction.tied = 1;
   }

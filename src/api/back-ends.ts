@@ -2,6 +2,7 @@
 import { assembleFragment } from "../assembly/gcn/fragment.ts";
 import { compileFunction } from "../codegen/gcn/index.ts";
 import type { InlineAssembler } from "../codegen/gcn/splice-assembly.ts";
+import { compileFunction as compileForTeraScale } from "../codegen/terascale/index.ts";
 import { fixupKindOf } from "../object/program/placement.ts";
 import { inputError, SourceText } from "../support/diagnostics.ts";
 import { Family, isRdna } from "../target/chips.ts";
@@ -18,13 +19,12 @@ function inlineAssembler(target: Target): InlineAssembler {
   };
 }
 
-const BACK_ENDS: Partial<Record<Family, BackEnd>> = {
+const BACK_ENDS: Record<Family, BackEnd> = {
+  [Family.TeraScale]: compileForTeraScale,
   [Family.Gcn]: (fn, options) => compileFunction(fn, options, inlineAssembler(options.target)),
 };
 
 export function backEndFor({ family, chip }: Target): BackEnd {
-  const backEnd = BACK_ENDS[family];
   if (isRdna(chip.generation)) throw inputError(`${chip.name} is an RDNA chip, for which compiling is not supported`);
-  if (backEnd === undefined) throw inputError(`compiling for ${chip.name} is not supported`);
-  return backEnd;
+  return BACK_ENDS[family];
 }

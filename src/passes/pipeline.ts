@@ -22,6 +22,7 @@ import { lower } from "./lower/index.ts";
 import { forwardMemory } from "./memory/forward.ts";
 import { mergeAccesses } from "./memory/merge.ts";
 import { type Form, type Pass, type PipelineOptions, runPasses, runStep } from "./pass.ts";
+import { placeConstants } from "./place-constants.ts";
 import { promoteAllocas } from "./promote/index.ts";
 import { checkShape } from "./shape/check.ts";
 import { fixShape } from "./shape/index.ts";
@@ -38,6 +39,7 @@ const MODULE_PASSES: readonly Pass<Module>[] = [
   { name: "constructors", run: lowerConstructors },
   { name: "variadics", run: expandVariadics },
   { name: "inline", run: inlineCalls },
+  { name: "place-constants", run: placeConstants },
   { name: "local-memory", run: layOutLocalMemory },
 ];
 

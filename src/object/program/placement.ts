@@ -33,6 +33,8 @@ export function hasKernelCode({ kernel }: ProgramFunction, target: Target): bool
 
 /** HSA and PAL have records of their own in place of `.AMDGPU.config`. */
 export function hasConfig(fn: ProgramFunction, target: Target): boolean {
+  // A TeraScale loader finds a function's settings by counting the functions before it.
+  if (target.family === Family.TeraScale) return true;
   return isEntryPoint(fn) && target.abi !== Abi.Hsa && target.abi !== Abi.Pal;
 }
 

@@ -1,0 +1,114 @@
+/**
+ * The TeraScale back end: from a lowered function to its code and resources.
+ *
+ * A variable keeps one channel and one register, so whether a function fits is known only once it is bundled. Most fit
+ * at once. One that does not is selected again, with a smaller number of words allowed to be live and the rest spilled.
+ */
+import type { Func } from "../../ir/module.ts";
+import { encodeProgram } from "../../isa/terascale/encode.ts";
+import { printProgram } from "../../isa/terascale/print.ts";
+import { floatModeOf } from "../../passes/float-mode.ts";
+import { type Form, type Pass, type PipelineOptions, runPasses, runStep } from "../../passes/pass.ts";
+import { structurise } from "../../passes/structurise.ts";
+import type { Fixup, Resources } from "../../target/program.ts";
+import { FIRST_CLAUSE_TEMPORARY } from "../../target/terascale-abi.ts";
+import { maxWorkGroupSize } from "../shared/work-group.ts";
+import { assignRegisters } from "./assign.ts";
+import { bundle } from "./bundle.ts";
+import { coalesce } from "./coalesce.ts";
+import { buildControlFlow } from "./control-flow.ts";
+import { removeDeadCode } from "./dead-code.ts";
+import { printMachineFunction, verifyMachineFunction } from "./listing.ts";
+import { type Budget, CHANNELS, MachineFunction } from "./machine.ts";
+import { orderNodes } from "./order.ts";
+import { writeRegisters } from "./registers.ts";
+import { select } from "./select/index.ts";
+import { spill } from "./spill.ts";
+import { insertWaits } from "./waits.ts";
+
+const AFTER_SELECTION: readonly Pass<MachineFunction>[] = [
+  { name: "machine-dead-code", run: removeDeadCode },
+  { name: "spill", run: spill },
+  { name: "order", run: orderNodes, optional: true },
+  { name: "coalesce", run: coalesce },
+  { name: "waits", run: insertWaits },
+  { name: "bundle", run: bundle },
+  { name: "assign", run: assignRegisters },
+];
+
+const machineForm: Form<MachineFunction> = { print: printMachineFunction, verify: verifyMachineFunction };
+
+/** The parts of the registers' words that successive attempts may keep live. Packs and channels waste the rest. */
+const LIVE_SHARES = [0.85, 0.7, 0.45, 0.2];
+const FEWEST_LIVE_WORDS = 8;
+
+export interface CompiledFunction {
+  readonly code: Uint8Array;
+  readonly fixups: readonly Fixup[];
+  readonly listing: (showEncoding: boolean) => string;
+  readonly resources: Resources;
+  readonly inputs: number;
+  readonly usesHiddenArguments: boolean;
+  readonly maxWorkGroupSize: number;
+  readonly shader: { readonly kills: boolean };
+}
+
+export function compileFunction(source: Func, options: PipelineOptions): CompiledFunction {
+  const fn = fit(source, options);
+  const { isa } = fn;
+  const { code, fixups, stackEntries } = runStep("encode", options, () => {
+    writeRegisters(fn);
+    const { program, stackEntries } = buildControlFlow(fn);
+    return { ...encodeProgram(isa, program), stackEntries };
+  });
+  return {
+    code,
+    fixups,
+    listing: (showEncoding) => printProgram(isa, code, { fixups, showEncoding }),
+    resources: {
+      vectorRegisters: fn.registers,
+      scalarRegisters: 0,
+      usesVcc: false,
+      usesFlatScratch: false,
+      vectorSpills: fn.spills,
+      scalarSpills: 0,
+      scratchBytes: 16 * fn.scratchElements,
+      dynamicStack: false,
+      ldsBytes: source.ldsBytes,
+      stackEntries,
+      mode: floatModeOf(source, options.target),
+    },
+    inputs: 0,
+    usesHiddenArguments: source.usesHiddenArguments,
+    maxWorkGroupSize: maxWorkGroupSize(source),
+    shader: { kills: fn.kills },
+  };
+}
+
+function fit(source: Func, options: PipelineOptions): MachineFunction {
+  const regions = runStep("structurise", options, () => structurise(source));
+  const selection: Pass<MachineFunction> = { name: "select", run: (fn) => select(fn, regions) };
+  for (const budget of budgetsFor(source)) {
+    const fn = new MachineFunction(source, options.target, budget);
+    runPasses([selection, ...AFTER_SELECTION], machineForm, fn, options);
+    if (fn.registers <= budget.registers) return fn;
+  }
+  throw source.error(`@${source.name} does not fit in ${FIRST_CLAUSE_TEMPORARY} registers`);
+}
+
+/** `"amdgpu-num-vgpr"` asks for fewer registers. As a last resort the function gets more than it asked for. */
+function budgetsFor(source: Func): Budget[] {
+  const asked = Number(source.attributes.get("amdgpu-num-vgpr"));
+  const registers = asked >= 1 ? Math.min(asked, FIRST_CLAUSE_TEMPORARY) : FIRST_CLAUSE_TEMPORARY;
+  const budgets: Budget[] = [{ registers, words: Infinity, frameWords: Math.floor(registers / 2) + 2 }];
+  for (const share of LIVE_SHARES) {
+    budgets.push({
+      registers,
+      words: Math.max(FEWEST_LIVE_WORDS, Math.floor(share * CHANNELS * registers)),
+      frameWords: 0,
+    });
+  }
+  if (registers < FIRST_CLAUSE_TEMPORARY)
+    budgets.push({ ...budgets[budgets.length - 1], registers: FIRST_CLAUSE_TEMPORARY });
+  return budgets;
+}

@@ -1,0 +1,189 @@
+/**
+ * Comparisons, and the selects and branches that use them. The hardware tests only equal, not equal, greater and
+ * greater or equal, so a comparison may have to be computed as its inverse; its users then exchange their arms.
+ */
+import { Flag, FloatPredicate, IntPredicate, invertPredicate, Op } from "../../../ir/ops.ts";
+import { F64 } from "../../../ir/types.ts";
+import type { Value } from "../../../ir/value.ts";
+import { AluOp } from "../../../isa/terascale/alu-op.ts";
+import { Kind, Node, type Operand } from "../machine.ts";
+import { negated } from "./arithmetic.ts";
+import { emitDouble } from "./doubles.ts";
+import { isConstant, type Selector } from "./selector.ts";
+
+const FLOAT_ONE = 0x3f800000;
+
+/** The hardware's tests, which index the lists below. */
+const enum Test {
+  Equal,
+  NotEqual,
+  Greater,
+  GreaterOrEqual,
+  UnsignedGreater,
+  UnsignedGreaterOrEqual,
+}
+
+// prettier-ignore
+const INTEGER_MASKS = [AluOp.SETE_INT, AluOp.SETNE_INT, AluOp.SETGT_INT, AluOp.SETGE_INT, AluOp.SETGT_UINT, AluOp.SETGE_UINT];
+// prettier-ignore
+const INTEGER_PREDICATES = [AluOp.PRED_SETE_INT, AluOp.PRED_SETNE_INT, AluOp.PRED_SETGT_INT, AluOp.PRED_SETGE_INT, AluOp.PRED_SETGT_UINT, AluOp.PRED_SETGE_UINT];
+const FLOAT_MASKS = [AluOp.SETE_DX10, AluOp.SETNE_DX10, AluOp.SETGT_DX10, AluOp.SETGE_DX10];
+const FLOAT_ONES = [AluOp.SETE, AluOp.SETNE, AluOp.SETGT, AluOp.SETGE];
+const FLOAT_PREDICATES = [AluOp.PRED_SETE, AluOp.PRED_SETNE, AluOp.PRED_SETGT, AluOp.PRED_SETGE];
+const DOUBLE_MASKS = [AluOp.SETE_64, AluOp.SETNE_64, AluOp.SETGT_64, AluOp.SETGE_64];
+const DOUBLE_PREDICATES = [AluOp.PRED_SETE_64, AluOp.PRED_SETE_64, AluOp.PRED_SETGT_64, AluOp.PRED_SETGE_64];
+
+/** The predicate's low bits are less, equal and greater; a test for less takes its operands the other way round. */
+function isSwapped(predicate: number): boolean {
+  return (predicate & 0b101) === 0b001;
+}
+
+/** Null for a float predicate that no one instruction computes. */
+function testOf({ op, flags }: Value, predicate: number): Test | null {
+  const order = predicate & 7;
+  const test =
+    order === 0b010
+      ? Test.Equal
+      : order === 0b101
+        ? Test.NotEqual
+        : (order & 0b010) === 0
+          ? Test.Greater
+          : Test.GreaterOrEqual;
+  if (op === Op.ICmp) return test >= Test.Greater && predicate < 8 ? test + 2 : test;
+  if (order === 0 || order === 7) return null;
+  return (flags & Flag.NoNaNs) !== 0 || predicate >= 8 === (test === Test.NotEqual) ? test : null;
+}
+
+function testSources(s: Selector, { op, args }: Value, predicate: number): Operand[] {
+  const a = op === Op.ICmp ? s.use(args[0]) : s.float(args[0]);
+  const b = op === Op.ICmp ? s.use(args[1]) : s.float(args[1]);
+  return isSwapped(predicate) ? [b, a] : [a, b];
+}
+
+export function selectComparison(s: Selector, compare: Value): void {
+  const predicate = compare.imm;
+  if (compare.op === Op.ICmp) {
+    const op = INTEGER_MASKS[testOf(compare, predicate)!];
+    return s.define(compare, s.emit(Kind.Alu, op, testSources(s, compare, predicate)));
+  }
+  if (predicate < 8 || testOf(compare, predicate) !== null) return s.define(compare, floatMask(s, compare, predicate));
+  const inverse = floatMask(s, compare, invertPredicate(Op.FCmp, predicate));
+  s.inverses[compare.id] = inverse;
+  s.define(compare, s.alu1(AluOp.NOT_INT, inverse));
+}
+
+/** The predicate is an ordered one, or one that has a test. */
+function floatMask(s: Selector, compare: Value, predicate: FloatPredicate): Operand {
+  const [a, b] = compare.args;
+  const emit = (test: Test, first: Value, second: Value): Operand => {
+    if (compare.operandType !== F64) return s.alu2(FLOAT_MASKS[test], s.float(first), s.float(second));
+    if (s.fn.isa.alu[DOUBLE_MASKS[test]] !== null) return emitDouble(s, DOUBLE_MASKS[test], [first, second])[0];
+    // Before Evergreen there are only the predicate forms, which give zero for true.
+    const [result] = emitDouble(s, DOUBLE_PREDICATES[test], [first, second]);
+    return s.alu2(test === Test.NotEqual ? AluOp.SETNE_INT : AluOp.SETE_INT, result, s.zero);
+  };
+  const test = testOf(compare, predicate);
+  if (test !== null) return isSwapped(predicate) ? emit(test, b, a) : emit(test, a, b);
+  if (predicate === FloatPredicate.False) return s.zero;
+  if (predicate === FloatPredicate.One) return s.alu2(AluOp.OR_INT, emit(Test.Greater, a, b), emit(Test.Greater, b, a));
+  if (a === b || (compare.operandType !== F64 && isZero(b))) return emit(Test.Equal, a, a);
+  return s.alu2(AluOp.AND_INT, emit(Test.Equal, a, a), emit(Test.Equal, b, b));
+}
+
+function isZero(value: Value): boolean {
+  return isConstant(value, 0);
+}
+
+function comparesWords(condition: Value): boolean {
+  return condition.op === Op.ICmp || (condition.op === Op.FCmp && condition.operandType !== F64);
+}
+
+/** Ends the block by leaving on only the lanes in which `condition` equals `wanted`. */
+export function selectPredicate(s: Selector, condition: Value, wanted: boolean): void {
+  const emit = (op: AluOp, sources: Operand[]): void => void s.add(new Node(Kind.Predicate, op, [], sources));
+  if (comparesWords(condition)) {
+    const predicate = wanted ? condition.imm : invertPredicate(condition.op, condition.imm);
+    const test = testOf(condition, predicate);
+    const ops = condition.op === Op.ICmp ? INTEGER_PREDICATES : FLOAT_PREDICATES;
+    if (test !== null && s.uses[condition.id] === 1) return emit(ops[test], testSources(s, condition, predicate));
+  }
+  const inverse = s.inverses[condition.id];
+  const op = wanted === (inverse === null) ? AluOp.PRED_SETNE_INT : AluOp.PRED_SETE_INT;
+  emit(op, [inverse ?? s.use(condition), s.zero]);
+}
+
+export function selectChoice(s: Selector, select: Value): Operand {
+  const [condition, whenTrue, whenFalse] = select.args;
+  if (select.type.bits > 1) {
+    const number = isZero(whenFalse)
+      ? conditionAsNumber(s, condition, whenTrue, false)
+      : isZero(whenTrue)
+        ? conditionAsNumber(s, condition, whenFalse, true)
+        : null;
+    if (number !== null) return number;
+  }
+  const a = s.use(whenTrue);
+  const b = s.use(whenFalse);
+  const direct = comparesWords(condition) ? chooseBySign(s, condition, a, b) : null;
+  if (direct !== null) return direct;
+  const inverse = s.inverses[condition.id];
+  return inverse === null ? s.alu3(AluOp.CNDE_INT, s.use(condition), b, a) : s.alu3(AluOp.CNDE_INT, inverse, a, b);
+}
+
+/** `number` where the condition holds (or with `inverted`, where it does not), else zero: if one instruction gives that. */
+function conditionAsNumber(s: Selector, condition: Value, number: Value, inverted: boolean): Operand | null {
+  if (!inverted && isConstant(number, -1)) return s.use(condition);
+  if (!comparesWords(condition)) return null;
+  const predicate = inverted ? invertPredicate(condition.op, condition.imm) : condition.imm;
+  const test = testOf(condition, predicate);
+  if (test === null) return null;
+  if (condition.op === Op.FCmp) {
+    return isConstant(number, FLOAT_ONE)
+      ? s.emit(Kind.Alu, FLOAT_ONES[test], testSources(s, condition, predicate))
+      : null;
+  }
+  if (!isConstant(number, 1) || test !== Test.UnsignedGreater || s.fn.isa.alu[AluOp.SUBB_UINT] === null) return null;
+  const less = condition.args[isSwapped(predicate) ? 0 : 1];
+  const greater = condition.args[isSwapped(predicate) ? 1 : 0];
+  // The carry need not wait for the sum.
+  if (less.op === Op.Add && less.args.includes(greater)) {
+    return s.alu2(AluOp.ADDC_UINT, s.use(less.args[0]), s.use(less.args[1]));
+  }
+  return s.alu2(AluOp.SUBB_UINT, s.use(less), s.use(greater));
+}
+
+/** The conditional moves compare their first source with zero. */
+function chooseBySign(s: Selector, compare: Value, a: Operand, b: Operand): Operand | null {
+  const [value, bound] = compare.args;
+  if (compare.op === Op.FCmp) {
+    if (!isZero(bound)) return null;
+    const direct = testOf(compare, compare.imm);
+    const inverted = direct === null || direct === Test.NotEqual;
+    const predicate = inverted ? invertPredicate(Op.FCmp, compare.imm) : compare.imm;
+    const test = testOf(compare, predicate);
+    if (test === null) return null;
+    const op = test === Test.Equal ? AluOp.CNDE : test === Test.Greater ? AluOp.CNDGT : AluOp.CNDGE;
+    const tested = s.float(value, false);
+    return s.alu3(op, isSwapped(predicate) ? negated(tested) : tested, inverted ? b : a, inverted ? a : b);
+  }
+  let predicate: IntPredicate = compare.imm;
+  if (predicate === IntPredicate.Sgt && isConstant(bound, -1)) predicate = IntPredicate.Sge;
+  else if (predicate === IntPredicate.Slt && isConstant(bound, 1)) predicate = IntPredicate.Sle;
+  else if (!isZero(bound)) return null;
+  switch (predicate) {
+    case IntPredicate.Eq:
+      return s.alu3(AluOp.CNDE_INT, s.use(value), a, b);
+    case IntPredicate.Ne:
+      return s.alu3(AluOp.CNDE_INT, s.use(value), b, a);
+    case IntPredicate.Sgt:
+      return s.alu3(AluOp.CNDGT_INT, s.use(value), a, b);
+    case IntPredicate.Sle:
+      return s.alu3(AluOp.CNDGT_INT, s.use(value), b, a);
+    case IntPredicate.Sge:
+      return s.alu3(AluOp.CNDGE_INT, s.use(value), a, b);
+    case IntPredicate.Slt:
+      return s.alu3(AluOp.CNDGE_INT, s.use(value), b, a);
+    default:
+      return null;
+  }
+}

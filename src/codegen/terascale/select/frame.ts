@@ -1,0 +1,125 @@
+/**
+ * Private memory. A small frame lives down one channel of consecutive registers, indexed through the address register.
+ * A larger one is in scratch memory, whose index counts 16-byte elements and cannot choose a channel. So it has a word
+ * in each element; or, if there are too many for an index, four, and a store then rewrites its whole element.
+ */
+import { Flag, Op } from "../../../ir/ops.ts";
+import type { Value } from "../../../ir/value.ts";
+import { AluOp } from "../../../isa/terascale/alu-op.ts";
+import { scratchRead, scratchWrite } from "../../../isa/terascale/build.ts";
+import { FetchOp } from "../../../isa/terascale/fetch-table.ts";
+import { SWIZZLE_XYZW, WriteType } from "../../../isa/terascale/program.ts";
+import { Channel } from "../../../isa/terascale/source.ts";
+import { CHANNELS, controlNode, fetchNode, Kind, type MachineFunction, Node, type Operand, Trait } from "../machine.ts";
+import { isConstant, operandsOf, type Selector } from "./selector.ts";
+import { chooseWord, extractBytes, isNonNegative, positionBytes, splitAddress } from "./words.ts";
+
+/** What the `ARRAY_SIZE` field lets an index reach. */
+const MAX_INDEXED_ELEMENTS = 4096;
+
+function isPacked({ source }: MachineFunction): boolean {
+  return source.frameBytes > 4 * MAX_INDEXED_ELEMENTS;
+}
+
+export function placeFrame(fn: MachineFunction): void {
+  const words = Math.ceil(fn.source.frameBytes / 4);
+  if (words <= fn.budget.frameWords) {
+    // A kernel's ids leave the frame's channel free.
+    fn.frameBase = fn.inputRegisters;
+    fn.frameRegisters = words;
+    return;
+  }
+  fn.scratchElements = isPacked(fn) ? Math.ceil(words / CHANNELS) : words;
+  requireScratch(fn, `a frame of ${fn.source.frameBytes} bytes`);
+  if (fn.scratchElements > MAX_INDEXED_ELEMENTS) {
+    throw fn.source.error(
+      `a frame of ${fn.source.frameBytes} bytes is beyond the limit of ${16 * MAX_INDEXED_ELEMENTS}`,
+    );
+  }
+}
+
+export function requireScratch(fn: MachineFunction, user: string): void {
+  if (fn.isa.fetch[FetchOp.MEM_RD_SCRATCH] !== null) return;
+  throw fn.source.error(`${user} needs scratch memory, which is not supported on ${fn.target.chip.name}`);
+}
+
+/** A register of the frame, or an element of scratch memory. */
+interface Place {
+  readonly index: Operand | null;
+  readonly first: number;
+}
+
+export function selectPrivate(s: Selector, access: Value): void {
+  const { fn } = s;
+  const address = access.args[0];
+  const isLoad = access.op === Op.Load;
+  const packed = isPacked(fn);
+  const place = placeOf(s, address, packed ? 4 : 2);
+  if (place === null) return isLoad ? s.define(access, s.undefinedWord) : undefined;
+
+  const isWord = access.access.bytes === 4;
+  const old = isLoad || packed || !isWord ? read(s, place, packed ? CHANNELS : 1) : [];
+  let word = packed ? chooseWord(s, s.use(address), old) : old[0];
+  if (isLoad) return s.define(access, isWord ? word : extractBytes(s, access, word));
+  if (isWord) {
+    word = s.use(access.args[1]);
+  } else {
+    const [value, mask] = positionBytes(s, access);
+    word = fn.target.features.hasBitFields
+      ? s.alu3(AluOp.BFI_INT, mask, value, word)
+      : s.alu2(AluOp.OR_INT, s.alu2(AluOp.AND_INT, word, s.alu1(AluOp.NOT_INT, mask)), value);
+  }
+  if (!packed) return write(s, place, [word]);
+  const which = s.withImmediate(AluOp.AND_INT, s.use(address), 12);
+  write(
+    s,
+    place,
+    old.map((kept, i) => s.alu3(AluOp.CNDE_INT, s.withImmediate(AluOp.XOR_INT, which, 4 * i), word, kept)),
+  );
+}
+
+/** `shift` turns bytes into places. Null for an address that is certainly outside the frame. */
+function placeOf(s: Selector, address: Value, shift: number): Place | null {
+  const { base, offset } = splitAddress(address);
+  const inRegisters = s.fn.frameRegisters > 0;
+  const first = offset >> shift;
+  const isInside = first >= 0 && first < (inRegisters ? s.fn.frameRegisters : s.fn.scratchElements);
+  if (base === null || s.fn.source.frameBytes === 0) return isInside ? { index: null, first } : null;
+  // The address register may be negative, but a scratch index may not.
+  const splits = isInside && first << shift === offset && (inRegisters || isNonNegative(base));
+  const bytes = splits ? base : address;
+  const isScaled = bytes.op === Op.Shl && isConstant(bytes.args[1], shift) && keepsHighBits(bytes, shift);
+  const index = isScaled ? s.use(bytes.args[0]) : s.withImmediate(AluOp.ASHR_INT, s.use(bytes), shift);
+  return { index, first: splits ? first : 0 };
+}
+
+function keepsHighBits(shifted: Value, shift: number): boolean {
+  return (shifted.flags & Flag.NoSignedWrap) !== 0 || shifted.args[0].signBits > shift;
+}
+
+function read(s: Selector, { index, first }: Place, count: number): Operand[] {
+  if (s.fn.frameRegisters > 0) return [s.emit(Kind.FrameRead, AluOp.MOV, index === null ? [] : [index], first)];
+  const fetch = scratchRead(0, SWIZZLE_XYZW, first);
+  const results = s.newPack(count);
+  if (index !== null) {
+    fetch.indexed = 1;
+    fetch.arraySize = s.fn.scratchElements - first - 1;
+  }
+  s.add(fetchNode(fetch, results, index === null ? [] : [s.carry(index).operand], Trait.Scratch));
+  return operandsOf(results);
+}
+
+function write(s: Selector, { index, first }: Place, words: Operand[]): void {
+  if (s.fn.frameRegisters > 0) {
+    s.add(new Node(Kind.FrameWrite, AluOp.MOV, [], index === null ? words : [words[0], index])).detail = first;
+    return;
+  }
+  const cf = scratchWrite(0, (1 << words.length) - 1, first);
+  const sources = s.gather(words);
+  if (index !== null) {
+    cf.type = WriteType.Indexed;
+    cf.arraySize = s.fn.scratchElements - first - 1;
+    sources.push(s.carry(index, Channel.X).operand);
+  }
+  s.add(controlNode(cf, sources, Trait.Scratch | Trait.Ordered));
+}

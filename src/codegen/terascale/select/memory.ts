@@ -1,0 +1,242 @@
+/**
+ * Loads, stores and atomics. Global memory is read by vertex fetches at byte addresses and written through a random
+ * access target at word addresses. The LDS is reached by ALU operations, and constants by operands where they can be.
+ */
+import { Ordering } from "../../../ir/memory-access.ts";
+import { AtomicOp, Op } from "../../../ir/ops.ts";
+import type { Value } from "../../../ir/value.ts";
+import { AluOp } from "../../../isa/terascale/alu-op.ts";
+import { ratWrite, vertexRead } from "../../../isa/terascale/build.ts";
+import { CfOp } from "../../../isa/terascale/cf-table.ts";
+import { RatOp, ShareOp } from "../../../isa/terascale/memory-ops.ts";
+import { Channel, Select } from "../../../isa/terascale/source.ts";
+import { AddressSpace } from "../../../support/address-space.ts";
+import { Generation } from "../../../target/chips.ts";
+import { ARGUMENT_BANK, FetchBuffer, WAVES_PER_ENGINE } from "../../../target/terascale-abi.ts";
+import {
+  BANK_WORD_BITS,
+  CHANNELS,
+  constantWord,
+  controlNode,
+  fetchNode,
+  immediate,
+  inline,
+  Kind,
+  Node,
+  type Operand,
+  Trait,
+} from "../machine.ts";
+import { findFetchBuffers } from "./fetch-buffers.ts";
+import { selectPrivate } from "./frame.ts";
+import { operandsOf, type Selector } from "./selector.ts";
+import { chooseWord, extractBytes, isNonNegative, positionBytes, splitAddress } from "./words.ts";
+
+const CONSTANT_BUFFERS = 16;
+const MAX_FETCH_OFFSET = 0xffff;
+const LANES_IN_WAVE = 64;
+/** Added to an atomic's opcode, in the LDS as in a random access target, to have the old value back. */
+const RETURNING = 32;
+
+/** The operation in the LDS and in global memory. Other kinds have become loops. */
+// prettier-ignore
+function atomicOps({ op, imm }: Value): [ShareOp, RatOp] {
+  if (op === Op.CmpXchg) return [ShareOp.CMP_STORE, RatOp.CMPXCHG_INT];
+  switch (imm as AtomicOp) {
+    case AtomicOp.Exchange: return [ShareOp.WRITE, RatOp.STORE_RAW];
+    case AtomicOp.Add: return [ShareOp.ADD, RatOp.ADD];
+    case AtomicOp.Sub: return [ShareOp.SUB, RatOp.SUB];
+    case AtomicOp.And: return [ShareOp.AND, RatOp.AND];
+    case AtomicOp.Or: return [ShareOp.OR, RatOp.OR];
+    case AtomicOp.Xor: return [ShareOp.XOR, RatOp.XOR];
+    case AtomicOp.SMax: return [ShareOp.MAX_INT, RatOp.MAX_INT];
+    case AtomicOp.SMin: return [ShareOp.MIN_INT, RatOp.MIN_INT];
+    case AtomicOp.UMax: return [ShareOp.MAX_UINT, RatOp.MAX_UINT];
+    case AtomicOp.UMin: return [ShareOp.MIN_UINT, RatOp.MIN_UINT];
+    case AtomicOp.IncrementWrap: return [ShareOp.INC, RatOp.INC_UINT];
+    case AtomicOp.DecrementWrap: return [ShareOp.DEC, RatOp.DEC_UINT];
+    default: throw new Error(`atomic operation ${imm} was not expanded`);
+  }
+}
+
+export class MemorySelector {
+  /** By the id of an address. */
+  private readonly buffers: Uint8Array;
+
+  constructor(private readonly s: Selector) {
+    this.buffers = findFetchBuffers(s.fn.source);
+  }
+
+  select(value: Value): void {
+    const s = this.s;
+    if (value.op === Op.Fence) return emitFence(s);
+    const { space } = value.access;
+    if (space === AddressSpace.Private) return selectPrivate(s, value);
+    if (space === AddressSpace.Region || space >= AddressSpace.Buffer + CONSTANT_BUFFERS) {
+      throw s.refuse(`address space ${space}`, value);
+    }
+    if (value.op === Op.Load && space !== AddressSpace.Local) return this.load(value);
+    if (space >= AddressSpace.Parameter) throw s.refuse(`a write to the constants of address space ${space}`, value);
+    if (s.fn.target.generation < Generation.Evergreen) {
+      const what = value.op === Op.Store ? "a global store" : "a global atomic operation";
+      throw s.refuse(space === AddressSpace.Local ? "local memory" : what, value);
+    }
+    if (value.op !== Op.Load && value.access.ordering >= Ordering.Release) emitFence(s);
+    if (space === AddressSpace.Local) this.accessLds(value);
+    else if (value.op === Op.Store || (value.op === Op.AtomicRmw && this.isPlainExchange(value))) this.store(value);
+    else this.updateGlobal(value);
+  }
+
+  private isPlainExchange(atomic: Value): boolean {
+    return atomic.imm === (AtomicOp.Exchange as number) && this.s.uses[atomic.id] === 0;
+  }
+
+  private load(load: Value): void {
+    const s = this.s;
+    const { space, bytes, invariant, isPlain, signExtend } = load.access;
+    const address = load.args[0];
+    const { base, offset } = splitAddress(address);
+    const buffer: FetchBuffer = space === AddressSpace.Parameter ? FetchBuffer.Arguments : this.buffers[address.id];
+    const inBank = space >= AddressSpace.Buffer;
+    if (
+      (inBank || buffer === FetchBuffer.Arguments) &&
+      base === null &&
+      offset >>> 2 <= (1 << BANK_WORD_BITS) - bytes / 4
+    ) {
+      const bank = inBank ? space - AddressSpace.Buffer : ARGUMENT_BANK;
+      const words: Operand[] = [];
+      for (let at = 0; at < bytes; at += 4) words.push(constantWord(bank, (offset + at) >> 2));
+      return this.finishLoad(load, words);
+    }
+    if (inBank) return this.loadFromBank(load, space - AddressSpace.Buffer);
+
+    // The fetch's sum does not wrap, and only in global memory is a base never below zero.
+    const fits = offset >= 0 && offset <= MAX_FETCH_OFFSET;
+    const folds = fits && (base === null || buffer === FetchBuffer.Global || isNonNegative(base));
+    const from = !folds ? s.use(address) : base === null ? s.zero : s.use(base);
+    const isFixed = buffer !== FetchBuffer.Global || space === AddressSpace.Constant || invariant;
+    const traits = !isPlain ? Trait.Global | Trait.Ordered : isFixed ? Trait.Invariant : Trait.Global;
+    s.defineWords(load, this.fetch(buffer, from, folds ? offset : 0, bytes, traits, signExtend));
+  }
+
+  private finishLoad(load: Value, words: Operand[]): void {
+    this.s.defineWords(load, load.access.bytes < 4 ? [extractBytes(this.s, load, words[0])] : words);
+  }
+
+  /** A constant buffer is fetched by the index of a 16-byte element. */
+  private loadFromBank(load: Value, bank: number): void {
+    const s = this.s;
+    const { bytes, align } = load.access;
+    const address = load.args[0];
+    const element = (at: Operand): Operand[] =>
+      this.fetch(bank, s.withImmediate(AluOp.LSHR_INT, at, 4), 0, 16, Trait.Invariant);
+    const count = Math.ceil(bytes / 4);
+    const { base, offset } = splitAddress(address);
+    const first = align >= 16 ? 0 : base !== null && (base.knownZero & 15) === 15 ? (offset >> 2) & 3 : CHANNELS;
+    if (first + count <= CHANNELS) return this.finishLoad(load, element(s.use(address)).slice(first, first + count));
+    const words: Operand[] = [];
+    for (let i = 0; i < count; i++) {
+      const at = i === 0 ? s.use(address) : s.withImmediate(AluOp.ADD_INT, s.use(address), 4 * i);
+      words.push(chooseWord(s, at, element(at)));
+    }
+    this.finishLoad(load, words);
+  }
+
+  private fetch(
+    buffer: number,
+    address: Operand,
+    offset: number,
+    bytes: number,
+    traits: number,
+    signed = false,
+  ): Operand[] {
+    const s = this.s;
+    const fetch = vertexRead(s.fn.isa, bytes, 0, 0, buffer);
+    fetch.offset = offset;
+    fetch.signed = signed && bytes < 4 ? 1 : 0;
+    // A fetch of one word that does not overwrite its address can hang the chip.
+    const from = bytes === 4 || address.variable === null ? s.carry(address).operand : address;
+    const results = bytes === 4 ? [from.variable!] : s.newPack(Math.ceil(bytes / 4));
+    s.add(fetchNode(fetch, results, [from], traits));
+    if (bytes !== 4) return operandsOf(results);
+    const loaded = s.fn.newVariable();
+    s.copy(loaded, from);
+    return [loaded.operand];
+  }
+
+  private store(store: Value): void {
+    const s = this.s;
+    if (store.access.bytes < 4) {
+      const [value, mask] = positionBytes(s, store);
+      return this.writeRat(store, CfOp.MEM_RAT, RatOp.MSKOR, [value, s.undefinedWord, s.undefinedWord, mask]);
+    }
+    const op = s.fn.isa.rat[RatOp.STORE_RAW] === null ? RatOp.STORE_DWORD : RatOp.STORE_RAW;
+    const words: Operand[] = [];
+    for (let i = 0; 4 * i < store.access.bytes; i++) words.push(s.word(store.args[1], i));
+    this.writeRat(store, CfOp.MEM_RAT_CACHELESS, op, words);
+  }
+
+  private writeRat(access: Value, op: CfOp, ratOp: RatOp, words: readonly Operand[]): void {
+    const s = this.s;
+    const address = access.args[0];
+    const index =
+      address.op === Op.Const ? immediate(address.imm >>> 2) : s.withImmediate(AluOp.LSHR_INT, s.use(address), 2);
+    const sources = s.gather(words);
+    sources.push(s.carry(index, Channel.X).operand);
+    s.add(controlNode(ratWrite(op, ratOp, 0, 0, (1 << words.length) - 1), sources, Trait.Global | Trait.Ordered));
+  }
+
+  private updateGlobal(atomic: Value): void {
+    const s = this.s;
+    const returns = s.uses[atomic.id] > 0;
+    const slot = returns ? this.returnSlot() : s.undefinedWord;
+    const words = [s.use(atomic.args[atomic.args.length - 1]), slot, s.undefinedWord, s.undefinedWord];
+    const compared = s.fn.target.generation === Generation.Cayman ? Channel.Z : Channel.W;
+    if (atomic.op === Op.CmpXchg) words[compared] = s.use(atomic.args[1]);
+    this.writeRat(atomic, CfOp.MEM_RAT, atomicOps(atomic)[1] + (returns ? RETURNING : 0), words);
+    if (returns) s.defineWords(atomic, this.fetch(FetchBuffer.AtomicReturn, slot, 0, 4, Trait.Global | Trait.Ordered));
+  }
+
+  /** The lane's word of the atomic return buffer. */
+  private returnSlot(): Operand {
+    const s = this.s;
+    const counts = s.slotResults(Channel.X, 2);
+    s.add(new Node(Kind.Wide, AluOp.MBCNT_32LO_ACCUM_PREV_INT, counts, [immediate(-1), immediate(-1)]));
+    const wave = s.alu3(
+      AluOp.MULADD_UINT24,
+      inline(Select.EngineId),
+      immediate(WAVES_PER_ENGINE),
+      inline(Select.HardwareWaveId),
+    );
+    return s.alu3(AluOp.MULADD_UINT24, wave, immediate(LANES_IN_WAVE), counts[0].operand);
+  }
+
+  private accessLds(access: Value): void {
+    const s = this.s;
+    const { bytes, signExtend, isPlain } = access.access;
+    const returns = access.op === Op.Load || s.uses[access.id] > 0;
+    let op: ShareOp;
+    if (access.op === Op.Store)
+      op = bytes === 4 ? ShareOp.WRITE : bytes === 2 ? ShareOp.SHORT_WRITE : ShareOp.BYTE_WRITE;
+    else if (access.op !== Op.Load) op = atomicOps(access)[0] + (returns ? RETURNING : 0);
+    else if (bytes === 4) op = ShareOp.READ_RET;
+    else if (bytes === 2) op = signExtend ? ShareOp.SHORT_READ_RET : ShareOp.USHORT_READ_RET;
+    else op = signExtend ? ShareOp.BYTE_READ_RET : ShareOp.UBYTE_READ_RET;
+    const results = returns ? [s.fn.newVariable()] : [];
+    const node = s.add(
+      new Node(
+        Kind.Lds,
+        AluOp.LDS_IDX_OP,
+        results,
+        access.args.map((arg) => s.use(arg)),
+      ),
+    );
+    node.detail = op;
+    node.traits = isPlain ? 0 : Trait.Ordered;
+    if (returns) s.define(access, results[0].operand);
+  }
+}
+
+/** The LDS works in order, so there is only global memory to wait for. */
+export function emitFence(s: Selector): void {
+  s.add(new Node(Kind.Fence, AluOp.NOP, [], [])).traits = Trait.Global | Trait.Ordered;
+}

@@ -1,4 +1,5 @@
 /** The rules on instructions that can be encoded but that the hardware does not carry out as written. */
+import { Generation } from "../../target/chips.ts";
 import { accumulator } from "./form.ts";
 import { Encoding, hasLiteral, type Instruction, Modifier, Operand, operandAt } from "./instruction.ts";
 import type { InstructionSet } from "./instruction-set.ts";
@@ -30,6 +31,7 @@ export function checkInstruction(set: InstructionSet, instruction: Instruction):
       code === Operand.None ? null : (checkOperand(instruction, place, code) ?? checkModifiers(instruction, place));
     if (message !== null) return { message, place };
   }
+  if (instruction.partner !== null) return checkPair(instruction, instruction.partner);
   if (isVectorAlu(instruction.opcode)) return checkConstantBus(set, instruction) ?? checkOverlap(set, instruction);
   const message = checkMemory(instruction);
   return message === null ? null : { message };
@@ -80,13 +82,21 @@ function checkModifiers(instruction: Instruction, place: Place): string | null {
 
 /** Whether reading an operand takes the one path from the scalar unit to the vector unit. */
 export function usesConstantBus(code: number): boolean {
-  return code !== Operand.None && code < Operand.Vgpr0 && !isInlineConstant(code) && code !== Operand.LdsDirect;
+  return (
+    code !== Operand.None &&
+    code < Operand.Vgpr0 &&
+    !isInlineConstant(code) &&
+    code !== Operand.LdsDirect &&
+    code !== Operand.Null
+  );
 }
 
 /** The same register, or the one literal, can be read several times for the price of one. */
 function checkConstantBus(set: InstructionSet, instruction: Instruction): Violation | null {
   const { opcode } = instruction;
   if (opcode.immediate === Immediate.Attribute) return null;
+  const limit = set.generation < Generation.Gfx10 || opcode.traits & Trait.OneScalar ? 1 : 2;
+  const message = `the instruction reads more than ${limit === 1 ? "one scalar register or literal" : "two scalar registers or literals"}`;
   const reads = new Set<number>();
   const key = (code: number, count: number): number => 4 * code + count;
   if (opcode.traits & Trait.ReadsVcc) reads.add(key(Operand.Vcc, set.features.waveSize >> 5));
@@ -97,9 +107,26 @@ function checkConstantBus(set: InstructionSet, instruction: Instruction): Violat
     const selectsLane = code === Operand.M0 && place === Place.Src1 && opcode.name === "v_writelane_b32";
     if (!usesConstantBus(code) || code === Operand.Literal || selectsLane) continue;
     reads.add(key(code, code < Operand.Zero ? registerCount(set, instruction, place) : 0));
-    if (reads.size > 1) return { message: "the instruction reads more than one scalar register or literal", place };
+    if (reads.size > limit) return { message, place };
   }
-  return reads.size > 1 ? { message: "the instruction reads a scalar register, so it cannot have a literal" } : null;
+  return reads.size > limit ? { message } : null;
+}
+
+/** The two halves of VOPD read their sources together, each from a register bank of its own. */
+function checkPair(first: Instruction, second: Instruction): Violation | null {
+  const bothMove =
+    first.opcode.generation >= Generation.Gfx12 && first.src1 === Operand.None && second.src1 === Operand.None;
+  for (let place = Place.Src0; place < Place.Src3 && !bothMove; place++) {
+    const [a, b] = [operandAt(first, place), operandAt(second, place)];
+    const clash = a >= Operand.Vgpr0 && b >= Operand.Vgpr0 && ((a ^ b) & (place === Place.Src2 ? 1 : 3)) === 0;
+    const shared = a === b && first.opcode.generation >= Generation.Gfx12;
+    if (clash && !shared)
+      return { message: "the two instructions' sources must be in different register banks", place };
+  }
+  const scalars = new Set(
+    [first, second].flatMap(({ src0, src1, src2 }) => [src0, src1, src2]).filter(usesConstantBus),
+  );
+  return scalars.size > 2 ? { message: "the pair reads more than two scalar registers or literals" } : null;
 }
 
 function checkOverlap(set: InstructionSet, instruction: Instruction): Violation | null {

@@ -5,16 +5,17 @@
  * up. The encoder takes them away, and the instruction fits only if nothing is left, so no value is ever cut short and
  * no modifier dropped.
  */
-import type { Generation } from "../../target/chips.ts";
+import { Generation } from "../../target/chips.ts";
 import { Encoding, Instruction, Operand } from "./instruction.ts";
 import { FieldKind, fieldMask, type Layout, layoutWords } from "./layout.ts";
 import * as memory from "./layouts/memory.ts";
+import * as rdna from "./layouts/rdna-memory.ts";
 import * as scalar from "./layouts/scalar.ts";
 import * as vector from "./layouts/vector.ts";
 import { Format, Immediate, isAtomic, type Opcode, OperandType, Place, PLACES, Restriction, Trait } from "./opcode.ts";
 import { readSlots, Slot, SLOTS } from "./slots.ts";
 
-export const MAX_WORDS = 2;
+export const MAX_WORDS = 5;
 
 export interface FormField {
   readonly slot: Slot;
@@ -52,7 +53,10 @@ const describe: Record<Format, (generation: Generation) => Layout[]> = {
   [Format.Vopc]: vector.vopc,
   [Format.Vop3]: vector.vop3,
   [Format.Vop3p]: vector.vop3p,
+  [Format.Vopd]: vector.vopd,
+  [Format.Vinterp]: vector.vinterp,
   [Format.Vintrp]: vector.vintrp,
+  [Format.LdsDirect]: memory.ldsDirect,
   [Format.Ds]: memory.ds,
   [Format.Mubuf]: memory.mubuf,
   [Format.Mtbuf]: memory.mtbuf,
@@ -63,16 +67,41 @@ const describe: Record<Format, (generation: Generation) => Layout[]> = {
   [Format.Exp]: memory.exp,
 };
 
+const describeRdna: Partial<Record<Format, (generation: Generation, format: Format) => Layout[]>> = {
+  [Format.Mubuf]: (generation) => rdna.buffer(generation, false),
+  [Format.Mtbuf]: (generation) => rdna.buffer(generation, true),
+  [Format.Mimg]: rdna.mimg,
+  [Format.Flat]: rdna.flat,
+  [Format.Global]: rdna.flat,
+  [Format.Scratch]: rdna.flat,
+};
+
 const layouts: Layout[][][] = [];
 
 export function layoutsOf(generation: Generation, format: Format): readonly Layout[] {
-  return ((layouts[generation] ??= [])[format] ??= describe[format](generation));
+  const changed = generation >= Generation.Gfx10 ? describeRdna[format] : undefined;
+  return ((layouts[generation] ??= [])[format] ??= changed?.(generation, format) ?? describe[format](generation));
 }
 
 export function hasEncoding(opcode: Opcode, encoding: Encoding): boolean {
-  if (encoding === Encoding.Native) return true;
-  const trait = encoding === Encoding.Vop3 ? Trait.HasVop3 : encoding === Encoding.Sdwa ? Trait.HasSdwa : Trait.HasDpp;
-  return (opcode.traits & trait) !== 0;
+  const { traits } = opcode;
+  switch (encoding) {
+    case Encoding.Native:
+      return opcode.format !== Format.Vopd || opcode.code < 16;
+    case Encoding.Vop3:
+      return (traits & Trait.HasVop3) !== 0;
+    case Encoding.Sdwa:
+      return (traits & Trait.HasSdwa) !== 0;
+    case Encoding.Dpp:
+      return (traits & Trait.HasDpp) !== 0;
+    case Encoding.Dpp8:
+      return (traits & Trait.HasDpp) !== 0 && opcode.generation >= Generation.Gfx10;
+    case Encoding.Vop3Dpp:
+    case Encoding.Vop3Dpp8:
+      return (traits & Trait.HasVop3Dpp) !== 0;
+    case Encoding.Partner:
+      return opcode.format === Format.Vopd;
+  }
 }
 
 /** Empty when the opcode lacks the encoding. */
@@ -92,7 +121,8 @@ function makeForm(opcode: Opcode, layout: Layout): Form {
   readSlots(new Instruction(opcode), base);
   base[Slot.Modifiers] = layout.implies ?? 0;
   for (let place = 0; place < PLACES; place++) {
-    if (opcode.types[place] === OperandType.Mask) base[place] = Operand.Vcc;
+    if (opcode.types[place] === OperandType.Mask)
+      base[place] = opcode.traits & Trait.OnlyExec ? Operand.Exec : Operand.Vcc;
     if (opcode.restrictions[place] === Restriction.Literal) base[place] = Operand.Literal;
   }
 
@@ -104,7 +134,8 @@ function makeForm(opcode: Opcode, layout: Layout): Form {
     const word = field.low >> 5;
     const shift = field.low & 31;
     if (kind === FieldKind.Fixed) fixedBits[word] |= argument << shift;
-    if (kind === FieldKind.Opcode) fixedBits[word] |= (opcode.code + argument) << shift;
+    if (kind === FieldKind.Opcode) fixedBits[word] |= ((opcode.code + argument) & fieldMask(field)) << shift;
+    if (kind === FieldKind.OpcodeHigh) fixedBits[word] |= (opcode.code >> argument) << shift;
     const slot = field.slots.find((each) => needsField(opcode, each));
     if (slot === undefined) continue;
     if (slot !== Slot.Modifiers) base[slot] = kind === FieldKind.Vgpr && mayBeVgpr(opcode, slot) ? Operand.Vgpr0 : 0;
@@ -135,9 +166,9 @@ function needsField(opcode: Opcode, slot: Slot): boolean {
   }
   switch (slot) {
     case Slot.Immediate:
-      return opcode.immediate !== Immediate.None || opcode.format >= Format.Smem;
+      return opcode.immediate !== Immediate.None || opcode.format === Format.Smem || opcode.format >= Format.Ds;
     case Slot.Immediate2:
-      return opcode.immediate !== Immediate.None || opcode.format === Format.Ds;
+      return opcode.immediate !== Immediate.None || opcode.format >= Format.Vinterp;
     case Slot.Src0Select:
       return opcode.sources.length > 0;
     case Slot.DstSelect:

@@ -10,11 +10,11 @@ import { Format, type Opcode } from "./opcode.ts";
 import { type ScalarFile, scalarFile } from "./registers.ts";
 import { opcodeOf, readRow, type Row } from "./row.ts";
 import { VOPC } from "./tables/compare.ts";
-import { DS } from "./tables/data-share.ts";
+import { DS, LDSDIR } from "./tables/data-share.ts";
 import { EXP, MIMG } from "./tables/image.ts";
 import { FLAT, GLOBAL, MTBUF, MUBUF, SCRATCH, SMEM } from "./tables/memory.ts";
 import { SOP1, SOP2, SOPC, SOPK, SOPP } from "./tables/scalar.ts";
-import { VINTRP, VOP1, VOP2, VOP3, VOP3P } from "./tables/vector.ts";
+import { VINTERP, VINTRP, VOP1, VOP2, VOP3, VOP3P, VOPD } from "./tables/vector.ts";
 
 const tables: Record<Format, string> = {
   [Format.Sop1]: SOP1,
@@ -28,7 +28,10 @@ const tables: Record<Format, string> = {
   [Format.Vopc]: VOPC,
   [Format.Vop3]: VOP3,
   [Format.Vop3p]: VOP3P,
+  [Format.Vopd]: VOPD,
+  [Format.Vinterp]: VINTERP,
   [Format.Vintrp]: VINTRP,
+  [Format.LdsDirect]: LDSDIR,
   [Format.Ds]: DS,
   [Format.Mubuf]: MUBUF,
   [Format.Mtbuf]: MTBUF,
@@ -92,7 +95,13 @@ export class InstructionSet {
   }
 
   private spellings(): Map<string, Row> {
-    return (this.spelled ??= new Map(this.allRows().map((row) => [row.mnemonic, row])));
+    if (this.spelled !== null) return this.spelled;
+    const spelled = new Map<string, Row>();
+    for (const row of this.allRows()) {
+      spelled.set(row.mnemonic, row);
+      for (const alias of row.aliases) if (!spelled.has(alias)) spelled.set(alias, row);
+    }
+    return (this.spelled = spelled);
   }
 
   private search(name: string): Opcode | undefined {

@@ -29,8 +29,9 @@ export const enum Operand {
   None = -1,
   Sgpr0 = 0,
   Vcc = 106,
+  /** From gfx11 on the hardware has this and `Null` the other way round; only the encoder and the decoder know. */
   M0 = 124,
-  /** RDNA: reads as zero, and drops what is written. */
+  /** Reads as zero and drops what is written. */
   Null = 125,
   Exec = 126,
   /** The integers 0 to 64 follow, then -1 to -16. */
@@ -55,11 +56,18 @@ export const enum Encoding {
   Vop3,
   Sdwa,
   Dpp,
+  Dpp8,
+  /** These two also serve the opcodes whose own format is VOP3 or VOP3P. */
+  Vop3Dpp,
+  Vop3Dpp8,
+  /** The `partner` of a VOPD instruction. */
+  Partner,
 }
 
 /** One-bit fields. */
 export const enum Modifier {
   Clamp = 1 << 0,
+  /** On gfx12, only an atomic has it: it returns the old value. */
   Glc = 1 << 1,
   Slc = 1 << 2,
   Gds = 1 << 3,
@@ -85,6 +93,11 @@ export const enum Modifier {
   /** A scalar access with a register offset is encoded as having an immediate one too, which is zero. */
   ZeroOffset = 1 << 20,
   Dlc = 1 << 21,
+  /** DPP reads lanes that are switched off too. */
+  FetchInactive = 1 << 22,
+  RowEnable = 1 << 23,
+  /** An LDS load need not wait for vector memory to read its sources. */
+  IgnoresVmSources = 1 << 24,
 }
 
 export const enum SdwaSelect {
@@ -115,7 +128,7 @@ export class Instruction {
   literal = 0;
   /** SOPK's and SOPP's constant, or a memory offset in bytes (in elements for the two-address DS opcodes). */
   immediate = 0;
-  /** The second offset of a two-address DS opcode. */
+  /** The second offset of a two-address DS opcode, or the counter that VINTERP and LDSDIR wait for. */
   immediate2 = 0;
   /** A set of `Modifier`. */
   modifiers = 0;
@@ -132,18 +145,23 @@ export class Instruction {
   /** VOP3P: the high lane reads a source's high half. For a `Trait.Mixed` opcode, the source is an f16. */
   opSelHi = 7;
   negHi = 0;
+  /** For DPP8, three bits for each lane. */
   dppControl = 0;
   rowMask = 15;
   bankMask = 15;
-  /** gfx12's cache policy. */
+  /** gfx12's cache policy. The lowest bit of an atomic's hint is `Modifier.Glc` instead. */
   scope = 0;
   temporalHint = 0;
   /** The channels of an image access, or those that an export enables. */
   dmask = 0;
-  /** MTBUF's data format, plus 16 times its number format; or an export's target. */
+  /** MTBUF's format (before gfx10, the data format plus 16 times the number format), an image's `dim` or an export's target. */
   selector = 0;
   /** The registers in an image address, which the encoding does not record; 0 for the fewest that the opcode takes. */
   addressRegisters = 0;
+  /** When an image address is not one tuple: the parts after `src0`, each by its first register. */
+  moreAddresses: readonly number[] | null = null;
+  /** VOPD's second instruction. The literal is the first one's. */
+  partner: Instruction | null = null;
   /** The text leaves out the status register that LWE alone adds, as llvm-mc demands. Set by the decoder. */
   omitsStatus = false;
   /** Set by the decoder: the words that it read, which another tool's encoding may make more than `encodedWords`. */
@@ -180,6 +198,13 @@ export function setOperand(instruction: Instruction, place: Place, code: number)
 
 export function hasLiteral(instruction: Instruction): boolean {
   return (
-    instruction.src0 === Operand.Literal || instruction.src1 === Operand.Literal || instruction.src2 === Operand.Literal
+    instruction.src0 === Operand.Literal ||
+    instruction.src1 === Operand.Literal ||
+    instruction.src2 === Operand.Literal ||
+    (instruction.partner !== null && hasLiteral(instruction.partner))
   );
+}
+
+export function isLongEncoding(encoding: Encoding): boolean {
+  return encoding === Encoding.Vop3 || encoding === Encoding.Vop3Dpp || encoding === Encoding.Vop3Dpp8;
 }

@@ -12,6 +12,8 @@ export const enum FieldKind {
   /** Has the same value in every instruction of the layout. */
   Fixed,
   Opcode,
+  /** The top of an opcode that outgrew its field. */
+  OpcodeHigh,
 }
 
 export interface Field {
@@ -32,6 +34,8 @@ export interface Layout {
   readonly literal?: boolean;
   /** The modifier that this layout stands for. */
   readonly implies?: Modifier;
+  /** For each of `moreAddresses` that there is room for, the bit at which its byte starts. */
+  readonly addresses?: readonly number[];
   /** Narrows the layout to some of the format's opcodes. */
   readonly when?: (opcode: Opcode) => boolean;
 }
@@ -65,6 +69,10 @@ export function opcodeField(high: number, low: number, base = 0): Field {
   return { kind: FieldKind.Opcode, high, low, slots: [], argument: base };
 }
 
+export function opcodeHighBit(bit: number, from: number): Field {
+  return { kind: FieldKind.OpcodeHigh, high: bit, low: bit, slots: [], argument: from };
+}
+
 export function onlyIf(condition: boolean, ...fields: Field[]): Field[] {
   return condition ? fields : [];
 }
@@ -74,5 +82,8 @@ export function fieldMask(field: Field): number {
 }
 
 export function layoutWords(layout: Layout): number {
-  return (layout.fields.reduce((last, field) => Math.max(last, field.high), 0) >> 5) + 1;
+  return (
+    (layout.fields.reduce((last, field) => Math.max(last, field.high), Math.max(0, ...(layout.addresses ?? []))) >> 5) +
+    1
+  );
 }

@@ -15,7 +15,12 @@ export const enum Format {
   Vopc,
   Vop3,
   Vop3p,
+  /** Two instructions issued together. */
+  Vopd,
+  Vinterp,
   Vintrp,
+  /** LDSDIR, or VDSDIR. */
+  LdsDirect,
   Ds,
   Mubuf,
   Mtbuf,
@@ -44,6 +49,10 @@ export const enum OperandType {
   B256,
   B512,
   B160,
+  B320,
+  B1024,
+  Bf16,
+  PackedBf16,
 }
 
 /** Where an `Instruction` keeps an operand. */
@@ -89,6 +98,11 @@ export const enum Immediate {
   Attribute,
   /** An offset, with the kind of probe in `immediate2`. */
   Probe,
+  /** An offset, with the number of cache lines in `immediate2`. */
+  Prefetch,
+  Dependencies,
+  Delay,
+  Version,
 }
 
 /** What an instruction does beyond its operands. */
@@ -130,6 +144,21 @@ export const enum Trait {
   Gathers = 1 << 21,
   /** Its result may not overlap a source. */
   EarlyClobber = 1 << 22,
+  HasVop3Dpp = 1 << 23,
+  /** A compare that writes EXEC alone, which is then its `dst`. */
+  OnlyExec = 1 << 24,
+  /** Its `opSel` picks a byte of an 8-bit float's register. */
+  SelectsByte = 1 << 25,
+  /** Its `opSel` holds DPP's fetch-inactive and bound-control bits. */
+  Permutes = 1 << 26,
+  /** Its `opSel` picks the indices of a sparse matrix. */
+  Sparse = 1 << 27,
+  /** It intersects rays, and its address is not an image's. */
+  Rays = 1 << 28,
+  /** It has one read of the constant bus where other opcodes have two. */
+  OneScalar = 1 << 29,
+  /** Its registers are always written with `.l` or `.h`. */
+  NamedHalves = 1 << 30,
 }
 
 export interface Opcode {
@@ -168,6 +197,18 @@ export function isVectorAlu(opcode: Opcode): boolean {
 
 export function isFloat(type: OperandType): boolean {
   return (
-    type === OperandType.F32 || type === OperandType.F64 || type === OperandType.F16 || type === OperandType.PackedF16
+    type === OperandType.F32 ||
+    type === OperandType.F64 ||
+    type === OperandType.F16 ||
+    type === OperandType.PackedF16 ||
+    isBfloat(type)
   );
+}
+
+export function isBfloat(type: OperandType): boolean {
+  return type === OperandType.Bf16 || type === OperandType.PackedBf16;
+}
+
+export function is16Bit(type: OperandType): boolean {
+  return type === OperandType.B16 || type === OperandType.F16 || type === OperandType.Bf16;
 }

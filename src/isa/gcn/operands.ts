@@ -1,8 +1,11 @@
 /** The sizes of operands, and the values of inline constants. */
-import { type Instruction, Modifier, Operand } from "./instruction.ts";
+import { Generation } from "../../target/chips.ts";
+import { addressParts, addressTupleSize } from "./image-address.ts";
+import { type Instruction, Modifier, Operand, operandAt } from "./instruction.ts";
 import type { InstructionSet } from "./instruction-set.ts";
-import { Format, isAtomic, OperandType, Place, Trait } from "./opcode.ts";
+import { Format, is16Bit, isAtomic, isBfloat, OperandType, Place, Trait } from "./opcode.ts";
 
+export { is16Bit } from "./opcode.ts";
 export { isInlineConstant } from "./registers.ts";
 
 /** 0.5, -0.5, 1, -1, 2, -2, 4, -4 and 1/(2 pi), in the order of their codes. */
@@ -28,10 +31,6 @@ export function xnackMaskCode(set: InstructionSet): number {
   return set.scalars.xnackMask;
 }
 
-export function is16Bit(type: OperandType): boolean {
-  return type === OperandType.B16 || type === OperandType.F16;
-}
-
 export function registersOfType(set: InstructionSet, type: OperandType): number {
   switch (type) {
     case OperandType.None:
@@ -49,6 +48,10 @@ export function registersOfType(set: InstructionSet, type: OperandType): number 
       return 5;
     case OperandType.B256:
       return 8;
+    case OperandType.B320:
+      return 10;
+    case OperandType.B1024:
+      return 32;
     case OperandType.B512:
       return 16;
     default:
@@ -69,6 +72,7 @@ export function inlineConstant(set: InstructionSet, type: OperandType, low: numb
   }
   let index: number;
   if (wide) index = INLINE_F64_HIGH.indexOf(high >>> 0);
+  else if (isBfloat(type)) index = INLINE_F32.findIndex((bits) => bits >>> 16 === (narrow ? low & 0xffff : low));
   else if (readsHalfConstants(set, type)) index = INLINE_F16.indexOf(narrow ? low & 0xffff : low);
   else index = narrow ? -1 : INLINE_F32.indexOf(low >>> 0);
   if (index < 0) return Operand.None;
@@ -87,6 +91,7 @@ export function halfConstant(set: InstructionSet, bits: number): number {
 export function inlineLow(set: InstructionSet, type: OperandType, code: number): number {
   if (code < Operand.Half) return inlineInteger(code);
   if (registersOfType(set, type) === 2) return code === Operand.InverseTwoPi ? INVERSE_TWO_PI_F64_LOW : 0;
+  if (isBfloat(type)) return INLINE_F32[code - Operand.Half] >>> 16;
   return (readsHalfConstants(set, type) ? INLINE_F16 : INLINE_F32)[code - Operand.Half] | 0;
 }
 
@@ -114,7 +119,10 @@ export function registerCount(set: InstructionSet, instruction: Instruction, pla
   if (place === Place.Dst) {
     if (modifiers & Modifier.Lds || (isAtomic(opcode) && !(modifiers & Modifier.Glc))) return 0;
     const status = modifiers & (Modifier.Tfe | Modifier.Lwe) ? 1 : 0;
-    return (format === Format.Mimg ? imageResultRegisters(set, instruction) : count) + status;
+    return (
+      (format === Format.Mimg && !(opcode.traits & Trait.Rays) ? imageResultRegisters(set, instruction) : count) +
+      status
+    );
   }
   switch (format) {
     case Format.Smem:
@@ -125,11 +133,17 @@ export function registerCount(set: InstructionSet, instruction: Instruction, pla
       if (modifiers & Modifier.Addr64) return 2;
       return (modifiers & Modifier.Offen ? 1 : 0) + (modifiers & Modifier.Idxen ? 1 : 0);
     case Format.Mimg:
-      if (place === Place.Src0) return instruction.addressRegisters || count;
+      if (place === Place.Src0) {
+        if (instruction.moreAddresses !== null) return addressParts(instruction)[0];
+        return (
+          instruction.addressRegisters || (set.generation < Generation.Gfx10 ? count : addressTupleSize(instruction))
+        );
+      }
       if (place === Place.Src1) return imageDataRegisters(set, instruction);
       return count;
-    case Format.Global:
     case Format.Scratch:
+      return place !== Place.Src1 && operandAt(instruction, place) === Operand.None ? 0 : count;
+    case Format.Global:
       if (instruction.src2 === Operand.None) return place === Place.Src2 ? 0 : count;
       return place === Place.Src0 ? count - 1 : count;
     case Format.Exp: {

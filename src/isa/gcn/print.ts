@@ -1,9 +1,11 @@
 /** Instructions to text, in LLVM's syntax. The text of an instruction that encodes assembles to the same words. */
 import { Generation } from "../../target/chips.ts";
-import { Encoding, type Instruction, Modifier, Operand, operandAt } from "./instruction.ts";
+import { addressParts } from "./image-address.ts";
+import { Encoding, Instruction, Modifier, Operand, operandAt } from "./instruction.ts";
 import type { InstructionSet } from "./instruction-set.ts";
-import { Format, Immediate, OperandType, Place, Restriction, Trait } from "./opcode.ts";
+import { Format, Immediate, is16Bit, OperandType, Place, Restriction, Trait } from "./opcode.ts";
 import { halfConstant, inlineConstant, inlineLow, registerCount, registersOfType } from "./operands.ts";
+import { halfBit } from "./quirks.ts";
 import { isInlineConstant, registerName } from "./registers.ts";
 import { symbolicForms } from "./syntax/immediates.ts";
 import { dataPlace, dataRegisters, Item } from "./syntax/items.ts";
@@ -17,6 +19,7 @@ const INVERSE_TWO_PI_F64 = "0.15915494309189532";
 export function printInstruction(set: InstructionSet, instruction: Instruction, symbolic?: string): string {
   const { opcode, encoding } = instruction;
   const { items, modifiers } = syntaxOf(opcode, encoding);
+  const { partner } = instruction;
   const needsSuffix = encoding !== Encoding.Native || (opcode.traits & Trait.HasVop3 && items.length > 0);
   let text = needsSuffix ? opcode.mnemonic + SUFFIXES[encoding] : opcode.mnemonic;
   let separator = " ";
@@ -30,7 +33,9 @@ export function printInstruction(set: InstructionSet, instruction: Instruction, 
     const modifier = modifiers[i].print(instruction);
     if (modifier !== "") text += ` ${modifier}`;
   }
-  return text;
+  if (partner === null) return text;
+  const withLiteral = Object.assign(new Instruction(partner.opcode), partner, { literal: instruction.literal });
+  return `${text} :: ${printInstruction(set, withLiteral, symbolic)}`;
 }
 
 function printItem(set: InstructionSet, instruction: Instruction, item: Item, symbolic?: string): string {
@@ -46,12 +51,14 @@ function printItem(set: InstructionSet, instruction: Instruction, item: Item, sy
     case Item.ScalarOffset:
       if (instruction.src1 !== Operand.None) return registerName(set.scalars, instruction.src1, 1);
       return hex(set.generation < Generation.Gfx8 ? instruction.immediate / 4 : instruction.immediate);
-    case Item.Probe:
+    case Item.Offset:
+      return hex(instruction.immediate);
+    case Item.Immediate2:
       return String(instruction.immediate2);
     case Item.Parameter:
       return PARAMETERS[instruction.immediate2] ?? `invalid_param_${instruction.immediate2}`;
     case Item.ExportTarget:
-      return exportTargets()[instruction.selector] ?? `invalid_target_${instruction.selector}`;
+      return exportTargets(set.generation)[instruction.selector] ?? `invalid_target_${instruction.selector}`;
     default:
       return printOperand(set, instruction, item as number, symbolic);
   }
@@ -72,12 +79,18 @@ function printOperand(set: InstructionSet, instruction: Instruction, written: Pl
   const place: Place =
     instruction.modifiers & Modifier.Compressed ? Place.Src0 + ((written - Place.Src0) >> 1) : written;
   const code = operandAt(instruction, place);
-  if (code === Operand.None) return place === Place.Dst ? "" : "off";
+  if (code === Operand.None) return place === Place.Dst ? "" : opcode.format === Format.Smem ? "null" : "off";
+  if (place === Place.Src0 && instruction.moreAddresses !== null) {
+    const sizes = addressParts(instruction);
+    return `[${[code, ...instruction.moreAddresses].map((part, i) => registerName(set.scalars, part, sizes[i])).join(", ")}]`;
+  }
   const constant = code === Operand.Literal || isInlineConstant(code);
   let text: string;
   if (code === Operand.Literal) text = symbolic ?? printLiteral(set, instruction, place);
   else if (constant) text = printInline(set, opcode.types[place], code);
   else text = registerName(set.scalars, code, registerCount(set, instruction, place));
+  if (code >= Operand.Vgpr0 && is16Bit(opcode.types[place]) && namesHalves(instruction))
+    text += instruction.opSel & halfBit(place) ? ".h" : ".l";
 
   if (place < Place.Src0 || (opcode.format === Format.Vop3p && !(opcode.traits & Trait.Mixed))) return text;
   const bit = 1 << (place - Place.Src0);
@@ -85,6 +98,11 @@ function printOperand(set: InstructionSet, instruction: Instruction, written: Pl
   if (instruction.abs & bit) return instruction.neg & bit ? `-|${text}|` : `|${text}|`;
   if (instruction.neg & bit) return constant ? `neg(${text})` : `-${text}`;
   return text;
+}
+
+/** The formats that have no `op_sel` of their own say `.l` and `.h` instead. */
+function namesHalves({ opcode, opSel }: Instruction): boolean {
+  return (opcode.traits & Trait.NamedHalves) !== 0 || (opSel !== 0 && opcode.format < Format.Vop3);
 }
 
 function printInline(set: InstructionSet, type: OperandType, code: number): string {

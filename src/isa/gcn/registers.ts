@@ -30,18 +30,22 @@ export function scalarFile(generation: Generation, features: Features): ScalarFi
     names[code] = `${name}_lo`;
     names[code + 1] = `${name}_hi`;
   };
-  const sgprs = generation < Generation.Gfx8 ? 104 : 102;
-  const flatScratch = features.hasFlat ? sgprs : Operand.None;
-  const xnackMask = features.supportsXnack ? 104 : Operand.None;
+  const rdna = generation >= Generation.Gfx10;
+  const sgprs = rdna ? 106 : generation < Generation.Gfx8 ? 104 : 102;
+  const flatScratch = features.hasFlat && !rdna ? sgprs : Operand.None;
+  const xnackMask = features.supportsXnack && !rdna ? 104 : Operand.None;
   pair(flatScratch, "flat_scratch");
   pair(xnackMask, "xnack_mask");
   pair(Operand.Vcc, "vcc");
   pair(Operand.Exec, "exec");
   names[Operand.M0] = "m0";
-  names[Operand.Vccz] = "src_vccz";
-  names[Operand.Execz] = "src_execz";
   names[Operand.Scc] = "src_scc";
-  names[Operand.LdsDirect] = "src_lds_direct";
+  if (rdna) names[Operand.Null] = "null";
+  if (generation < Generation.Gfx11) {
+    names[Operand.Vccz] = "src_vccz";
+    names[Operand.Execz] = "src_execz";
+    names[Operand.LdsDirect] = "src_lds_direct";
+  }
   if (generation < Generation.Gfx9) {
     pair(108, "tba");
     pair(110, "tma");
@@ -50,7 +54,7 @@ export function scalarFile(generation: Generation, features: Features): ScalarFi
     names[Operand.SharedBase + 1] = "src_shared_limit";
     names[Operand.PrivateBase] = "src_private_base";
     names[Operand.PrivateBase + 1] = "src_private_limit";
-    names[Operand.PrivateBase + 2] = "src_pops_exiting_wave_id";
+    if (generation < Generation.Gfx11) names[Operand.PrivateBase + 2] = "src_pops_exiting_wave_id";
   }
   const firstTtmp = generation < Generation.Gfx9 ? 112 : 108;
   return { sgprs, firstTtmp, flatScratch, xnackMask, names, pairNames, hasInverseTwoPi: features.hasInverseTwoPi };
@@ -69,10 +73,11 @@ export function isOperand(file: ScalarFile, code: number, count: number): boolea
   const aligned = (code & (count > 2 ? 3 : count - 1)) === 0;
   if (code < file.sgprs) return aligned && code + count <= file.sgprs;
   if (code >= file.firstTtmp && code < Operand.M0) return aligned && code + count <= Operand.M0;
-  if (count > 2) return false;
+  if (code === Operand.Null) return file.names[code] !== undefined;
+  if (count > 2 && !isInlineConstant(code)) return false;
   if (code < Operand.Zero) return (count === 2 ? file.pairNames : file.names)[code] !== undefined;
   if (code === Operand.InverseTwoPi) return file.hasInverseTwoPi;
-  if (code === Operand.LdsDirect) return count === 1;
+  if (code === Operand.LdsDirect) return count === 1 && file.names[code] !== undefined;
   return code === Operand.Literal || isInlineConstant(code) || file.names[code] !== undefined;
 }
 

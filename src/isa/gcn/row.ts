@@ -4,23 +4,29 @@
  *     v_add_co_u32  b32,mask=b32,b32  6:37=v_add_i32 8:25=v_add_u32 9:25=  clamps commutes
  *
  * - The signature is `results=sources`, each in the order of its places, with `-` for a place that is unused. After a
- *   type, `:v`, `:r`, `:i`, `:s` or `:k` is a `Restriction`.
+ *   type, `:v`, `:r`, `:i`, `:s` or `:k` is a `Restriction`, and `/` halves its size in a wave of 64.
  * - `8:25` is the opcode field from gfx8 until the next entry, and `8:-` ends the instruction. `=spelling` gives the
  *   mnemonic from then on, and a bare `=` goes back to the name.
  * - A note is a key of `traitNotes`, or: `imm=KIND`; `needs=FEATURE`; `commutes` or `swap=NAME`; `short` (only the 32-bit
- *   encoding); `plain` (no SDWA or DPP); `d16` (two components share a register, on chips that pack them).
+ *   encoding); `plain` (no SDWA or DPP); `d16` (two components share a register, on chips that pack them); `dpp` (has DPP
+ *   against the rule). `NOTE@11` holds from gfx11 on, and `NOTE<10` before gfx10.
  *
  * An instruction that changed format has a row in each.
  */
 import { Generation } from "../../target/chips.ts";
 import type { Features } from "../../target/features.ts";
-import { Format, Immediate, type Opcode, OperandType, Place, PLACES, Restriction, Trait } from "./opcode.ts";
+import { Format, Immediate, is16Bit, type Opcode, OperandType, Place, PLACES, Restriction, Trait } from "./opcode.ts";
 
 const generations: Record<string, Generation> = {
   6: Generation.Gfx6,
   7: Generation.Gfx7,
   8: Generation.Gfx8,
   9: Generation.Gfx9,
+  10: Generation.Gfx10,
+  10.3: Generation.Gfx10_3,
+  11: Generation.Gfx11,
+  11.5: Generation.Gfx11_5,
+  12: Generation.Gfx12,
 };
 
 const typeNames: Record<string, OperandType> = {
@@ -38,7 +44,11 @@ const typeNames: Record<string, OperandType> = {
   b128: OperandType.B128,
   b160: OperandType.B160,
   b256: OperandType.B256,
+  b320: OperandType.B320,
   b512: OperandType.B512,
+  b1024: OperandType.B1024,
+  bf16: OperandType.Bf16,
+  "2bf16": OperandType.PackedBf16,
 };
 
 const restrictionNames: Record<string, Restriction> = {
@@ -62,6 +72,10 @@ const immediateNames: Record<string, Immediate> = {
   swizzle: Immediate.Swizzle,
   attribute: Immediate.Attribute,
   probe: Immediate.Probe,
+  prefetch: Immediate.Prefetch,
+  dependencies: Immediate.Dependencies,
+  delay: Immediate.Delay,
+  version: Immediate.Version,
 };
 
 const traitNotes: Record<string, number> = {
@@ -85,6 +99,12 @@ const traitNotes: Record<string, number> = {
   "to-lds": Trait.LoadsToLds,
   gathers: Trait.Gathers,
   apart: Trait.EarlyClobber,
+  bytes: Trait.SelectsByte,
+  permutes: Trait.Permutes,
+  sparse: Trait.Sparse,
+  rays: Trait.Rays,
+  "one-scalar": Trait.OneScalar,
+  "named-halves": Trait.NamedHalves,
 };
 
 /** As much of a row as it takes to index it. */
@@ -92,6 +112,8 @@ export interface Row {
   readonly format: Format;
   readonly name: string;
   readonly mnemonic: string;
+  /** Other spellings that the assembler takes: from gfx11 on, the name and RDNA's earlier mnemonics. */
+  readonly aliases: readonly string[];
   readonly code: number;
   readonly signature: string;
   readonly notes: readonly string[];
@@ -102,6 +124,7 @@ export function readRow(line: string, format: Format, generation: Generation, fe
   const words = line.split(/ +/);
   const name = words[0];
   let mnemonic = name;
+  const aliases = generation >= Generation.Gfx11 ? [name] : [];
   let code = NaN;
   let at = 2;
   for (; at < words.length && words[at].includes(":"); at++) {
@@ -109,12 +132,13 @@ export function readRow(line: string, format: Format, generation: Generation, fe
     if (lookUp(generations, entry[0]) > generation) continue;
     code = Number(entry[1]);
     if (entry.length > 2) mnemonic = entry[2] || name;
+    if (aliases.length > 0 && generations[entry[0]] >= Generation.Gfx10) aliases.push(mnemonic);
   }
   if (Number.isNaN(code)) return null;
-  const notes = words.slice(at);
+  const notes = words.slice(at).map((note) => datedNote(note, generation));
   const needs = noteValue(notes, "needs=");
   if (needs !== null && !lookUp(features, needs as keyof Features)) return null;
-  return { format, name, mnemonic, code, signature: words[1], notes };
+  return { format, name, mnemonic, aliases, code, signature: words[1], notes };
 }
 
 export function opcodeOf(row: Row, generation: Generation, features: Features): Opcode {
@@ -126,7 +150,7 @@ export function opcodeOf(row: Row, generation: Generation, features: Features): 
     const operands = text === "" ? [] : text.split(",");
     for (let i = 0; i < operands.length; i++) {
       const parts = operands[i].split(":");
-      const type = lookUp(typeNames, parts[0]);
+      const type = typeOf(parts[0], features.waveSize);
       const isData = first + i === Place.Dst || first + i === Place.Src1;
       types[first + i] = isData && features.packedD16 && notes.includes("d16") ? packed(type) : type;
       restrictions[first + i] = lookUp(restrictionNames, parts[1] ?? "");
@@ -141,6 +165,9 @@ export function opcodeOf(row: Row, generation: Generation, features: Features): 
   let traits = immediate === Immediate.Branch ? Trait.Branch : 0;
   for (let i = 0; i < notes.length; i++) traits |= traitNotes[notes[i]] ?? 0;
   if (format === Format.Ds && features.ldsNeedsM0 && traits & (Trait.Loads | Trait.Stores)) traits |= Trait.ReadsM0;
+  if (format === Format.Vopc && traits & Trait.WritesExec && generation >= Generation.Gfx10) traits |= Trait.OnlyExec;
+  const hasHalves = format === Format.Vop3 && generation >= Generation.Gfx10 && types.some(is16Bit);
+  if (hasHalves && restrictions[Place.Dst] === Restriction.None) traits |= Trait.SelectsHalves;
   traits |= encodingTraits(row, types, generation, features);
 
   const swapped = notes.includes("commutes") ? name : format === Format.Vopc ? mirror(name) : noteValue(notes, "swap=");
@@ -153,13 +180,28 @@ export function opcodeOf(row: Row, generation: Generation, features: Features): 
 function encodingTraits(row: Row, types: readonly OperandType[], generation: Generation, features: Features): number {
   const { format, notes } = row;
   if (format === Format.Vintrp) return generation >= Generation.Gfx8 ? Trait.HasVop3 : 0;
+  const plain = notes.includes("plain") || types.includes(OperandType.B64) || types.includes(OperandType.F64);
+  const longDpp = generation >= Generation.Gfx11 && !plain ? Trait.HasVop3Dpp : 0;
+  if (format === Format.Vop3 || (format === Format.Vop3p && notes.includes("dpp"))) return longDpp;
   if (format !== Format.Vop1 && format !== Format.Vop2 && format !== Format.Vopc) return 0;
-  if (notes.includes("short")) return 0;
-  const wide = types.includes(OperandType.B64) || types.includes(OperandType.F64);
-  if (wide || notes.includes("plain")) return Trait.HasVop3;
+  if (notes.includes("short")) return notes.includes("dpp") ? Trait.HasDpp : 0;
+  if (plain) return Trait.HasVop3;
   const sdwa = features.hasSdwa && (generation === Generation.Gfx8 || !notes.includes("accumulates"));
-  const dpp = features.hasDpp && format !== Format.Vopc;
-  return Trait.HasVop3 | (sdwa ? Trait.HasSdwa : 0) | (dpp ? Trait.HasDpp : 0);
+  const dpp = features.hasDpp && (format !== Format.Vopc || generation >= Generation.Gfx11);
+  return Trait.HasVop3 | (sdwa ? Trait.HasSdwa : 0) | (dpp ? Trait.HasDpp : 0) | longDpp;
+}
+
+/** Empty for a note that does not hold in this generation. */
+function datedNote(note: string, generation: Generation): string {
+  const at = Math.max(note.indexOf("@"), note.indexOf("<"));
+  if (at < 0) return note;
+  const reached = generation >= lookUp(generations, note.slice(at + 1));
+  return reached === (note[at] === "@") ? note.slice(0, at) : "";
+}
+
+function typeOf(text: string, waveSize: number): OperandType {
+  if (!text.endsWith("/")) return lookUp(typeNames, text);
+  return lookUp(typeNames, `b${Math.max(32, (parseInt(text.slice(1), 10) * 32) / waveSize)}`);
 }
 
 /** The compare that gives the same answer with its sources exchanged. */

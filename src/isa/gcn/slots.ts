@@ -28,9 +28,11 @@ export const enum Slot {
   BankMask,
   Dmask,
   Selector,
+  Scope,
+  TemporalHint,
 }
 
-export const SLOTS = Slot.Selector + 1;
+export const SLOTS = Slot.TemporalHint + 1;
 
 export function readSlots(instruction: Instruction, values: Float64Array): void {
   values[Slot.Dst] = instruction.dst;
@@ -58,6 +60,8 @@ export function readSlots(instruction: Instruction, values: Float64Array): void 
   values[Slot.BankMask] = instruction.bankMask;
   values[Slot.Dmask] = instruction.dmask;
   values[Slot.Selector] = instruction.selector;
+  values[Slot.Scope] = instruction.scope;
+  values[Slot.TemporalHint] = instruction.temporalHint;
 }
 
 /** Storing a double, even a whole one, would make the engine box that field in every instruction. */
@@ -88,4 +92,6 @@ export function writeSlots(instruction: Instruction, values: Float64Array): void
   instruction.bankMask = values[Slot.BankMask] | 0;
   instruction.dmask = values[Slot.Dmask] | 0;
   instruction.selector = values[Slot.Selector] | 0;
+  instruction.scope = values[Slot.Scope] | 0;
+  instruction.temporalHint = values[Slot.TemporalHint] | 0;
 }

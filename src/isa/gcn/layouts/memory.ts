@@ -1,4 +1,4 @@
-/** The bit fields of the vector memory formats, the data share and exports. */
+/** The bit fields of the data share and of exports, and those of vector memory until gfx9. */
 import { Generation } from "../../../target/chips.ts";
 import { Encoding, Modifier } from "../instruction.ts";
 import { bits, type Field, fixed, flag, type Layout, onlyIf, opcodeField, signed, vgpr } from "../layout.ts";
@@ -8,16 +8,16 @@ import { Slot } from "../slots.ts";
 /** In the place of a scalar address: there is none. */
 const OFF = 0x7f;
 
-function layout(fields: Field[], when?: (opcode: Opcode) => boolean): Layout {
+export function layout(fields: Field[], when?: (opcode: Opcode) => boolean): Layout {
   return { encoding: Encoding.Native, fields, when };
 }
 
 export function ds(generation: Generation): Layout[] {
-  const gds = generation < Generation.Gfx8 ? 17 : 16;
+  const gds = generation === Generation.Gfx8 || generation === Generation.Gfx9 ? 16 : 17;
   const common = [
     fixed(31, 26, 0x36),
     opcodeField(gds + 8, gds + 1),
-    flag(gds, Modifier.Gds),
+    ...onlyIf(generation < Generation.Gfx12, flag(gds, Modifier.Gds)),
     vgpr(39, 32, Slot.Src0),
     vgpr(47, 40, Slot.Src1),
     vgpr(55, 48, Slot.Src2),
@@ -30,7 +30,19 @@ export function ds(generation: Generation): Layout[] {
   ];
 }
 
-function bufferOperands(): Field[] {
+export function ldsDirect(generation: Generation): Layout[] {
+  const fields = [
+    fixed(31, 24, 0xce),
+    ...onlyIf(generation >= Generation.Gfx12, flag(23, Modifier.IgnoresVmSources)),
+    opcodeField(21, 20),
+    bits(19, 16, Slot.Immediate2),
+    bits(15, 8, Slot.Immediate),
+    vgpr(7, 0, Slot.Dst),
+  ];
+  return generation < Generation.Gfx11 ? [] : [layout(fields)];
+}
+
+export function bufferOperands(): Field[] {
   return [vgpr(39, 32, Slot.Src0), vgpr(47, 40, Slot.Src1, Slot.Dst), bits(52, 48, Slot.Src2, 2)];
 }
 
@@ -112,10 +124,11 @@ export function scratch(): Layout[] {
 export function exp(generation: Generation): Layout[] {
   return [
     layout([
-      fixed(31, 26, generation < Generation.Gfx8 ? 0x3e : 0x31),
-      flag(12, Modifier.ValidMask),
+      fixed(31, 26, generation === Generation.Gfx8 || generation === Generation.Gfx9 ? 0x31 : 0x3e),
+      ...(generation < Generation.Gfx11
+        ? [flag(12, Modifier.ValidMask), flag(10, Modifier.Compressed)]
+        : [flag(13, Modifier.RowEnable)]),
       flag(11, Modifier.Done),
-      flag(10, Modifier.Compressed),
       bits(9, 4, Slot.Selector),
       bits(3, 0, Slot.Dmask),
       vgpr(39, 32, Slot.Src0),

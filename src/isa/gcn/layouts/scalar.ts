@@ -2,7 +2,8 @@
 import { Generation } from "../../../target/chips.ts";
 import { Encoding, Modifier } from "../instruction.ts";
 import { bits, type Field, fixed, flag, type Layout, opcodeField, signed } from "../layout.ts";
-import { Immediate, type Opcode, OperandType, Place } from "../opcode.ts";
+import { Immediate, type Opcode } from "../opcode.ts";
+import { nullCode } from "../quirks.ts";
 import { Slot } from "../slots.ts";
 
 function alu(fields: Field[], when?: (opcode: Opcode) => boolean): Layout {
@@ -10,11 +11,13 @@ function alu(fields: Field[], when?: (opcode: Opcode) => boolean): Layout {
 }
 
 export function sop1(): Layout[] {
-  return [alu([fixed(31, 23, 0x17d), bits(22, 16, Slot.Dst), opcodeField(15, 8), bits(7, 0, Slot.Src0)])];
+  return [
+    alu([fixed(31, 23, 0x17d), bits(22, 16, Slot.Dst), opcodeField(15, 8), bits(7, 0, [Slot.Src0, Slot.Immediate])]),
+  ];
 }
 
 export function sop2(): Layout[] {
-  const sources = [bits(15, 8, Slot.Src1), bits(7, 0, Slot.Src0)];
+  const sources = [bits(15, 8, [Slot.Src1, Slot.Src2]), bits(7, 0, Slot.Src0)];
   return [alu([fixed(31, 30, 2), opcodeField(29, 23), bits(22, 16, Slot.Dst), ...sources])];
 }
 
@@ -40,10 +43,32 @@ export function sopp(): Layout[] {
 }
 
 function hasAddress(opcode: Opcode): boolean {
-  return opcode.types[Place.Src0] !== OperandType.None;
+  return opcode.sources.length > 0;
+}
+
+function rdnaSmem(generation: Generation): Layout[] {
+  const late = generation >= Generation.Gfx11;
+  const control =
+    generation < Generation.Gfx12
+      ? [opcodeField(25, 18), flag(late ? 14 : 16, Modifier.Glc), flag(late ? 13 : 14, Modifier.Dlc)]
+      : [opcodeField(20, 13), bits(22, 21, Slot.Scope), bits(24, 23, Slot.TemporalHint)];
+  const common = [
+    fixed(31, 26, 0x3d),
+    ...control,
+    bits(12, 6, [Slot.Src2, Slot.Dst, Slot.Immediate2]),
+    bits(5, 0, Slot.Src0, 1),
+  ];
+  const addressed = [...common, signed(generation < Generation.Gfx12 ? 52 : 55, 32, Slot.Immediate)];
+  const encoding = Encoding.Native;
+  return [
+    { encoding, fields: [...common, fixed(63, 32, 0)], when: (opcode) => !hasAddress(opcode) },
+    { encoding, fields: [...addressed, fixed(63, 57, nullCode(generation))], when: hasAddress },
+    { encoding, fields: [...addressed, bits(63, 57, Slot.Src1)], when: hasAddress },
+  ];
 }
 
 export function smem(generation: Generation): Layout[] {
+  if (generation >= Generation.Gfx10) return rdnaSmem(generation);
   const common =
     generation < Generation.Gfx8
       ? [fixed(31, 27, 0x18), opcodeField(26, 22), bits(21, 15, Slot.Dst), bits(14, 9, Slot.Src0, 1)]

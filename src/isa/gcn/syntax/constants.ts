@@ -1,10 +1,10 @@
 /** What a written number becomes in an operand of a given type, by LLVM's rules. */
-import { f16ToBits, f32ToBits, f64High, f64Low, HALF, roundTo, SINGLE } from "../../../support/float.ts";
+import { bf16ToBits, f16ToBits, f32ToBits, f64High, f64Low, HALF, roundTo, SINGLE } from "../../../support/float.ts";
 import { StatementError } from "../../../support/scanner.ts";
 import { Operand } from "../instruction.ts";
 import type { InstructionSet } from "../instruction-set.ts";
-import { OperandType } from "../opcode.ts";
-import { halfConstant, inlineConstant, is16Bit, registersOfType } from "../operands.ts";
+import { is16Bit, isBfloat, OperandType } from "../opcode.ts";
+import { halfConstant, inlineConstant, registersOfType } from "../operands.ts";
 import type { Written } from "./read-operand.ts";
 
 export interface Constant {
@@ -51,11 +51,11 @@ export function constantOf(
     const rounded = roundTo(format, float);
     const lost = !Number.isFinite(rounded) || (rounded !== float && Math.abs(rounded) < format.minNormal);
     if (lost) fail(`the number is out of the range of f${format.bits}`);
-    bits = isHalf ? f16ToBits(float) : f32ToBits(float);
+    bits = isHalf ? f16ToBits(float) : isBfloat(type) ? bf16ToBits(float) : f32ToBits(float);
   }
   if (type !== OperandType.F16) {
     bits = signed(bits, 1 << 31);
-    return { inline: inlineConstant(set, isHalf ? type : OperandType.B32, bits, 0), literal: bits };
+    return { inline: inlineConstant(set, isHalf || isBfloat(type) ? type : OperandType.B32, bits, 0), literal: bits };
   }
   bits = signed(bits, 1 << 15) & 0xffff;
   return { inline: Math.max(inlineConstant(set, type, bits, 0), halfConstant(set, bits)), literal: bits };

@@ -1,32 +1,72 @@
 /** The names of DPP's controls, which say from which lane each lane reads its first source. */
+import type { ExpressionScanner } from "../../../support/expression.ts";
+import { Generation } from "../../../target/chips.ts";
 import type { ModifierSyntax } from "./modifiers.ts";
 
 /** A name, the control for its least argument, and the range of the argument if it has one. */
 type Control = readonly [name: string, first: number, least?: number, most?: number];
 
-const CONTROLS: readonly Control[] = [
+const ROW_CONTROLS: readonly Control[] = [
   ["row_shl", 0x101, 1, 15],
   ["row_shr", 0x111, 1, 15],
   ["row_ror", 0x121, 1, 15],
+  ["row_mirror", 0x140],
+  ["row_half_mirror", 0x141],
+];
+const GCN_CONTROLS: readonly Control[] = [
   ["wave_shl", 0x130, 1, 1],
   ["wave_rol", 0x134, 1, 1],
   ["wave_shr", 0x138, 1, 1],
   ["wave_ror", 0x13c, 1, 1],
-  ["row_mirror", 0x140],
-  ["row_half_mirror", 0x141],
   ["row_bcast", 0x142, 15, 15],
   ["row_bcast", 0x143, 31, 31],
 ];
-const QUAD_SHIFTS = [0, 2, 4, 6];
+const RDNA_CONTROLS: readonly Control[] = [
+  ["row_share", 0x150, 0, 15],
+  ["row_xmask", 0x160, 0, 15],
+];
+
+function controlsOf(generation: Generation): Control[] {
+  return [...ROW_CONTROLS, ...(generation < Generation.Gfx10 ? GCN_CONTROLS : RDNA_CONTROLS)];
+}
+
+/** `[a,b,...]`, packed with `width` bits for each lane. */
+function printLanes(value: number, width: number): string {
+  const lanes = Array.from({ length: 1 << width }, (_, lane) => (value >> (width * lane)) & ((1 << width) - 1));
+  return `[${lanes.join(",")}]`;
+}
+
+function readLanes(scanner: ExpressionScanner, width: number): number {
+  let value = 0;
+  scanner.expect(":");
+  for (let lane = 0; lane < 1 << width; lane++) {
+    scanner.expect(lane === 0 ? "[" : ",");
+    value |= scanner.integer("a lane", 0, (1 << width) - 1) << (width * lane);
+  }
+  scanner.expect("]");
+  return value;
+}
+
+export const dpp8Control: ModifierSyntax = {
+  names: ["dpp8"],
+  print: ({ dppControl: value }) => `dpp8:${printLanes(value, 3)}`,
+  read(scanner, instruction) {
+    instruction.dppControl = readLanes(scanner, 3);
+  },
+};
 
 export const dppControl: ModifierSyntax = {
-  get names() {
-    return ["quad_perm", ...CONTROLS.map(([name]) => name)];
-  },
+  // prettier-ignore
+  names: [
+    "quad_perm", "row_shl", "row_shr", "row_ror", "row_mirror", "row_half_mirror", "row_bcast", "row_share", "row_xmask",
+    "wave_shl", "wave_rol", "wave_shr", "wave_ror",
+  ],
 
-  print({ dppControl: value }) {
-    if (value < 0x100) return `quad_perm:[${QUAD_SHIFTS.map((shift) => (value >> shift) & 3).join(",")}]`;
-    const control = CONTROLS.find(([, first, least = 0, most = 0]) => value >= first && value <= first + most - least);
+  print({ dppControl: value, opcode }) {
+    if (value < 0x100) return `quad_perm:${printLanes(value, 2)}`;
+    const control = controlsOf(opcode.generation).find(
+      ([, first, least = 0, most = 0]) => value >= first && value <= first + most - least,
+    );
     if (control === undefined) return `reserved_dpp_control:${value}`;
     const [name, first, least] = control;
     return least === undefined ? name : `${name}:${value - first + least}`;
@@ -34,14 +74,11 @@ export const dppControl: ModifierSyntax = {
 
   read(scanner, instruction, name) {
     if (name === "quad_perm") {
-      scanner.expect(":");
-      for (const shift of QUAD_SHIFTS) {
-        scanner.expect(shift === 0 ? "[" : ",");
-        instruction.dppControl |= scanner.integer("a lane", 0, 3) << shift;
-      }
-      return scanner.expect("]");
+      instruction.dppControl = readLanes(scanner, 2);
+      return;
     }
-    const named = CONTROLS.filter((control) => control[0] === name);
+    const named = controlsOf(instruction.opcode.generation).filter((control) => control[0] === name);
+    if (named.length === 0) scanner.fail(`this chip has no ${name}`, scanner.at - name.length);
     const takesArgument = named[0].length > 2;
     if (takesArgument) scanner.expect(":");
     const start = scanner.start();

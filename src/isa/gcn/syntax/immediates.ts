@@ -7,6 +7,7 @@ import { Generation } from "../../../target/chips.ts";
 import { Immediate } from "../opcode.ts";
 import { packWaitcnt, unpackWaitcnt, type WaitCounts, waitcntMaxima } from "../waitcnt.ts";
 import { type Names, readName, readNameOrNumber } from "./names.ts";
+import { printDelay, printDependencies, readDelay, readDependencies, readVersion } from "./scheduling.ts";
 import { printSwizzle, readSwizzle } from "./swizzle.ts";
 
 export interface SymbolicForm {
@@ -20,6 +21,9 @@ export const symbolicForms: Partial<Record<Immediate, SymbolicForm>> = {
   [Immediate.Message]: { print: printMessage, read: readMessage },
   [Immediate.IndexMode]: { print: printIndexMode, read: readIndexMode },
   [Immediate.Swizzle]: { print: printSwizzle, read: readSwizzle },
+  [Immediate.Dependencies]: { print: printDependencies, read: readDependencies },
+  [Immediate.Delay]: { print: printDelay, read: readDelay },
+  [Immediate.Version]: { print: () => null, read: readVersion },
 };
 
 const COUNTERS = ["vm", "exp", "lgkm"] as const;
@@ -47,25 +51,54 @@ function readWaitcnt(scanner: ExpressionScanner, generation: Generation): number
   return packWaitcnt(generation, counts.vm, counts.exp, counts.lgkm);
 }
 
+/** A name, its number, the first generation that has it, and the first that does not. */
+type Dated = readonly [name: string, number: number, from?: Generation, until?: Generation];
+
+function namesIn(generation: Generation, prefix: string, rows: readonly Dated[]): Names {
+  const present = rows.filter(([, , from = 0, until = Infinity]) => generation >= from && generation < until);
+  return Object.fromEntries(present.map(([name, number]) => [number, prefix + name]));
+}
+
 function hardwareRegisters(generation: Generation): Names {
-  const names: Record<number, string> = {
-    1: "HW_REG_MODE",
-    2: "HW_REG_STATUS",
-    3: "HW_REG_TRAPSTS",
-    4: "HW_REG_HW_ID",
-    5: "HW_REG_GPR_ALLOC",
-    6: "HW_REG_LDS_ALLOC",
-    7: "HW_REG_IB_STS",
-  };
-  if (generation < Generation.Gfx9) return names;
-  return {
-    ...names,
-    15: "HW_REG_SH_MEM_BASES",
-    16: "HW_REG_TBA_LO",
-    17: "HW_REG_TBA_HI",
-    18: "HW_REG_TMA_LO",
-    19: "HW_REG_TMA_HI",
-  };
+  return namesIn(generation, "HW_REG_", [
+    ["MODE", 1],
+    ["STATUS", 2],
+    ["TRAPSTS", 3, Generation.Gfx6, Generation.Gfx12],
+    ["HW_ID", 4, Generation.Gfx6, Generation.Gfx10],
+    ["STATE_PRIV", 4, Generation.Gfx12],
+    ["GPR_ALLOC", 5],
+    ["LDS_ALLOC", 6],
+    ["IB_STS", 7],
+    ["PERF_SNAPSHOT_DATA", 10, Generation.Gfx12],
+    ["PERF_SNAPSHOT_PC_LO", 11, Generation.Gfx12],
+    ["PERF_SNAPSHOT_PC_HI", 12, Generation.Gfx12],
+    ["SH_MEM_BASES", 15, Generation.Gfx9, Generation.Gfx12],
+    ["PERF_SNAPSHOT_DATA1", 15, Generation.Gfx12],
+    ["TBA_LO", 16, Generation.Gfx9, Generation.Gfx11],
+    ["PERF_SNAPSHOT_DATA2", 16, Generation.Gfx12],
+    ["TBA_HI", 17, Generation.Gfx9, Generation.Gfx11],
+    ["EXCP_FLAG_PRIV", 17, Generation.Gfx12],
+    ["TMA_LO", 18, Generation.Gfx9, Generation.Gfx11],
+    ["PERF_SNAPSHOT_PC_LO", 18, Generation.Gfx11, Generation.Gfx12],
+    ["EXCP_FLAG_USER", 18, Generation.Gfx12],
+    ["TMA_HI", 19, Generation.Gfx9, Generation.Gfx11],
+    ["PERF_SNAPSHOT_PC_HI", 19, Generation.Gfx11, Generation.Gfx12],
+    ["TRAP_CTRL", 19, Generation.Gfx12],
+    ["FLAT_SCR_LO", 20, Generation.Gfx10, Generation.Gfx12],
+    ["SCRATCH_BASE_LO", 20, Generation.Gfx12],
+    ["FLAT_SCR_HI", 21, Generation.Gfx10, Generation.Gfx12],
+    ["SCRATCH_BASE_HI", 21, Generation.Gfx12],
+    ["XNACK_MASK", 22, Generation.Gfx10, Generation.Gfx10_3],
+    ["HW_ID1", 23, Generation.Gfx10],
+    ["HW_ID2", 24, Generation.Gfx10],
+    ["POPS_PACKER", 25, Generation.Gfx10, Generation.Gfx11],
+    ["PERF_SNAPSHOT_DATA", 27, Generation.Gfx11, Generation.Gfx12],
+    ["SHADER_CYCLES", 29, Generation.Gfx10_3, Generation.Gfx12],
+    ["SHADER_CYCLES_LO", 29, Generation.Gfx12],
+    ["SHADER_CYCLES_HI", 30, Generation.Gfx12],
+    ["DVGPR_ALLOC_LO", 31, Generation.Gfx12],
+    ["DVGPR_ALLOC_HI", 32, Generation.Gfx12],
+  ]);
 }
 
 function printHardwareRegister(value: number, generation: Generation): string {
@@ -97,26 +130,36 @@ const enum Message {
 }
 
 function messages(generation: Generation): Names {
-  return {
-    1: "MSG_INTERRUPT",
-    [Message.Gs]: "MSG_GS",
-    [Message.GsDone]: "MSG_GS_DONE",
-    [Message.System]: "MSG_SYSMSG",
-    ...(generation >= Generation.Gfx8 && { 4: "MSG_SAVEWAVE" }),
-    ...(generation >= Generation.Gfx9 && {
-      5: "MSG_STALL_WAVE_GEN",
-      6: "MSG_HALT_WAVES",
-      7: "MSG_ORDERED_PS_DONE",
-      8: "MSG_EARLY_PRIM_DEALLOC",
-      9: "MSG_GS_ALLOC_REQ",
-      10: "MSG_GET_DOORBELL",
-    }),
-  };
+  return namesIn(generation, "MSG_", [
+    ["INTERRUPT", 1],
+    ["GS", Message.Gs, Generation.Gfx6, Generation.Gfx11],
+    ["HS_TESSFACTOR", 2, Generation.Gfx11],
+    ["GS_DONE", Message.GsDone, Generation.Gfx6, Generation.Gfx11],
+    ["DEALLOC_VGPRS", 3, Generation.Gfx11],
+    ["SAVEWAVE", 4, Generation.Gfx8, Generation.Gfx11],
+    ["STALL_WAVE_GEN", 5, Generation.Gfx9, Generation.Gfx12],
+    ["HALT_WAVES", 6, Generation.Gfx9, Generation.Gfx12],
+    ["ORDERED_PS_DONE", 7, Generation.Gfx9, Generation.Gfx11],
+    ["EARLY_PRIM_DEALLOC", 8, Generation.Gfx9, Generation.Gfx10],
+    ["GS_ALLOC_REQ", 9, Generation.Gfx9],
+    ["GET_DOORBELL", 10, Generation.Gfx9, Generation.Gfx11],
+    ["GET_DDID", 11, Generation.Gfx10, Generation.Gfx11],
+    ["SYSMSG", Message.System, Generation.Gfx6, Generation.Gfx11],
+    ["RTN_GET_DOORBELL", 128, Generation.Gfx11],
+    ["RTN_GET_DDID", 129, Generation.Gfx11],
+    ["RTN_GET_TMA", 130, Generation.Gfx11],
+    ["RTN_GET_REALTIME", 131, Generation.Gfx11],
+    ["RTN_SAVE_WAVE", 132, Generation.Gfx11],
+    ["RTN_GET_TBA", 133, Generation.Gfx11],
+    ["RTN_GET_TBA_TO_PC", 134, Generation.Gfx11],
+    ["RTN_GET_SE_AID_ID", 135, Generation.Gfx12],
+  ]);
 }
 
 /** Null for a message that takes no operation. */
 function operations(message: Message, generation: Generation): Names | null {
   const geometry = { 1: "GS_OP_CUT", 2: "GS_OP_EMIT", 3: "GS_OP_EMIT_CUT" };
+  if (generation >= Generation.Gfx11) return null;
   if (message === Message.Gs) return geometry;
   if (message === Message.GsDone) return { 0: "GS_OP_NOP", ...geometry };
   if (message !== Message.System) return null;
@@ -129,6 +172,10 @@ function operations(message: Message, generation: Generation): Names | null {
 }
 
 function printMessage(value: number, generation: Generation): string | null {
+  if (generation >= Generation.Gfx11) {
+    const known = messages(generation)[value];
+    return known === undefined ? null : `sendmsg(${known})`;
+  }
   const id: Message = value & 15;
   const operation = (value >> 4) & 7;
   const stream = (value >> 8) & 3;
@@ -147,7 +194,13 @@ function readMessage(scanner: ExpressionScanner, generation: Generation): number
   if (!scanner.acceptCall("sendmsg")) return null;
   const start = scanner.start();
   const byName = scanner.peekWord().startsWith("MSG_");
-  const id = readNameOrNumber(scanner, messages(generation), /^MSG_/, "a message", 15);
+  const id = readNameOrNumber(
+    scanner,
+    messages(generation),
+    /^MSG_/,
+    "a message",
+    generation < Generation.Gfx11 ? 15 : 255,
+  );
   const names = operations(id, generation);
   let operation = 0;
   let stream = 0;

@@ -2,7 +2,7 @@
 import { accumulator } from "../form.ts";
 import { type Instruction, Modifier } from "../instruction.ts";
 import type { InstructionSet } from "../instruction-set.ts";
-import { Format, Immediate, type Opcode, OperandType, Place, PLACES } from "../opcode.ts";
+import { Format, Immediate, type Opcode, OperandType, Place, Trait } from "../opcode.ts";
 import { namedRegisters } from "../operands.ts";
 
 /** What stands between two commas. The first six equal `Place`. */
@@ -18,7 +18,10 @@ export const enum Item {
   Immediate,
   /** A register, a number or both. */
   ScalarOffset,
-  Probe,
+  /** A probe's kind, or a prefetch's length. */
+  Immediate2,
+  /** A prefetch's offset. */
+  Offset,
   Parameter,
   ExportTarget,
 }
@@ -31,7 +34,8 @@ export function itemsOf(opcode: Opcode): Item[] {
   switch (opcode.format) {
     case Format.Smem:
       if (opcode.sources.length === 0) return data;
-      return [...(opcode.immediate === Immediate.Probe ? [Item.Probe] : data), Item.Src0, Item.ScalarOffset];
+      if (opcode.immediate === Immediate.Prefetch) return [...used(Item.Src0), Item.Offset, Item.Src1, Item.Immediate2];
+      return [...(opcode.immediate === Immediate.Probe ? [Item.Immediate2] : data), Item.Src0, Item.ScalarOffset];
     case Format.Mubuf:
     case Format.Mtbuf:
     case Format.Mimg:
@@ -40,6 +44,12 @@ export function itemsOf(opcode: Opcode): Item[] {
       return [Item.ExportTarget, ...all];
     case Format.Ds:
       return all;
+    case Format.LdsDirect:
+      return opcode.immediate === Immediate.None ? all : [Item.Dst, Item.Immediate];
+    case Format.Vopc:
+      return opcode.traits & Trait.OnlyExec ? all.slice(1) : all;
+    case Format.Vopd:
+      return all.filter((item) => opcode.types[item] !== OperandType.Mask);
     default:
       if (opcode.immediate === Immediate.None) return all;
       if (opcode.immediate === Immediate.Attribute) {
@@ -48,10 +58,6 @@ export function itemsOf(opcode: Opcode): Item[] {
       const writesHardware = opcode.immediate === Immediate.HardwareRegister && opcode.results.length === 0;
       return writesHardware ? [Item.Immediate, ...all] : [...all, Item.Immediate];
   }
-}
-
-export function isPlace(item: Item): boolean {
-  return item < PLACES;
 }
 
 /** Where `Item.Data` is kept. An atomic that returns has it at `Dst` too. */

@@ -1,10 +1,12 @@
 /** The words that follow an instruction's operands: which of them an opcode takes, in what order, and how each reads. */
 import type { ExpressionScanner } from "../../../support/expression.ts";
 import { Generation } from "../../../target/chips.ts";
-import { Encoding, type Instruction, Modifier, Operand } from "../instruction.ts";
-import { Format, Immediate, isFloat, type Opcode, OperandType, Place, Trait } from "../opcode.ts";
+import { DIMENSIONS, isSampling } from "../image-address.ts";
+import { Encoding, type Instruction, isLongEncoding, Modifier, Operand } from "../instruction.ts";
+import { Format, Immediate, is16Bit, isFloat, type Opcode, OperandType, Place, Trait } from "../opcode.ts";
 import { bufferFormat } from "./buffer-format.ts";
-import { dppControl } from "./dpp.ts";
+import { scope, temporalHint } from "./cache-policy.ts";
+import { dpp8Control, dppControl } from "./dpp.ts";
 import { symbolicForms } from "./immediates.ts";
 import { hex, readName } from "./names.ts";
 
@@ -101,7 +103,8 @@ const offset: ModifierSyntax = {
     scanner.expect(":");
     instruction.immediate =
       symbolicForms[opcode.immediate]?.read(scanner, opcode.generation) ?? Number(scanner.absolute());
-    if (opcode.format === Format.Smem && instruction.src1 !== Operand.None && instruction.immediate === 0) {
+    const spelledOut = opcode.format === Format.Smem && opcode.generation === Generation.Gfx9;
+    if (spelledOut && instruction.src1 !== Operand.None && instruction.immediate === 0) {
       instruction.modifiers |= Modifier.ZeroOffset;
     }
   },
@@ -121,14 +124,54 @@ const outputScale: ModifierSyntax = {
   },
 };
 
-/** Both values set the bit: the old syntax said what a lane reads, and the new one says what the bit is. */
+/** Before gfx11 both values set the bit: the old syntax said what a lane reads, and the new one says what the bit is. */
 const boundControl: ModifierSyntax = {
   names: ["bound_ctrl"],
   print: (instruction) => (instruction.modifiers & Modifier.BoundControl ? "bound_ctrl:1" : ""),
   read(scanner, instruction) {
     scanner.expect(":");
-    scanner.integer("bound_ctrl", 0, 1);
-    instruction.modifiers |= Modifier.BoundControl;
+    const value = scanner.integer("bound_ctrl", 0, 1);
+    if (value === 1 || instruction.opcode.generation < Generation.Gfx11) instruction.modifiers |= Modifier.BoundControl;
+  },
+};
+
+/** `name:1` or `name:0`. */
+function bit(name: string, modifier: Modifier, printsZero = false): ModifierSyntax {
+  return {
+    names: [name],
+    print: ({ modifiers }) => (modifiers & modifier ? `${name}:1` : printsZero ? `${name}:0` : ""),
+    read(scanner, instruction) {
+      scanner.expect(":");
+      if (scanner.integer(name, 0, 1) === 1) instruction.modifiers |= modifier;
+    },
+  };
+}
+
+/** A number whose bits lie at `positions` of `opSel`. */
+function inOpSel(name: string, positions: readonly number[]): ModifierSyntax {
+  return {
+    names: [name],
+    print({ opSel }) {
+      const value = positions.reduce((sum, position, i) => sum | (((opSel >> position) & 1) << i), 0);
+      return value === 0 ? "" : `${name}:${value}`;
+    },
+    read(scanner, instruction) {
+      scanner.expect(":");
+      const value = scanner.integer(name, 0, (1 << positions.length) - 1);
+      positions.forEach((position, i) => (instruction.opSel |= ((value >> i) & 1) << position));
+    },
+  };
+}
+
+const DIMENSION_PREFIX = "SQ_RSRC_IMG_";
+
+export const dimension: ModifierSyntax = {
+  names: ["dim"],
+  print: ({ selector }) => `dim:${DIMENSION_PREFIX}${DIMENSIONS[selector]}`,
+  read(scanner, instruction) {
+    scanner.expect(":");
+    scanner.accept(DIMENSION_PREFIX);
+    instruction.selector = readName(scanner, DIMENSIONS, "a dimension");
   },
 };
 
@@ -141,21 +184,35 @@ function onlyIf(condition: boolean | number, ...modifiers: ModifierSyntax[]): Mo
 
 export function modifiersOf(opcode: Opcode, encoding: Encoding): ModifierSyntax[] {
   const { format, generation, traits } = opcode;
-  const cache = [flag("glc", Modifier.Glc), flag("slc", Modifier.Slc)];
-  const lds = onlyIf(traits & Trait.LoadsToLds, flag("lds", Modifier.Lds));
+  const rdna = generation >= Generation.Gfx10;
+  const gfx12 = generation >= Generation.Gfx12;
+  const slc = flag("slc", Modifier.Slc);
+  const cache = gfx12
+    ? [temporalHint, scope]
+    : [flag("glc", Modifier.Glc), slc, ...onlyIf(rdna, flag("dlc", Modifier.Dlc))];
+  const lds = onlyIf(traits & Trait.LoadsToLds && generation < Generation.Gfx11, flag("lds", Modifier.Lds));
   switch (format) {
     case Format.Smem:
       return [
-        ...onlyIf(generation >= Generation.Gfx9 && opcode.sources.length > 0, offset),
-        ...onlyIf(generation >= Generation.Gfx8 && traits & (Trait.Loads | Trait.Stores), cache[0]),
+        ...onlyIf(
+          generation >= Generation.Gfx9 && opcode.sources.length > 0 && opcode.immediate !== Immediate.Prefetch,
+          offset,
+        ),
+        ...onlyIf(
+          generation >= Generation.Gfx8 && traits & (Trait.Loads | Trait.Stores),
+          ...cache.filter((each) => each !== slc),
+        ),
       ];
     case Format.Ds: {
       const pair = [
         number("offset0", "immediate", 255, decimalUnlessZero),
         number("offset1", "immediate2", 255, decimalUnlessZero),
       ];
-      return [...(traits & Trait.TwoOffsets ? pair : [offset]), flag("gds", Modifier.Gds)];
+      return [...(traits & Trait.TwoOffsets ? pair : [offset]), ...onlyIf(!gfx12, flag("gds", Modifier.Gds))];
     }
+    case Format.LdsDirect:
+      if (!gfx12) return [number("wait_vdst", "immediate2", 15, String)];
+      return [number("wait_va_vdst", "immediate2", 15, String), bit("wait_vm_vsrc", Modifier.IgnoresVmSources, true)];
     case Format.Mubuf:
     case Format.Mtbuf:
       if (opcode.sources.length === 0) return [];
@@ -171,14 +228,17 @@ export function modifiersOf(opcode: Opcode, encoding: Encoding): ModifierSyntax[
         flag("tfe", Modifier.Tfe),
       ];
     case Format.Mimg:
+      if (traits & Trait.Rays) return [flag("a16", Modifier.A16)];
       return [
         number("dmask", "dmask", 15, (value) => (value === 0 ? "" : hex(value))),
-        flag("unorm", Modifier.Unorm),
+        ...onlyIf(rdna, dimension),
+        ...onlyIf(!gfx12 || isSampling(opcode), flag("unorm", Modifier.Unorm)),
         ...cache,
-        generation < Generation.Gfx9 ? flag("r128", Modifier.R128) : flag("a16", Modifier.A16),
+        ...onlyIf(generation !== Generation.Gfx9, flag("r128", Modifier.R128)),
+        ...onlyIf(generation >= Generation.Gfx9, flag("a16", Modifier.A16)),
         flag("tfe", Modifier.Tfe),
         flag("lwe", Modifier.Lwe),
-        flag("da", Modifier.Da),
+        ...onlyIf(!rdna, flag("da", Modifier.Da)),
         ...onlyIf(generation >= Generation.Gfx8, flag("d16", Modifier.D16)),
       ];
     case Format.Flat:
@@ -186,10 +246,24 @@ export function modifiersOf(opcode: Opcode, encoding: Encoding): ModifierSyntax[
     case Format.Scratch:
       return [offset, ...cache, ...lds];
     case Format.Exp:
+      if (generation >= Generation.Gfx11) return [flag("done", Modifier.Done), flag("row_en", Modifier.RowEnable)];
       return [flag("done", Modifier.Done), flag("compr", Modifier.Compressed), flag("vm", Modifier.ValidMask)];
     default:
-      return format < Format.Smem ? [] : aluModifiers(opcode, encoding);
+      return format < Format.Smem ? [] : [...aluModifiers(opcode, encoding), ...laneModifiers(opcode, encoding)];
   }
+}
+
+function laneModifiers({ generation }: Opcode, encoding: Encoding): ModifierSyntax[] {
+  const inactive = onlyIf(generation >= Generation.Gfx10, bit("fi", Modifier.FetchInactive));
+  if (encoding === Encoding.Dpp8 || encoding === Encoding.Vop3Dpp8) return [dpp8Control, ...inactive];
+  if (encoding !== Encoding.Dpp && encoding !== Encoding.Vop3Dpp) return [];
+  return [
+    dppControl,
+    number("row_mask", "rowMask", 15, hex),
+    number("bank_mask", "bankMask", 15, hex),
+    boundControl,
+    ...inactive,
+  ];
 }
 
 function aluModifiers(opcode: Opcode, encoding: Encoding): ModifierSyntax[] {
@@ -198,8 +272,8 @@ function aluModifiers(opcode: Opcode, encoding: Encoding): ModifierSyntax[] {
   const clamp = flag("clamp", Modifier.Clamp);
   const floating = opcode.types.some(isFloat);
   const hasResult = opcode.results.length > 0 && format !== Format.Vopc;
-  if (encoding === Encoding.Dpp) {
-    return [dppControl, number("row_mask", "rowMask", 15, hex), number("bank_mask", "bankMask", 15, hex), boundControl];
+  if (format === Format.Vinterp) {
+    return [clamp, bitList("op_sel", "opSel", [...sources, 3], 0), number("wait_exp", "immediate2", 7, String)];
   }
   if (encoding === Encoding.Sdwa) {
     return [
@@ -212,16 +286,20 @@ function aluModifiers(opcode: Opcode, encoding: Encoding): ModifierSyntax[] {
   }
   if (format === Format.Vop3p) {
     return [
-      bitList("op_sel", "opSel", sources, 0),
+      traits & Trait.Sparse ? inOpSel("index_key", [0, 1]) : bitList("op_sel", "opSel", sources, 0),
       bitList("op_sel_hi", "opSelHi", sources, traits & Trait.Mixed ? 0 : 1),
       ...onlyIf(!(traits & Trait.Mixed), bitList("neg_lo", "neg", sources, 0), bitList("neg_hi", "negHi", sources, 0)),
       clamp,
     ];
   }
-  if (format !== Format.Vop3 && encoding !== Encoding.Vop3) return [];
+  if (format !== Format.Vop3 && !isLongEncoding(encoding)) return [];
+  if (traits & Trait.Permutes) return [bitList("op_sel", "opSel", [0, 1], 0)];
+  const halves = traits & Trait.SelectsHalves || (generation >= Generation.Gfx11 && opcode.types.some(is16Bit));
+  const named = sources.filter((index) => opcode.sources[index] !== OperandType.Mask);
   return [
     ...onlyIf(opcode.immediate === Immediate.Attribute && format === Format.Vop3, flag("high", Modifier.High)),
-    ...onlyIf(traits & Trait.SelectsHalves, bitList("op_sel", "opSel", [...sources, 3], 0)),
+    ...onlyIf(halves, bitList("op_sel", "opSel", [...named, 3], 0)),
+    ...onlyIf(traits & Trait.SelectsByte, inOpSel("byte_sel", sources.length === 1 ? [1, 0] : [2, 3])),
     ...onlyIf(floating || (traits & Trait.Clamps && generation >= Generation.Gfx8), clamp),
     ...onlyIf(hasResult && floating, outputScale),
   ];

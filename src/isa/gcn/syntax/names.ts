@@ -1,6 +1,7 @@
 /** Numbers that have names in the syntax. */
 import type { ExpressionScanner } from "../../../support/expression.ts";
 import { didYouMean } from "../../../support/suggest.ts";
+import { Generation } from "../../../target/chips.ts";
 
 /** By number. */
 export type Names = Readonly<Record<number, string | undefined>>;
@@ -40,10 +41,13 @@ export function hex(value: number): string {
 export const PARAMETERS: Names = ["p10", "p20", "p0"];
 export const CHANNELS = "xyzw";
 
-export function exportTargets(): Names {
-  const names: Record<number, string> = { 8: "mrtz", 9: "null" };
+export function exportTargets(generation: Generation): Names {
+  const names: Record<number, string> = { 8: "mrtz" };
   for (let i = 0; i < 8; i++) names[i] = `mrt${i}`;
   for (let i = 0; i < 4; i++) names[12 + i] = `pos${i}`;
+  if (generation >= Generation.Gfx10) Object.assign(names, { 16: "pos4", 20: "prim" });
+  if (generation >= Generation.Gfx11) return { ...names, 21: "dual_src_blend0", 22: "dual_src_blend1" };
   for (let i = 0; i < 32; i++) names[32 + i] = `param${i}`;
+  names[9] = "null";
   return names;
 }

@@ -16,15 +16,17 @@ export interface WrittenOperands {
   /** By `Place`. */
   readonly written: (Written | undefined)[];
   branch: Unresolved | null;
+  /** The parts of an image address in brackets. */
+  address: Written[] | null;
 }
 
-const MODIFIER_AHEAD = /\w+\s*:|(?:clamp|glc|row_mirror|row_half_mirror)\b/y;
+const MODIFIER_AHEAD = /\w+\s*:(?!:)|::|(?:clamp|[gd]lc|row_mirror|row_half_mirror)\b/y;
 const MAX_IMAGE_ADDRESS = 16;
 
 /** Immediates go straight into the instruction; operands wait until its encoding is known. */
 export function readItems(set: InstructionSet, scanner: ExpressionScanner, instruction: Instruction): WrittenOperands {
   const { opcode } = instruction;
-  const operands: WrittenOperands = { written: [], branch: null };
+  const operands: WrittenOperands = { written: [], branch: null, address: null };
   const { items } = syntaxOf(opcode, Encoding.Native);
   if (isVectorAlu(opcode) && opcode.immediate === Immediate.None) {
     readAluOperands(set, scanner, opcode, operands.written);
@@ -57,7 +59,7 @@ function mentions(scanner: ExpressionScanner, word: RegExp): boolean {
 /** A load to LDS names no result, nor does a flat atomic that returns nothing. */
 function lacksResult(opcode: Opcode, scanner: ExpressionScanner): boolean {
   if (opcode.traits & Trait.LoadsToLds) return mentions(scanner, /[\s,]lds\b/);
-  return isAtomic(opcode) && opcode.format >= Format.Flat && !mentions(scanner, /\bglc\b/);
+  return isAtomic(opcode) && opcode.format >= Format.Flat && !mentions(scanner, /\bglc\b|_RETURN\b/);
 }
 
 /** A 32-bit encoding's VCC operands can be left out, all together. */
@@ -92,10 +94,25 @@ function readItem(
 ): void {
   const { opcode } = instruction;
   if (item === Item.Immediate) operands.branch = readImmediate(scanner, instruction);
-  else if (item === Item.Probe) instruction.immediate2 = scanner.integer("the kind of probe", 0, 127);
-  else if (item === Item.Parameter)
+  else if (item === Item.Immediate2) instruction.immediate2 = scanner.integer("this operand", 0, 127);
+  else if (item === Item.Offset) instruction.immediate = Number(scanner.absolute());
+  else if (
+    item === Item.Src0 &&
+    opcode.format === Format.Mimg &&
+    set.generation >= Generation.Gfx10 &&
+    scanner.accept("[")
+  ) {
+    operands.address = [];
+    do operands.address.push(readOperand(set.scalars, scanner));
+    while (scanner.accept(","));
+    scanner.expect("]");
+    const [first, ...more] = operands.address;
+    operands.written[Place.Src0] = first;
+    if (more.length > 0) instruction.moreAddresses = more.map(({ code }) => code);
+  } else if (item === Item.Parameter)
     instruction.immediate2 = readName(scanner, PARAMETERS, "a parameter: p10, p20 or p0");
-  else if (item === Item.ExportTarget) instruction.selector = readName(scanner, exportTargets(), "an export target");
+  else if (item === Item.ExportTarget)
+    instruction.selector = readName(scanner, exportTargets(set.generation), "an export target");
   else {
     const operand = readOperand(set.scalars, scanner);
     if (item === Item.ScalarOffset && operand.value !== null) {

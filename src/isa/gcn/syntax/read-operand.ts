@@ -12,6 +12,8 @@ export class Written {
   float: number | null = null;
   /** Inside `lit()`. */
   forcesLiteral = false;
+  /** After a VGPR: `.l` or `.h`. */
+  half: "" | "l" | "h" = "";
   neg = false;
   abs = false;
   sext = false;
@@ -57,7 +59,7 @@ function acceptNegation(file: ScalarFile, scanner: ExpressionScanner): boolean {
 /** Names that some chip has: on another, they are mistakes and not symbols. */
 const SPECIAL =
   /^(?:(?:vcc|exec|flat_scratch|xnack_mask|tba|tma)(?:_lo|_hi)?|m0|null|(?:src_)?(?:vccz|execz|scc|lds_direct|(?:shared|private)_(?:base|limit)|pops_exiting_wave_id))$/;
-const NUMBERED = /^(v|s|ttmp)(\d*)$/;
+const NUMBERED = /^(v|s|ttmp)(\d*)(?:\.([lh]))?$/;
 
 function readRegister(file: ScalarFile, scanner: ExpressionScanner, written: Written): boolean {
   const start = scanner.start();
@@ -92,6 +94,7 @@ function readNamed(file: ScalarFile, scanner: ExpressionScanner, written: Writte
     if (last >= available) scanner.fail(`the last of these registers on this chip is ${kind}${available - 1}`, start);
     written.code = first + (kind === "v" ? Operand.Vgpr0 : kind === "s" ? 0 : file.firstTtmp);
     written.count = last - first + 1;
+    written.half = (numbered[3] ?? "") as Written["half"];
     return true;
   }
   if (!SPECIAL.test(word)) {
@@ -101,7 +104,7 @@ function readNamed(file: ScalarFile, scanner: ExpressionScanner, written: Writte
   const pair = file.pairNames.indexOf(word);
   written.code = pair >= 0 ? pair : Math.max(file.names.indexOf(word), file.names.indexOf(`src_${word}`));
   if (written.code < 0) scanner.fail(`this chip has no ${word}`, start);
-  written.count = pair >= 0 ? 2 : written.code < Operand.Zero ? 1 : 0;
+  written.count = pair >= 0 ? 2 : written.code < Operand.Zero && written.code !== Operand.Null ? 1 : 0;
   return true;
 }
 

@@ -10,7 +10,7 @@ export interface Syntax {
 }
 
 /** By `Encoding`. */
-export const SUFFIXES = ["_e32", "_e64", "_sdwa", "_dpp"];
+export const SUFFIXES = ["_e32", "_e64", "_sdwa", "_dpp", "_dpp", "_e64_dpp", "_e64_dpp", ""];
 
 let known: WeakMap<Opcode, Syntax[]> | undefined;
 

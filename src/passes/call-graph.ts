@@ -16,7 +16,8 @@ export function definedCallee(call: Value): Func | null {
 }
 
 export interface CallNode {
-  readonly recursive: boolean;
+  /** Calls to it stay calls: it is recursive, or too large to copy. */
+  readonly stays: boolean;
   /** It calls something that can be inlined. */
   readonly inlines: boolean;
   readonly ownSize: number;
@@ -24,9 +25,14 @@ export interface CallNode {
   readonly inlinedSize: number;
 }
 
-export function buildCallGraph(functions: readonly Func[]): Map<Func, CallNode> {
+/** Where calls are possible, a function is not inlined if its copies beyond the first would have more instructions. */
+const COPY_LIMIT = 3000;
+
+/** `canCall` says whether the target can make a real call to a function. */
+export function buildCallGraph(functions: readonly Func[], canCall: (callee: Func) => boolean): Map<Func, CallNode> {
   const numbers = new Map(functions.map((fn, index) => [fn, index]));
   const ownSizes = new Int32Array(functions.length);
+  const sites = new Int32Array(functions.length);
   const callees = functions.map((fn, index) => {
     const called: number[] = [];
     for (const { phis, body } of fn.blocks) {
@@ -36,6 +42,7 @@ export function buildCallGraph(functions: readonly Func[]): Map<Func, CallNode> 
         if (callee !== null) called.push(numbers.get(callee)!);
       }
     }
+    for (const callee of called) sites[callee]++;
     return called;
   });
 
@@ -46,10 +53,17 @@ export function buildCallGraph(functions: readonly Func[]): Map<Func, CallNode> 
       let added = 0;
       for (const callee of callees[index]) {
         const node = graph.get(functions[callee]);
-        if (node !== undefined && !node.recursive) added += node.inlinedSize;
+        if (node !== undefined && !node.stays) added += node.inlinedSize;
       }
       const ownSize = ownSizes[index];
-      graph.set(functions[index], { recursive, inlines: added > 0, ownSize, inlinedSize: ownSize + added });
+      const fn = functions[index];
+      const large = (ownSize + added) * (sites[index] - 1) > COPY_LIMIT && !fn.attributes.has("alwaysinline");
+      graph.set(fn, {
+        stays: recursive || (large && canCall(fn)),
+        inlines: added > 0,
+        ownSize,
+        inlinedSize: ownSize + added,
+      });
     }
   }
   return graph;

@@ -1,5 +1,5 @@
 /**
- * Inlines every call to a defined function that is not recursive, and drops what is then neither visible nor used.
+ * Inlines calls to defined functions, all but the recursive and the very large, and drops what is then neither visible nor used.
  *
  * Sizes are added up from the leaves of the call graph, so runaway growth is refused before anything is copied. The
  * copying goes from the visible functions down, since a function that will be dropped then needs no work of its own:
@@ -9,11 +9,23 @@ import type { Block } from "../ir/block.ts";
 import { Builder } from "../ir/builder.ts";
 import { sortBlocks } from "../ir/cfg.ts";
 import { MemoryAccess } from "../ir/memory-access.ts";
-import { Func, Global, type GlobalValue, Linkage, type Module, ParameterFlag } from "../ir/module.ts";
+import {
+  Convention,
+  Func,
+  Global,
+  type GlobalValue,
+  isCallable,
+  Linkage,
+  type Module,
+  ParameterFlag,
+} from "../ir/module.ts";
 import { Op } from "../ir/ops.ts";
-import { VOID } from "../ir/types.ts";
+import { type Type, VOID } from "../ir/types.ts";
 import { constantBits, type Value } from "../ir/value.ts";
 import { AddressSpace } from "../support/address-space.ts";
+import { Family } from "../target/chips.ts";
+import type { Target } from "../target/target.ts";
+import { isFlatPointer } from "./address-spaces.ts";
 import { buildCallGraph, type CallNode, definedCallee } from "./call-graph.ts";
 import { detachedBuilder, expandInBlock, forEachInstruction, prepend, redirectAll } from "./edit.ts";
 import { symbolsUsedBy } from "./references.ts";
@@ -21,8 +33,8 @@ import { symbolsUsedBy } from "./references.ts";
 /** The instructions that inlining may add to one function. */
 const GROWTH_LIMIT = 2_000_000;
 
-export function inlineCalls(module: Module): void {
-  const graph = buildCallGraph(module.functions);
+export function inlineCalls(module: Module, target: Target): void {
+  const graph = buildCallGraph(module.functions, (callee) => canCall(module, callee, target));
   // A set's iterator also visits what is added on the way.
   const live = new Set<GlobalValue>([...module.functions, ...module.globals].filter(mustBeKept));
   for (const { symbol } of module.aliases) live.add(symbol);
@@ -36,6 +48,15 @@ export function inlineCalls(module: Module): void {
   }
   module.functions = module.functions.filter((fn) => live.has(fn));
   module.globals = module.globals.filter((global) => live.has(global));
+}
+
+/** Shaders have no stack to call with, and without flat instructions only inlining shows where a pointer points. */
+function canCall(module: Module, callee: Func, { family, features }: Target): boolean {
+  const { convention, parameters, result } = callee.signature;
+  const mayBeFlat = (type: Type): boolean => type.isAggregate || isFlatPointer(type);
+  if (family !== Family.Gcn || !isCallable(convention)) return false;
+  if (!features.hasFlat && (mayBeFlat(result) || parameters.some(({ type }) => mayBeFlat(type)))) return false;
+  return module.functions.every((fn) => fn.isKernel || fn.signature.convention === Convention.C);
 }
 
 function mustBeKept(symbol: Func | Global): boolean {
@@ -75,7 +96,7 @@ class Inliner {
 
   private canInline(call: Value): boolean {
     const callee = definedCallee(call);
-    return callee !== null && !this.graph.get(callee)!.recursive && !this.onceIndirect.has(call);
+    return callee !== null && !this.graph.get(callee)!.stays && !this.onceIndirect.has(call);
   }
 
   private inline(builder: Builder, call: Value): Value | null {

@@ -5,7 +5,7 @@ import type { InlineAssembler } from "../codegen/gcn/splice-assembly.ts";
 import { compileFunction as compileForTeraScale } from "../codegen/terascale/index.ts";
 import { fixupKindOf } from "../object/program/placement.ts";
 import { inputError, SourceText } from "../support/diagnostics.ts";
-import { Family, isRdna } from "../target/chips.ts";
+import { Family } from "../target/chips.ts";
 import type { Target } from "../target/target.ts";
 import type { BackEnd } from "./build-program.ts";
 
@@ -25,6 +25,5 @@ const BACK_ENDS: Record<Family, BackEnd> = {
 };
 
 export function backEndFor({ family, chip }: Target): BackEnd {
-  if (isRdna(chip.generation)) throw inputError(`${chip.name} is an RDNA chip, for which compiling is not supported`);
   return BACK_ENDS[family];
 }

@@ -6,7 +6,7 @@ import type { Value } from "../ir/value.ts";
 import { roundScaledInteger } from "../support/float-exact.ts";
 import { frexpExponent, frexpMantissa } from "../support/float.ts";
 import { type Datum, elementAt, garbage, joinElements, signed, truth, unsigned } from "./datum.ts";
-import { FloatUnits } from "./floats.ts";
+import { type FloatUnit, FloatUnits } from "./floats.ts";
 import {
   checkedOperation,
   compareIntegers,
@@ -15,6 +15,7 @@ import {
   saturateSigned,
   saturateUnsigned,
 } from "./integers.ts";
+import { Liberties } from "./liberties.ts";
 
 export interface EvaluationOptions {
   /** Picks the garbage in undefined values, bits and memory. A well-defined program gives the same for every seed. */
@@ -25,6 +26,11 @@ export interface EvaluationOptions {
   readonly flushSingles?: boolean;
   /** `FMulAdd` rounds twice. By default it is fused. */
   readonly splitMulAdd?: boolean;
+  /**
+   * The seed also makes the choices that the IR leaves open: those of `liberties.ts`, where variables lie, and the order
+   * in which work-items run.
+   */
+  readonly takeLiberties?: boolean;
 }
 
 /** Casts a pointer between address spaces, which takes a machine's memory map. */
@@ -35,6 +41,7 @@ export class Evaluator {
   private readonly lowered: boolean;
   /** Only then does a signalling NaN win a minimum or a maximum. */
   private readonly ieeeMode: boolean;
+  private readonly liberties: Liberties | null;
 
   constructor(
     fn: Func,
@@ -43,6 +50,7 @@ export class Evaluator {
   ) {
     this.floats = new FloatUnits(fn.attributes, options.flushSingles ?? !fn.types.widePointers);
     this.lowered = fn.lowered;
+    this.liberties = options.takeLiberties === true ? new Liberties(this.floats, options.seed ?? 0) : null;
     this.ieeeMode = fn.types.widePointers && fn.attributes.get("amdgpu-ieee") !== "false";
   }
 
@@ -90,7 +98,10 @@ export class Evaluator {
   }
 
   garbage(value: Value, bits: number): bigint {
-    return garbage(bits, this.options.seed ?? 0, value.id);
+    const seed = this.options.seed ?? 0;
+    // A compiler likes to choose these two, and random bits would hardly ever be either.
+    if (this.liberties !== null && seed % 8 >= 6) return unsigned(bits, -BigInt(seed % 2));
+    return garbage(bits, seed, value.id);
   }
 
   private poisoned(value: Value, bits: number, usual: bigint): bigint {
@@ -123,14 +134,8 @@ export class Evaluator {
       return field === 0 ? unit.write(frexpMantissa(unit.read(a))) : BigInt(frexpExponent(unit.read(a)));
     }
     if (op <= Op.CosTurns) {
-      const unit = this.floats.of(type);
-      if ((op === Op.FMin || op === Op.FMax) && !this.ieeeMode) {
-        return unit.operate(op === Op.FMin ? Op.MinNum : Op.MaxNum, a, b, 0n);
-      }
-      if (op === Op.FMulAdd && this.options.splitMulAdd === true) {
-        return unit.operate(Op.FAdd, unit.operate(Op.FMul, a, b, 0n), c, 0n);
-      }
-      return unit.operate(op, a, b, c, op === Op.Ldexp && !this.lowered ? value.args[1].type.element.bits : 32);
+      if (this.liberties === null) return this.float(value, this.floats.of(type), op, a, b, c);
+      return this.liberties.arithmetic(value, type, [a, b, c], (...step) => this.float(value, ...step));
     }
     switch (op) {
       case Op.Select:
@@ -140,12 +145,23 @@ export class Evaluator {
       case Op.ICmp:
         return truth(compareIntegers(value.imm, value.operandType.bits, a, b));
       case Op.FCmp:
+        if (this.liberties?.breaksFlags(value, value.operandType, [a, b]) === true) return this.garbage(value, 1);
         return truth(this.floats.of(value.operandType).compare(value.imm, a, b));
       case Op.IsFpClass:
         return truth((this.floats.of(value.operandType).classOf(a) & value.imm) !== 0);
       default:
         return this.convert(value, value.operandType, type, unsigned(value.operandType.bits, a));
     }
+  }
+
+  private float(value: Value, unit: FloatUnit, op: Op, a: bigint, b: bigint, c: bigint): bigint {
+    if ((op === Op.FMin || op === Op.FMax) && !this.ieeeMode) {
+      return unit.operate(op === Op.FMin ? Op.MinNum : Op.MaxNum, a, b, 0n);
+    }
+    if (op === Op.FMulAdd && this.options.splitMulAdd === true) {
+      return unit.operate(Op.FAdd, unit.operate(Op.FMul, a, b, 0n), c, 0n);
+    }
+    return unit.operate(op, a, b, c, op === Op.Ldexp && !this.lowered ? value.args[1].type.element.bits : 32);
   }
 
   private integer(value: Value, type: Type, a: bigint, b: bigint, c: bigint): bigint {
@@ -179,6 +195,7 @@ export class Evaluator {
         return this.castPointer(a, from, to);
       case Op.FpTrunc:
       case Op.FpExt:
+        if (this.liberties !== null) return this.liberties.conversion(value, from, to, a);
         return this.floats.of(to).write(this.floats.of(from).read(a));
       case Op.SIToFp:
       case Op.UIToFp: {

@@ -14,25 +14,36 @@ export class Image {
   private readonly addresses = new Map<GlobalValue, number>();
   private readonly functions = new Map<number, Func>();
 
-  constructor(module: Module, kernel: Func, localVariables: readonly Global[], host: Host) {
-    this.localBytes = this.placeLocalVariables(kernel.ldsBytes, localVariables);
-    const code = host.memory.allocate("the code", 4 * module.functions.length, { readOnly: true });
+  /** Everything lies `displacement` bytes further on than it need, which only a program that looks at addresses sees. */
+  constructor(
+    module: Module,
+    kernel: Func,
+    localVariables: readonly Global[],
+    host: Host,
+    readonly displacement: number,
+  ) {
+    this.localBytes = this.placeLocalVariables(kernel.ldsBytes + displacement, localVariables);
+    if (displacement > 0) host.memory.allocate("a gap", displacement);
+    const code = host.memory.allocate("the code", displacement + 4 * module.functions.length, { readOnly: true });
     module.functions.forEach((fn, index) => {
-      this.addresses.set(fn, code.base + 4 * index);
-      this.functions.set(code.base + 4 * index, fn);
+      this.addresses.set(fn, code.base + displacement + 4 * index);
+      this.functions.set(code.base + displacement + 4 * index, fn);
     });
     const variables = module.globals.filter((global) => global.defined && global.space !== AddressSpace.Local);
     const regions = variables.map((global) => {
       // Padded, since a load of its last byte may be widened to the word.
-      const region = host.memory.allocate(`@${global.name}`, alignUp(global.size, 4), { readOnly: global.constant });
-      if (global.bytes !== null) region.bytes.set(global.bytes);
-      this.addresses.set(global, region.base);
-      host.defineGlobal(global.name, region.base, global.size);
+      const start = alignUp(displacement, global.align);
+      const size = start + alignUp(global.size, 4);
+      const region = host.memory.allocate(`@${global.name}`, size, { readOnly: global.constant });
+      if (global.bytes !== null) region.bytes.set(global.bytes, start);
+      this.addresses.set(global, region.base + start);
+      host.defineGlobal(global.name, region.base + start, global.size);
       return region;
     });
     variables.forEach((global, index) => {
       for (const { offset, bytes, symbol, addend } of global.addresses) {
-        writeBits(regions[index].view, offset, bytes, BigInt((this.addresses.get(symbol) ?? 0) + addend));
+        const at = this.addressOf(global) - regions[index].base + offset;
+        writeBits(regions[index].view, at, bytes, BigInt((this.addresses.get(symbol) ?? 0) + addend));
       }
     });
   }

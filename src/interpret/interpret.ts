@@ -18,6 +18,8 @@ import { runWorkGroup } from "./work-group.ts";
 
 export type { InterpretOptions };
 
+const FAR_DISPLACEMENT = 0x1230;
+
 /** `stats.instructions` counts the IR instructions of all work-items. The module is left as it was. */
 export function interpret(module: Module, launches: readonly Launch[], options: InterpretOptions = {}): LaunchResult[] {
   const wide = module.types.widePointers;
@@ -25,11 +27,12 @@ export function interpret(module: Module, launches: readonly Launch[], options: 
   const version = options.codeObjectVersion ?? (module.flags.get("amdhsa_code_object_version") ?? 600) / 100;
   const abi = launchAbiOf(triple, version);
   const localVariables = new Map<Func, Global[]>();
+  const displacement = options.takeLiberties === true && (options.seed ?? 0) % 5 === 0 ? FAR_DISPLACEMENT : 0;
 
   return runLaunches(launches, wide ? 64 : 32, (host) => {
     const kernel = findKernel(module, host.launch);
     if (!localVariables.has(kernel)) localVariables.set(kernel, findLocalVariables(kernel));
-    const image = new Image(module, kernel, localVariables.get(kernel)!, host);
+    const image = new Image(module, kernel, localVariables.get(kernel)!, host, displacement);
     const slots = layOutParameters(kernel, explicitOffset(abi));
     const dispatch = host.dispatch({
       abi,

@@ -31,7 +31,7 @@ export function runWorkGroup(machine: Machine, group: WorkGroup, kernel: Func, a
     waves.push({ lanes, atBarrier: null });
   }
   while (waves.length > 0) {
-    for (const wave of waves) if (wave.atBarrier === null) advance(wave);
+    for (const wave of waves) if (wave.atBarrier === null) advance(wave, machine);
     waves = waves.filter(({ lanes }) => lanes.some((lane) => lane.state !== State.Finished));
     if (waves.some((wave) => wave.atBarrier === null)) continue;
     for (const wave of waves) {
@@ -41,8 +41,10 @@ export function runWorkGroup(machine: Machine, group: WorkGroup, kernel: Func, a
   }
 }
 
-function advance(wave: Wave): void {
-  for (const lane of wave.lanes) lane.run(TURN_STEPS);
+function advance(wave: Wave, { options }: Machine): void {
+  // The other orders are backwards, and a step at a time as in hardware.
+  const order = options.takeLiberties === true ? (options.seed ?? 0) % 4 : 0;
+  for (const lane of order % 2 === 0 ? wave.lanes : wave.lanes.toReversed()) lane.run(order < 2 ? TURN_STEPS : 1);
   if (wave.lanes.some((lane) => lane.state === State.Running)) return;
   const active = leastAdvanced(wave.lanes.filter((lane) => lane.state === State.Waiting));
   if (active.length === 0) return;

@@ -62,6 +62,7 @@ export class WorkItem implements AddressSpaces {
     args: readonly Datum[],
   ) {
     this.stack = new Segment("private memory", (machine.options.seed ?? 0) + 0x10000 * (index + 1));
+    this.stack.reserve(machine.image.displacement, 1);
     this.frame = this.enter(kernel, args, 0);
   }
 

@@ -5,6 +5,7 @@ import { alignUp, Kind, type Type } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { layOutKernelArguments } from "../../../passes/kernel-arguments.ts";
+import { Abi } from "../../../target/target.ts";
 import {
   bankOfRegister,
   clobberedBy,
@@ -24,6 +25,9 @@ import { drain } from "./memory-model.ts";
 import { type Selector, wordsIn } from "./selector.ts";
 
 const RESULT_POINTER = "result pointer";
+const KERNEL_ARGUMENTS = "amdgcn.kernarg.segment.ptr";
+/** The bare ABI has no dispatch id. A function gets the kernel's argument pointer in its place. */
+const GRID_CARRIER = "amdgcn.dispatch.id";
 const AXES = ["x", "y", "z"];
 
 function movesStackPointer(value: Value): boolean {
@@ -97,13 +101,15 @@ export function implicitInput(s: Selector, name: string): Ref | null {
     if (name === "amdgcn.implicitarg.ptr") {
       source.usesHiddenArguments = true;
       const offset = s.pair(s.constant(layOutKernelArguments(source, fn.target).hiddenOffset), s.constant(0));
-      return addWide(s, implicitInput(s, "amdgcn.kernarg.segment.ptr") as Ref, offset, true);
+      return addWide(s, implicitInput(s, KERNEL_ARGUMENTS) as Ref, offset, true);
     }
     const input = findKernelInput(name);
     return input === undefined ? null : s.input(name, input.bank, input.size);
   }
-  // As in LLVM, only a kernel has arguments in memory.
-  if (name === "amdgcn.kernarg.segment.ptr") return s.pair(s.constant(0), s.constant(0));
+  if (name === KERNEL_ARGUMENTS) {
+    // As in LLVM, only a kernel has arguments in memory. But the bare ABI keeps the grid's sizes before them.
+    return fn.target.abi === Abi.None ? implicitInput(s, GRID_CARRIER) : s.pair(s.constant(0), s.constant(0));
+  }
   const row = IMPLICIT_ARGUMENTS.find((each) => each.name === name);
   if (row === undefined) return null;
   // An `amdgpu_gfx` function is given none of these.
@@ -142,8 +148,12 @@ function packedIds(s: Selector, wanted: (attribute: string) => boolean): Ref | n
 function passImplicitArguments(s: Selector, callee: Func | null, pinned: Pinned): void {
   const wanted = (attribute: string): boolean =>
     !s.source.attributes.has(attribute) && callee?.attributes.has(attribute) !== true;
+  const passesGrid = s.fn.target.abi === Abi.None && (s.source.isKernel || s.fn.isCallable);
   for (const { name, unwanted, register } of IMPLICIT_ARGUMENTS) {
-    const ref = name === PACKED_IDS ? packedIds(s, wanted) : wanted(unwanted) ? implicitInput(s, name) : null;
+    let ref: Ref | null = null;
+    if (name === PACKED_IDS) ref = packedIds(s, wanted);
+    else if (name === GRID_CARRIER && passesGrid) ref = implicitInput(s, KERNEL_ARGUMENTS);
+    else if (wanted(unwanted)) ref = implicitInput(s, name);
     if (ref !== null) pinned.use(bankOfRegister(register) === Bank.Vector ? s.vgpr(ref) : s.sgpr(ref), register);
   }
 }

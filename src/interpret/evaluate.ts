@@ -99,9 +99,10 @@ export class Evaluator {
 
   garbage(value: Value, bits: number): bigint {
     const seed = this.options.seed ?? 0;
-    // A compiler likes to choose these two, and random bits would hardly ever be either.
-    if (this.liberties !== null && seed % 8 >= 6) return unsigned(bits, -BigInt(seed % 2));
-    return garbage(bits, seed, value.id);
+    const any = garbage(bits, seed, value.id);
+    if (this.liberties === null || seed % 8 < 4) return any;
+    // Random bits would hardly ever be small, a power of two, zero or all ones.
+    return unsigned(bits, [any & 7n, 1n << (any % BigInt(Math.max(bits, 1))), 0n, -1n][seed % 4]);
   }
 
   private poisoned(value: Value, bits: number, usual: bigint): bigint {

@@ -263,8 +263,10 @@ export const enum Flag {
 
   /** On `MemCopy`, `MemMove` and `MemSet`. */
   Volatile = 1 << 17,
-  /** On `Call`. */
+  /** On `Call`. After the module's passes, a callable function has it only on calls that are in return position. */
   Tail = 1 << 18,
+  /** The call must not make the stack grow. It is read with `Tail` as well. */
+  MustTail = 1 << 19,
 }
 
 /** Bits 0 to 2 say which of less, equal and greater make it true, as in GCN's compare opcodes; bit 3 is "signed". */

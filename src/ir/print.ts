@@ -263,7 +263,11 @@ class FunctionPrinter {
       case Op.Alloca:
         return `${head} [${value.imm} x i8], ${this.list(args)}, align ${value.imm2}, addrspace(${value.type.space})`;
       case Op.Call:
-        return words((value.flags & Flag.Tail) !== 0 && "tail", head, this.call(value));
+        return words(
+          (value.flags & Flag.Tail) !== 0 && (value.flags & Flag.MustTail ? "musttail" : "tail"),
+          head,
+          this.call(value),
+        );
       case Op.InlineAsm: {
         const { text, constraints, sideEffects } = value.data as InlineAssembly;
         return words(

@@ -19,7 +19,7 @@ import {
   type Module,
   ParameterFlag,
 } from "../ir/module.ts";
-import { Op } from "../ir/ops.ts";
+import { Flag, Op } from "../ir/ops.ts";
 import { type Type, VOID } from "../ir/types.ts";
 import { constantBits, type Value } from "../ir/value.ts";
 import { AddressSpace } from "../support/address-space.ts";
@@ -146,7 +146,8 @@ class Inliner {
         callee.source === fn.source ? value.position : call.position,
       );
       copy.block = blocks[value.block!.index];
-      copy.flags = value.flags;
+      // A call is a tail call of the caller only as far as the call that is inlined was one.
+      copy.flags = value.flags & (call.flags | ~(Flag.Tail | Flag.MustTail));
       copy.imm = value.imm;
       copy.imm2 = value.imm2;
       copy.data =

@@ -28,6 +28,7 @@ import { checkShape } from "./shape/check.ts";
 import { fixShape } from "./shape/index.ts";
 import { simplifyControlFlow } from "./simplify-cfg.ts";
 import { sinkValues } from "./sink.ts";
+import { confirmTailCalls, loopTailRecursion } from "./tail-calls.ts";
 import { expandVariadics } from "./variadics.ts";
 
 interface FunctionPass extends Pass<Func> {
@@ -38,7 +39,9 @@ interface FunctionPass extends Pass<Func> {
 const MODULE_PASSES: readonly Pass<Module>[] = [
   { name: "constructors", run: lowerConstructors },
   { name: "variadics", run: expandVariadics },
+  { name: "tail-recursion", run: loopTailRecursion },
   { name: "inline", run: inlineCalls },
+  { name: "tail-calls", run: confirmTailCalls },
   { name: "place-constants", run: placeConstants },
   { name: "local-memory", run: layOutLocalMemory },
 ];

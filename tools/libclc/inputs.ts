@@ -18,7 +18,8 @@ function anyBits(bits: number, random: Random): bigint {
 }
 
 function integerBits(bits: number, temper: Temper, random: Random): bigint {
-  if (temper !== "wild") return BigInt(temper === "small" ? random.between(1, 7) : temper === "tiny" ? random.below(2) : 0);
+  if (temper !== "wild")
+    return BigInt(temper === "small" ? random.between(1, 7) : temper === "tiny" ? random.below(2) : 0);
   switch (random.below(5)) {
     case 0:
       return BigInt(random.between(-4, 40));
@@ -62,7 +63,8 @@ export function writeValue(view: DataView, at: number, type: Type, temper: Tempe
     return;
   }
   let bits = 0n;
-  for (let i = 0; i < type.length; i++) bits = (bits << BigInt(type.element.bits)) | elementBits(type.element, temper, random);
+  for (let i = 0; i < type.length; i++)
+    bits = (bits << BigInt(type.element.bits)) | elementBits(type.element, temper, random);
   writeBits(view, at, type.storeSize, bits);
 }
 
@@ -79,18 +81,35 @@ export function writeWords(view: DataView, at: number, bytes: number, temper: Te
 }
 
 export function bufferOf(name: string, bytes: Uint8Array): LaunchBuffer {
-  return { name, contents: { type: "u8", bytes, pointers: [] }, save: null, shape: null };
+  return { name, contents: { type: "u8", bytes, pointers: [], descriptors: [] }, save: null, shape: null, addressHigh: null };
 }
 
 /** One work-group. The buffers are shared ones, since those have the same addresses wherever the launch runs. */
 export function launchOf(kernel: string, lanes: number, args: readonly LaunchArgument[]): Launch {
-  const sharedBuffers = args.flatMap((arg) => (arg.kind === "pointer" && arg.target.kind === "buffer" ? [arg.target.buffer] : []));
+  const sharedBuffers = args.flatMap((arg) =>
+    arg.kind === "pointer" && arg.target.kind === "buffer" ? [arg.target.buffer] : [],
+  );
   const size = [lanes, 1, 1] as const;
   const grid = { dimensions: 1, global: size, local: size, offset: [0, 0, 0] as const };
-  return { name: kernel, place: kernel, kernel, ...grid, dynamicLocal: 0, args, sharedBuffers, globals: [], keepGlobals: false };
+  return {
+    name: kernel,
+    place: kernel,
+    kernel,
+    ...grid,
+    dynamicLocal: 0,
+    args,
+    sharedBuffers,
+    globals: [],
+    keepGlobals: false,
+    shader: null,
+  };
 }
 
-export function launchOfWrapper({ kernel, lanes, recordBytes, inputs }: Wrapper, temper: Temper, random: Random): Launch {
+export function launchOfWrapper(
+  { kernel, lanes, recordBytes, inputs }: Wrapper,
+  temper: Temper,
+  random: Random,
+): Launch {
   const view = new DataView(new ArrayBuffer(Math.max(lanes * recordBytes, 4)));
   for (let lane = 0; lane < lanes; lane++) {
     for (const { offset, type, bytes } of inputs) {

@@ -14,7 +14,7 @@ import {
   STACK_POINTER,
   VOLATILE_SGPRS,
 } from "./calling-convention.ts";
-import { Bank, Drain, type MachineFunction, type MachineInstruction } from "./machine.ts";
+import { Bank, Condition, Drain, type MachineFunction, type MachineInstruction, Role } from "./machine.ts";
 import { stackScale } from "./stack-access.ts";
 import { waitForEverything } from "./wait-instructions.ts";
 
@@ -25,7 +25,7 @@ export function registersToSave(fn: MachineFunction, bank: Bank, written: readon
     (code) => isPreserved(fn.source.signature.convention, code, fn.target.features) && !results.includes(code),
   );
   if (bank === Bank.Scalar && fn.hasStackPointer) saved.push(FRAME_POINTER);
-  if (bank === Bank.Scalar && fn.callees.size > 0) saved.push(RETURN_ADDRESS, RETURN_ADDRESS + 1);
+  if (bank === Bank.Scalar && fn.hasStackPointer && fn.callees.size > 0) saved.push(RETURN_ADDRESS, RETURN_ADDRESS + 1);
   return saved;
 }
 
@@ -66,7 +66,8 @@ export function addFunctionFrame(fn: MachineFunction, { scalars, vectors, holder
     ...lanes(true),
     ...transfer(vectors, 0, true),
   ];
-  const epilogue = [
+  const epilogue = (): MachineInstruction[] => [
+    ...(fn.hasStackPointer ? [fn.instruction("s_mov_b32", STACK_POINTER, FRAME_POINTER)] : []),
     ...transfer(vectors, 0, false),
     ...lanes(false),
     ...inEveryLane(transfer(holders, vectors.length, false)),
@@ -75,10 +76,16 @@ export function addFunctionFrame(fn: MachineFunction, { scalars, vectors, holder
     const grow = fn.instruction("s_add_i32", STACK_POINTER, STACK_POINTER, Operand.Literal);
     grow.literal = fn.scratchBytes * stackScale(fn);
     prologue.push(fn.instruction("s_mov_b32", FRAME_POINTER, STACK_POINTER), grow);
-    epilogue.unshift(fn.instruction("s_mov_b32", STACK_POINTER, FRAME_POINTER));
   }
   fn.blocks[0].body.unshift(...prologue);
-  const body = exitOf(fn);
-  body[body.length - 1].drain = Drain.Everything;
-  body.splice(-1, 0, ...epilogue);
+  // The function is left by its return and by each tail call, after which nothing in the block runs.
+  for (const block of fn.blocks) {
+    const at = block.body.findIndex(({ role }) => role === Role.Return);
+    if (at < 0) continue;
+    block.body[at].drain = Drain.Everything;
+    block.body = [...block.body.slice(0, at), ...epilogue(), block.body[at]];
+    for (const { scalar } of block.scalar.succs) scalar.preds = scalar.preds.filter((pred) => pred !== block);
+    block.scalar.succs = [];
+    block.condition = Condition.Always;
+  }
 }

@@ -471,7 +471,7 @@ export class BodyReader {
     const { builder, site, tables } = this;
     const { places } = tables.attributes.get(this.number());
     const bits = this.number();
-    site.flags = bits & (CallBit.Tail | CallBit.MustTail) ? Flag.Tail : 0;
+    site.flags = bits & CallBit.MustTail ? Flag.Tail | Flag.MustTail : bits & CallBit.Tail ? Flag.Tail : 0;
     if (bits & CallBit.HasMathFlags) site.flags |= mathFlags(this.number());
     const convention: Convention | undefined = numberedConvention((bits >> 1) & 0x3ff);
     if (convention === undefined) throw builder.error(`the calling convention ${(bits >> 1) & 0x3ff} is not supported`);

@@ -64,7 +64,7 @@ function extraArgument(builder: FunctionBuilder, value: Value, { flags, align, p
 
 export function callAssembly(builder: FunctionBuilder, assembly: InlineAssembly, site: CallSite): Value {
   if (site.result !== VOID) builder.requireValueType(site.result);
-  return builder.emit(Op.InlineAsm, site.result, site.args, site.flags & ~Flag.Tail, 0, assembly);
+  return builder.emit(Op.InlineAsm, site.result, site.args, site.flags & ~(Flag.Tail | Flag.MustTail), 0, assembly);
 }
 
 function agrees(declared: Signature, site: CallSite): boolean {

@@ -193,7 +193,7 @@ function rows(): Row[] {
     [Token.Atomic, { atomic: 0 }],
     [Token.SyncScope, { syncscope: 0, singlethread: 1 }],
     [Token.To, { to: 0 }],
-    [Token.Tail, { tail: Flag.Tail, musttail: Flag.Tail, notail: 0 }],
+    [Token.Tail, { tail: Flag.Tail, musttail: Flag.Tail | Flag.MustTail, notail: 0 }],
     [Token.Binary, {
       add: Op.Add, sub: Op.Sub, mul: Op.Mul, udiv: Op.UDiv, sdiv: Op.SDiv, urem: Op.URem, srem: Op.SRem,
       and: Op.And, or: Op.Or, xor: Op.Xor, shl: Op.Shl, lshr: Op.LShr, ashr: Op.AShr,

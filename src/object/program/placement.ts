@@ -31,11 +31,12 @@ export function hasKernelCode({ kernel }: ProgramFunction, target: Target): bool
   return kernel !== null && target.abi === Abi.Mesa;
 }
 
-/** HSA and PAL have records of their own in place of `.AMDGPU.config`. */
-export function hasConfig(fn: ProgramFunction, target: Target): boolean {
-  // A TeraScale loader finds a function's settings by counting the functions before it.
-  if (target.family === Family.TeraScale) return true;
-  return isEntryPoint(fn) && target.abi !== Abi.Hsa && target.abi !== Abi.Pal;
+/**
+ * HSA and PAL have records of their own in place of `.AMDGPU.config`. Elsewhere every function has a group, callable
+ * ones too, since a loader finds a kernel's by counting.
+ */
+export function hasConfig(target: Target): boolean {
+  return target.abi !== Abi.Hsa && target.abi !== Abi.Pal;
 }
 
 export function dataSection({ writable, bytes, fixups, section }: ProgramData, target: Target): string {

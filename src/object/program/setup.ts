@@ -190,6 +190,9 @@ export function resourceWords(descriptor: KernelDescriptor, target: Target): [nu
 export function configOf(fn: ProgramFunction, target: Target): Config {
   const { shader, resources } = fn;
   if (target.family === Family.TeraScale) return terascaleConfig(shader, resources, target);
+  if (shader === null && fn.kernel === null) {
+    return { COMPUTE_PGM_RSRC1: 0, COMPUTE_PGM_RSRC2: 0, COMPUTE_TMPRING_SIZE: 0, SPILLED_SGPRS: 0, SPILLED_VGPRS: 0 };
+  }
   const descriptor = entryDescriptor(fn, target);
   const [rsrc1, rsrc2] = resourceWords(descriptor, target);
   const waveScratch = Math.ceil(

@@ -71,7 +71,7 @@ function functionText(fn: ProgramFunction, index: number, target: Target, showEn
   const { kernel, resources } = fn;
   const symbol = quoteSymbol(fn.name);
   const headed = kernel !== null && hasKernelCode(fn, target);
-  let text = hasConfig(fn, target) ? configText(configOf(fn, target)) : "";
+  let text = hasConfig(target) ? configText(configOf(fn, target)) : "";
   text += `\t.text\n${linkageText(fn)}\t.p2align\t${Math.log2(functionAlign(fn, target))}\n\t.type\t${symbol},@function\n`;
   // LLVM's assembler takes no quoted name here.
   if (headed && symbol === fn.name) text += `\t.amdgpu_hsa_kernel ${symbol}\n`;

@@ -180,7 +180,7 @@ class ObjectBuilder {
         symbol: name,
         addend: ENTRY_OFFSET,
       });
-    } else if (hasConfig(fn, target)) {
+    } else if (hasConfig(target)) {
       this.section(CONFIG_SECTION).append(packWords(configWords(configOf(fn, target))), 1);
     }
   }

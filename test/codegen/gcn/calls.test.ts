@@ -175,3 +175,14 @@ test("a mistake in inline assembly is reported at its call", () => {
   const source = kernel('call void asm sideeffect "v_nonsense v0", ""()\nret void');
   assert.throws(() => compile(source, { cpu: "gfx900" }), /:8:1: error: in inline assembly: .*v_nonsense/);
 });
+
+test("in the bare ABI a kernel may follow a function, which can ask for the grid's sizes", () => {
+  const source = `@pointer = addrspace(1) global ptr @size
+define i32 @size() {
+  %n = call i32 @llvm.r600.read.local.size.x()
+  ret i32 %n
+}
+${kernel("%f = load ptr, G @pointer\n%r = call i32 %f()\nstore i32 %r, G %op\nret void")}`;
+  const { bytes } = compile(source, { cpu: "tahiti", triple: "amdgcn--" });
+  assert.deepEqual(outputOf(bytes, { cpu: "tahiti" }), new Array(ITEMS).fill(ITEMS));
+});

@@ -1,22 +1,26 @@
 /** Selection of both sides of a call: a function's arguments and return, and the call itself. */
 import { Convention, Func, isCallable, ParameterFlag } from "../../../ir/module.ts";
-import { Op } from "../../../ir/ops.ts";
+import { Flag, Op } from "../../../ir/ops.ts";
 import { alignUp, Kind, type Type } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { layOutKernelArguments } from "../../../passes/kernel-arguments.ts";
 import { Abi } from "../../../target/target.ts";
 import {
+  type ArgumentLayout,
   bankOfRegister,
   clobberedBy,
   FRAME_POINTER,
   IMPLICIT_ARGUMENTS,
+  isPreserved,
   layOutArguments,
   PACKED_IDS,
   RETURN_ADDRESS,
   STACK_ALIGN,
   STACK_POINTER,
+  TAIL_CALLEE,
 } from "../calling-convention.ts";
+import { NOBODY_WAITS } from "../divergence.ts";
 import { findKernelInput, type InputRow } from "../kernel-entry.ts";
 import { Bank, Drain, Memory, Pinned, type Ref, Role } from "../machine.ts";
 import { accessStack, pointerIntoFrame, reserveInFrame } from "./frame.ts";
@@ -30,9 +34,34 @@ const KERNEL_ARGUMENTS = "amdgcn.kernarg.segment.ptr";
 const GRID_CARRIER = "amdgcn.dispatch.id";
 const AXES = ["x", "y", "z"];
 
-function movesStackPointer(value: Value): boolean {
+function resultFields({ type }: Value): readonly Type[] {
+  return type.kind === Kind.Struct ? type.fields : [type];
+}
+
+function layOutCall(s: Selector, call: Value): ArgumentLayout & { resultWords: number } {
+  const resultWords = resultFields(call).reduce((sum, field) => sum + wordsIn(field), 0);
+  const words = call.args.slice(1).map(({ type }) => wordsIn(type));
+  return { ...layOutArguments(call.signature, words, resultWords, s.features), resultWords };
+}
+
+/** Why a call cannot be a jump that lets the callee return to this function's caller; null if it can. */
+function obstacleToJump(s: Selector, call: Value): string | null {
+  const { convention } = call.signature;
+  if (!s.fn.isCallable || (call.flags & Flag.Tail) === 0) return "that is not in a function's return position";
+  if (convention !== s.source.signature.convention) return "to a function of another convention";
+  // The lanes that wait would never be woken.
+  if (s.divergence.nextWaiting[call.block!.index] !== NOBODY_WAITS) return "that only some lanes may make";
+  const { homes, stackBytes, returnsInMemory, resultWords } = layOutCall(s, call);
+  if (stackBytes > 0 || returnsInMemory) return "with arguments or results on the stack";
+  const results = Array.from({ length: resultWords }, (_, i) => Operand.Vgpr0 + i);
+  const written = [...homes.flat().map(({ register }) => register), ...results];
+  const overwrites = written.some((register) => isPreserved(convention, register, s.features));
+  return overwrites ? "with arguments or results in registers that must be preserved" : null;
+}
+
+function movesStackPointer(s: Selector, value: Value): boolean {
   return (
-    value.op === Op.Call ||
+    (value.op === Op.Call && obstacleToJump(s, value) !== null) ||
     value.op === Op.Alloca ||
     (value.op === Op.Intrinsic && value.intrinsic.name.startsWith("stack"))
   );
@@ -45,7 +74,7 @@ function returnedWords(fn: Func): number {
 /** Lays out the frame and, for a callable function, defines its arguments. */
 export function selectEntry(s: Selector): void {
   const { fn, source } = s;
-  fn.hasStackPointer = source.blocks.some(({ body }) => body.some(movesStackPointer));
+  fn.hasStackPointer = source.blocks.some(({ body }) => body.some((value) => movesStackPointer(s, value)));
   if (!fn.isCallable) return;
   fn.frameRegister = fn.hasStackPointer ? FRAME_POINTER : STACK_POINTER;
   const words = source.arguments.map(({ type }) => wordsIn(type));
@@ -175,14 +204,9 @@ export function selectCall(s: Selector, call: Value): Ref {
     throw s.source.error("only functions of the C, fast or amdgpu_gfx convention can be called", call);
   if (signature.variadic) throw s.unsupported("a variadic call", call);
   const callee = target.op === Op.Address && target.imm === 0 && target.symbol instanceof Func ? target.symbol : null;
-  const fields: readonly Type[] = call.type.kind === Kind.Struct ? call.type.fields : [call.type];
-  const resultWords = fields.reduce((sum, field) => sum + wordsIn(field), 0);
-  const { homes, returnsInMemory } = layOutArguments(
-    signature,
-    args.map(({ type }) => wordsIn(type)),
-    resultWords,
-    s.features,
-  );
+  const { homes, returnsInMemory, resultWords } = layOutCall(s, call);
+  const obstacle = obstacleToJump(s, call);
+  if (obstacle !== null && (call.flags & Flag.MustTail) !== 0) throw s.unsupported(`a musttail call ${obstacle}`, call);
 
   const pinned = new Pinned();
   const inRegisters: [Ref, number][] = [];
@@ -204,11 +228,16 @@ export function selectCall(s: Selector, call: Value): Ref {
     pinned.use(bankOfRegister(register) === Bank.Vector ? s.vgpr(word) : s.sgpr(word), register);
 
   drain(s, Drain.Everything);
-  const jump = s.effect("s_swappc_b64", RETURN_ADDRESS, address);
-  jump.role = Role.Call;
+  // What follows a jump is selected as after any call, and is dropped when the epilogue is added.
+  const jump =
+    obstacle === null
+      ? s.effect("s_setpc_b64", Operand.None, TAIL_CALLEE)
+      : s.effect("s_swappc_b64", RETURN_ADDRESS, address);
+  if (obstacle === null) pinned.use(address, TAIL_CALLEE);
+  else pinned.clobbers = clobberedBy(signature.convention, s.features);
+  jump.role = obstacle === null ? Role.Return : Role.Call;
   jump.memory = Memory.All;
   jump.pinned = pinned;
-  pinned.clobbers = clobberedBy(signature.convention, s.features);
   fn.hasClobbers = true;
   fn.callees.add(callee?.name ?? null);
   fn.usesFlatScratch ||= s.features.hasFlat && callee?.attributes.has("amdgpu-no-flat-scratch-init") !== true;
@@ -221,6 +250,6 @@ export function selectCall(s: Selector, call: Value): Ref {
     pinned.define(word, Operand.Vgpr0 + next++);
     return word;
   };
-  const results = fields.map((field) => Array.from({ length: wordsIn(field) }, receive));
+  const results = resultFields(call).map((field) => Array.from({ length: wordsIn(field) }, receive));
   return call.type.kind === Kind.Struct ? s.carryFields(call, results) : s.carry(call, results[0]);
 }

@@ -4,7 +4,7 @@ import { compileFunction } from "../codegen/gcn/index.ts";
 import type { InlineAssembler } from "../codegen/gcn/splice-assembly.ts";
 import { compileFunction as compileForTeraScale } from "../codegen/terascale/index.ts";
 import { fixupKindOf } from "../object/program/placement.ts";
-import { inputError, SourceText } from "../support/diagnostics.ts";
+import { SourceText } from "../support/diagnostics.ts";
 import { Family } from "../target/chips.ts";
 import type { Target } from "../target/target.ts";
 import type { BackEnd } from "./build-program.ts";
@@ -24,6 +24,6 @@ const BACK_ENDS: Record<Family, BackEnd> = {
   [Family.Gcn]: (fn, options) => compileFunction(fn, options, inlineAssembler(options.target)),
 };
 
-export function backEndFor({ family, chip }: Target): BackEnd {
+export function backEndFor({ family }: Target): BackEnd {
   return BACK_ENDS[family];
 }

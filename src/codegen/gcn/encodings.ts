@@ -1,6 +1,7 @@
 /** After allocation: gives each instruction the shortest encoding that its registers allow. */
-import { Encoding, Operand } from "../../isa/gcn/instruction.ts";
-import { Format, OperandType, Trait } from "../../isa/gcn/opcode.ts";
+import { Encoding, Operand, operandAt } from "../../isa/gcn/instruction.ts";
+import { Format, OperandType, Place, Trait } from "../../isa/gcn/opcode.ts";
+import { is16Bit } from "../../isa/gcn/operands.ts";
 import { Generation } from "../../target/chips.ts";
 import { type MachineFunction, type MachineInstruction, Role, type SymbolUse } from "./machine.ts";
 
@@ -27,13 +28,15 @@ export function chooseEncodings(fn: MachineFunction): void {
 }
 
 function shorten(fn: MachineFunction, instruction: MachineInstruction): void {
-  switch (instruction.opcode.format) {
+  // An old value may be an operand only so that allocation would put it in the result's register.
+  const { tied, opcode } = instruction;
+  if (tied >= 0 && opcode.types[Place.Src0 + tied] === OperandType.None) instruction.setSource(tied, Operand.None);
+  switch (opcode.format) {
     case Format.Vop1:
     case Format.Vop2:
     case Format.Vopc:
-      // The old value was an operand only so that allocation would put it in the result's register.
-      if (instruction.encoding === Encoding.Dpp) instruction.src2 = Operand.None;
-      if (instruction.encoding === Encoding.Native && !fitsShortForm(instruction)) instruction.encoding = Encoding.Vop3;
+      if (instruction.encoding === Encoding.Native && !fitsShortForm(fn, instruction))
+        instruction.encoding = Encoding.Vop3;
       return;
     case Format.Vop3:
       return accumulate(fn, instruction);
@@ -47,11 +50,16 @@ function hasModifiers({ neg, abs, omod, modifiers }: MachineInstruction): boolea
   return (neg | abs | omod | modifiers) !== 0;
 }
 
-function fitsShortForm(instruction: MachineInstruction): boolean {
+function fitsShortForm(fn: MachineFunction, instruction: MachineInstruction): boolean {
   const { opcode, dst, dst2, src1, src2 } = instruction;
   // Lane operations and the multiply-adds with a constant have no other form.
   if ((opcode.traits & Trait.HasVop3) === 0 || opcode.name.endsWith("lane_b32")) return true;
   if (hasModifiers(instruction) || (src1 !== Operand.None && src1 < Operand.Vgpr0)) return false;
+  // From gfx11 on, the top bit of a 16-bit operand's number chooses a half.
+  const isBeyondHalves = (type: OperandType, place: number): boolean =>
+    is16Bit(type) && operandAt(instruction, place) >= Operand.Vgpr0 + 128;
+  if (fn.vectorRegisters > 128 && fn.target.generation >= Generation.Gfx11 && opcode.types.some(isBeyondHalves))
+    return false;
   if (opcode.format === Format.Vopc) return dst === Operand.Vcc;
   return (
     (dst2 === Operand.None || dst2 === Operand.Vcc) && (opcode.sources[2] !== OperandType.Mask || src2 === Operand.Vcc)

@@ -12,6 +12,7 @@ import { layOut } from "./layout.ts";
 import { assemblyOf, printMachineFunction } from "./listing.ts";
 import { MachineFunction } from "./machine.ts";
 import { mergeScalarLoads } from "./merge-scalar-loads.ts";
+import { pairInstructions } from "./rdna/dual-issue.ts";
 import { avoidErrata } from "./rdna/errata.ts";
 import { insertIssueHints } from "./rdna/issue-hints.ts";
 import { schedule } from "./schedule/index.ts";
@@ -33,6 +34,7 @@ const passes: readonly Pass<MachineFunction>[] = [
   { name: "encodings", run: chooseEncodings },
   { name: "waits", run: insertWaits },
   { name: "hazards", run: insertHazardNops },
+  { name: "dual-issue", run: pairInstructions, optional: true },
   { name: "errata", run: avoidErrata },
   { name: "issue-hints", run: insertIssueHints, optional: true },
 ];

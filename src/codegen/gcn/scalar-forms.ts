@@ -1,5 +1,6 @@
 /** What the scalar unit can do. The divergence analysis and the selector must agree on it. */
 import { Op } from "../../ir/ops.ts";
+import { F32 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { AddressSpace } from "../../support/address-space.ts";
 import type { Target } from "../../target/target.ts";
@@ -16,6 +17,27 @@ function operandsFit24(multiply: Value): boolean {
   const [a, b] = multiply.args;
   if (multiply.op === Op.MulS24 || multiply.op === Op.MulHiS24) return a.signBits > 8 && b.signBits > 8;
   return (a.knownZero & b.knownZero) >>> 24 === 0xff;
+}
+
+/** The scalar opcode, on chips that have them, for an operation on f32 or between it and i32; otherwise null. */
+export function scalarFloatName({ op, type, operandType }: Value): string | null {
+  if (op === Op.FpToSI || op === Op.FpToUI)
+    return operandType !== F32 ? null : op === Op.FpToSI ? "s_cvt_i32_f32" : "s_cvt_u32_f32";
+  // prettier-ignore
+  switch (type === F32 ? op : null) {
+    case Op.FAdd:   return "s_add_f32";
+    case Op.FSub:   return "s_sub_f32";
+    case Op.FMul:   return "s_mul_f32";
+    case Op.FMin:   return "s_min_f32";
+    case Op.FMax:   return "s_max_f32";
+    case Op.Floor:  return "s_floor_f32";
+    case Op.Ceil:   return "s_ceil_f32";
+    case Op.FTrunc: return "s_trunc_f32";
+    case Op.Rint:   return "s_rndne_f32";
+    case Op.SIToFp: return "s_cvt_f32_i32";
+    case Op.UIToFp: return "s_cvt_f32_u32";
+    default:        return null;
+  }
 }
 
 export function hasScalarForm(value: Value, target: Target): boolean {
@@ -63,6 +85,6 @@ export function hasScalarForm(value: Value, target: Target): boolean {
     case Op.Intrinsic:
       return value.args.length === 0 || value.intrinsic.name === "skerry.aperture";
     default:
-      return false;
+      return target.features.hasScalarFloats && scalarFloatName(value) !== null;
   }
 }

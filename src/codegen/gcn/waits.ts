@@ -113,6 +113,7 @@ function record(
       ? Counter.Sample
       : Counter.Load;
   switch (format) {
+    case Format.Sop1:
     case Format.Sopp:
       if (name.startsWith("s_sendmsg")) issue(Counter.ScalarMemory, Place.Dst, false);
       return;

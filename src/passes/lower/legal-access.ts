@@ -1,6 +1,6 @@
 /** Which sizes and alignments one load or store may have in lowered code. */
 import { AddressSpace } from "../../support/address-space.ts";
-import { Family } from "../../target/chips.ts";
+import { Family, Generation } from "../../target/chips.ts";
 import { Abi, type Target } from "../../target/target.ts";
 
 /** Only the HSA runtime turns on the mode in which vector memory takes any address. */
@@ -18,6 +18,9 @@ function widestAccess(target: Target, space: AddressSpace): number {
 export function isLegalAccess(target: Target, space: AddressSpace, bytes: number, align: number): boolean {
   if (bytes > widestAccess(target, space)) return false;
   if (bytes === 12 ? !target.features.hasThreeWordAccess : (bytes & (bytes - 1)) !== 0) return false;
+  // In WGP mode gfx10.1 goes wrong on a flat access to LDS that is not aligned to its size.
+  if (space === AddressSpace.Flat && target.wgpMode && target.generation === Generation.Gfx10 && bytes > 4)
+    return align >= bytes;
   return align >= Math.min(bytes, 4) || takesUnaligned(target, space);
 }
 

@@ -161,7 +161,10 @@ export class Assigner {
       victim = register;
       furthest = distance;
     }
-    if (victim === NO_REGISTER) throw new Error("an instruction needs more registers than there are");
+    if (victim === NO_REGISTER)
+      throw this.fn.source.error(
+        `an operation in @${this.fn.source.name} needs more registers at once than its limit of ${limit}`,
+      );
     this.spill(occupant[victim]);
     return victim;
   }

@@ -3,7 +3,7 @@
  * event, however far off, so a forward data-flow pass tracks them. The rules are from the RDNA 4 manual (section 5.7)
  * and from the hardware bugs that Mesa and LLVM list.
  */
-import { Operand, operandAt } from "../../../isa/gcn/instruction.ts";
+import { type Instruction, Operand, operandAt } from "../../../isa/gcn/instruction.ts";
 import type { InstructionSet } from "../../../isa/gcn/instruction-set.ts";
 import { Format, isVectorAlu, OperandType, Place, PLACES, Trait } from "../../../isa/gcn/opcode.ts";
 import { registerCount } from "../../../isa/gcn/operands.ts";
@@ -65,17 +65,14 @@ class State {
   }
 
   /** Whether `test` holds for any register that the instruction writes, or else reads. */
-  some(
-    instruction: MachineInstruction,
-    written: boolean,
-    test: (code: number, place: Place) => boolean | void,
-  ): boolean {
+  some(instruction: Instruction, written: boolean, test: (code: number, place: Place) => boolean | void): boolean {
     for (let place = written ? Place.Dst : Place.Src0; place < (written ? Place.Src0 : PLACES); place++) {
       const first = operandAt(instruction, place);
       if (first < 0 || first === Operand.Null || (first >= Operand.Zero && first < Operand.Vgpr0)) continue;
       for (let k = registerCount(this.isa, instruction, place) - 1; k >= 0; k--)
         if (test(first + k, place) === true) return true;
     }
+    if (instruction.partner !== null && this.some(instruction.partner, written, test)) return true;
     const { traits } = instruction.opcode;
     if (written) return (traits & Trait.WritesExec) !== 0 && test(Operand.Exec, Place.Dst) === true;
     return (traits & Trait.ReadsVcc) !== 0 && test(Operand.Vcc, Place.Src3) === true;
@@ -238,7 +235,28 @@ export function afterScalarWrite(fn: MachineFunction): MachineInstruction[] {
   return fn.target.generation >= Generation.Gfx12 ? cures(fn, Dependency.SaluWrites) : [];
 }
 
+/** A matrix multiply whose factors the one before has written must have some other vector instruction between them. */
+function separateMultiplies(fn: MachineFunction, body: MachineInstruction[]): MachineInstruction[] {
+  const isMultiply = ({ opcode }: MachineInstruction): boolean =>
+    opcode.format === Format.Vop3p && /^v_s?wmma/.test(opcode.name);
+  if (!body.some(isMultiply)) return body;
+  const state = new State(fn.set);
+  // What came before the block is not known.
+  state.fill(Set.A, -1);
+  return body.flatMap((instruction) => {
+    if (!isVectorAlu(instruction.opcode)) return instruction;
+    const isFresh = (code: number, place: Place): boolean =>
+      state.has(Set.A, code) && (place !== Place.Src2 || instruction.src2 !== instruction.dst);
+    const clashes = isMultiply(instruction) && state.some(instruction, false, isFresh);
+    state.fill(Set.A, 0);
+    if (isMultiply(instruction)) state.some(instruction, true, (code) => state.add(Set.A, code));
+    return clashes ? [fn.instruction("v_nop"), instruction] : instruction;
+  });
+}
+
 export function avoidErrata(fn: MachineFunction): void {
+  if (fn.target.generation >= Generation.Gfx11)
+    for (const block of fn.blocks) block.body = separateMultiplies(fn, block.body);
   const rule = ruleFor(fn);
   if (rule === null) return;
   const { blocks, target } = fn;

@@ -3,8 +3,8 @@
  * `s_delay_alu` lets other wavefronts use the vector unit while this one waits for a recent result. Both look at one
  * block at a time.
  */
-import { Operand, operandAt } from "../../../isa/gcn/instruction.ts";
-import { Format, isVectorAlu, Place, PLACES, Trait } from "../../../isa/gcn/opcode.ts";
+import { Operand } from "../../../isa/gcn/instruction.ts";
+import { Format, isVectorAlu, Place, Trait } from "../../../isa/gcn/opcode.ts";
 import { registerCount } from "../../../isa/gcn/operands.ts";
 import { Generation } from "../../../target/chips.ts";
 import { type MachineFunction, type MachineInstruction, Role } from "../machine.ts";
@@ -81,8 +81,10 @@ class Delays {
     let valu = 0;
     let transcendental = 0;
     let scalar = false;
-    for (let place = Place.Src0; place < PLACES; place++) {
-      const code = operandAt(instruction, place);
+    const { src0, src1, src2, partner } = instruction;
+    for (const code of partner === null
+      ? [src0, src1, src2]
+      : [src0, src1, src2, partner.src0, partner.src1, partner.src2]) {
       if (code === Operand.None) continue;
       valu = Math.max(valu, this.valuWrites[code]);
       transcendental = Math.max(transcendental, this.transcendentalWrites[code]);
@@ -107,6 +109,7 @@ class Delays {
     if (!isVectorAlu(opcode)) return;
     const slow = isTranscendental(instruction);
     const number = slow ? ++this.transcendentals : ++this.valus;
+    if (instruction.partner !== null) this.valuWrites[instruction.partner.dst] = number;
     if (dst < Operand.Vgpr0) return;
     const end = dst + registerCount(this.fn.set, instruction, Place.Dst);
     this.valuWrites.fill(slow ? 0 : number, dst, end);

@@ -3,6 +3,7 @@ import { Op } from "../../../ir/ops.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { type MachineFunction, Pinned, type Ref, Role } from "../machine.ts";
+import { scalarFloatName } from "../scalar-forms.ts";
 import { selectCall, selectEntry, selectReturn } from "./calls.ts";
 import { selectCondition, selectSelect } from "./conditions.ts";
 import { ControlFlow } from "./control-flow.ts";
@@ -73,6 +74,8 @@ function selectValue(s: Selector, value: Value): Ref {
   }
   if (value.type.bits === 1) return selectCondition(s, value);
   if (op === Op.Select) return selectSelect(s, value);
+  const scalarFloat = s.features.hasScalarFloats && s.isScalar(value) ? scalarFloatName(value) : null;
+  if (scalarFloat !== null) return s.salu(scalarFloat, s.ref(args[0]), args.length > 1 ? s.ref(args[1]) : Operand.None);
   if (op >= Op.FpTrunc && op <= Op.UIToFp) return selectConversion(s, value);
   return op >= Op.FAdd && op <= Op.CosTurns ? selectFloat(s, value) : selectInteger(s, value);
 }

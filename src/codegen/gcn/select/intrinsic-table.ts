@@ -15,14 +15,17 @@ const VECTOR = `
   fmul.legacy v_mul_legacy_f32   fma.legacy v_fma_legacy_f32   rcp.legacy v_rcp_legacy_f32   rsq.legacy v_rsq_legacy_f32
   rsq.clamp v_rsq_clamp_*   log.clamp v_log_clamp_*
   fdot2 v_dot2_f32_f16   sdot2 v_dot2_i32_i16   udot2 v_dot2_u32_u16
-  sdot4 v_dot4_i32_i8   udot4 v_dot4_u32_u8   sdot8 v_dot8_i32_i4   udot8 v_dot8_u32_u4`;
+  sdot4 v_dot4_i32_i8   udot4 v_dot4_u32_u8   sdot8 v_dot8_i32_i4   udot8 v_dot8_u32_u4
+  fdot2.f16.f16 v_dot2_f16_f16   fdot2.bf16.bf16 v_dot2_bf16_bf16   fdot2.f32.bf16 v_dot2_f32_bf16
+  dot4.f32.fp8.fp8 v_dot4_f32_fp8_fp8   dot4.f32.fp8.bf8 v_dot4_f32_fp8_bf8
+  dot4.f32.bf8.fp8 v_dot4_f32_bf8_fp8   dot4.f32.bf8.bf8 v_dot4_f32_bf8_bf8`;
 
 /** These keep their place among memory operations. A first operand is the instruction's immediate. */
 const ORDERED = `
   s.nop s_nop   s.sleep s_sleep   s.sethalt s_sethalt   s.setprio s_setprio   s.waitcnt s_waitcnt
   s.incperflevel s_incperflevel   s.decperflevel s_decperflevel   endpgm s_endpgm
   s.getreg s_getreg_b32   s.setreg s_setreg_b32   s.getpc s_getpc_b64
-  s.memtime s_memtime   s.memrealtime s_memrealtime
+  s.ttracedata.imm s_ttracedata_imm   s.memtime s_memtime   s.memrealtime s_memrealtime
   s.dcache.inv s_dcache_inv   s.dcache.inv.vol s_dcache_inv_vol   s.dcache.wb s_dcache_wb   s.dcache.wb.vol s_dcache_wb_vol
   buffer.wbinvl1 buffer_wbinvl1   buffer.wbinvl1.sc buffer_wbinvl1_sc   buffer.wbinvl1.vol buffer_wbinvl1_vol`;
 

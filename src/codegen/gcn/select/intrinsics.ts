@@ -7,22 +7,30 @@ import { registersOfType } from "../../../isa/gcn/operands.ts";
 import { AddressSpace } from "../../../support/address-space.ts";
 import { Generation } from "../../../target/chips.ts";
 import { Abi } from "../../../target/target.ts";
-import { Bank, Memory, Pinned, type Ref } from "../machine.ts";
+import { Bank, Drain, Memory, Pinned, type Ref } from "../machine.ts";
 import { implicitInput } from "./calls.ts";
 import { availableName, floatSource } from "./float.ts";
 import { restoreStack, saveStack } from "./frame.ts";
 import { intrinsicRow } from "./intrinsic-table.ts";
 import { selectLaneIntrinsic } from "./lanes.ts";
+import { selectMatrixIntrinsic } from "./matrix.ts";
 import { drain, selectBarrier } from "./memory-model.ts";
 import type { Selector } from "./selector.ts";
 
+const GET_REALTIME = 131;
+const SHADER_CYCLES = 29;
 const LARGEST_F32 = 0x7f7fffff;
 const LARGEST_F64_HIGH = 0x7fefffff;
 
 export function selectIntrinsic(s: Selector, value: Value): Ref {
   const { name } = value.intrinsic;
-  const found = implicitInput(s, name) ?? selectSpecial(s, value) ?? selectLaneIntrinsic(s, value);
+  const found =
+    implicitInput(s, name) ??
+    selectSpecial(s, value) ??
+    selectLaneIntrinsic(s, value) ??
+    selectMatrixIntrinsic(s, value);
   if (found !== null) return found;
+  if (name.startsWith("amdgcn.ds.gws.")) return syncWaves(s, value);
   const row = intrinsicRow(name);
   if (row === undefined) throw s.unsupported(`llvm.${name}`, value);
   return row.ordered ? selectOrdered(s, value, row.opcode) : selectVector(s, value, row.opcode);
@@ -39,17 +47,22 @@ function floatBits({ type, imm, args }: Value): number {
 
 function selectVector(s: Selector, value: Value, pattern: string): Ref {
   const { args } = value;
+  // From gfx11 on, one opcode serves signed and mixed operands.
+  const mixed = pattern.replace(/_i([48])$/, "_iu$1");
+  if (mixed !== pattern && s.fn.set.find(mixed) !== undefined) {
+    s.neg = 0b011;
+    return selectVector(s, value, mixed);
+  }
   const name = availableName(s, pattern.replace("*", `f${floatBits(value)}`).replace("exp_i32_f16", "exp_i16_f16"));
   const { sources } = s.require(name, value);
   const [a, b, c] = args.slice(0, 3).map((arg, i) => {
-    const type = floatTypeOf(sources[i]);
+    const type = name.startsWith("v_dot") ? null : floatTypeOf(sources[i]);
     if (type !== null) return floatSource(s, arg, type, i);
     // What an inline constant puts in a packed operand's upper half differs between generations.
-    const plain =
-      sources[i] !== OperandType.PackedB16 && sources[i] !== OperandType.PackedF16 && sources[i] !== OperandType.B128;
+    const plain = !name.startsWith("v_dot") && sources[i] !== OperandType.B128;
     return plain ? s.ref(arg) : s.vgpr(s.ref(arg));
   });
-  if (name.startsWith("v_dot") && s.immediate(value, 3) !== 0) s.modifiers = Modifier.Clamp;
+  if (name.startsWith("v_dot") && args.length > 3 && s.immediate(value, 3) !== 0) s.modifiers = Modifier.Clamp;
   return s.valu(name, a, b, c);
 }
 
@@ -110,9 +123,21 @@ function selectSpecial(s: Selector, value: Value): Ref | null {
       s.resetM0();
       return counter.dst;
     }
+    case "amdgcn.s.bitreplicate":
+      return s.salu(s.require("s_bitreplicate_b64_b32", value).name, s.ref(args[0]));
+    case "amdgcn.s.quadmask":
+    case "amdgcn.s.wqm":
+      return s.salu(`s_${name.slice("amdgcn.s.".length)}_b${value.type.bits}`, s.ref(args[0]));
+    case "amdgcn.s.sendmsg.rtn":
+      return selectOrdered(s, value, `s_sendmsg_rtn_b${value.type.bits}`);
     case "readcyclecounter":
+      if (fn.set.find("s_memtime") === undefined) return s.pair(shaderCycles(s), s.constant(0));
       return selectOrdered(s, value, "s_memtime");
     case "readsteadycounter":
+      if (fn.set.find("s_sendmsg_rtn_b64") !== undefined) {
+        return Object.assign(s.effect("s_sendmsg_rtn_b64", fn.newRegister(Bank.Scalar, 2)), { immediate: GET_REALTIME })
+          .dst;
+      }
       // LangRef asks for zero where there is no such counter.
       return fn.set.find("s_memrealtime") === undefined
         ? s.pair(s.constant(0), s.constant(0))
@@ -130,6 +155,31 @@ function selectSpecial(s: Selector, value: Value): Ref | null {
     default:
       return null;
   }
+}
+
+/**
+ * Global wave sync. M0 names the resource in its upper half, and a wait must follow at once. Before gfx9 the hardware
+ * does not replay one that a context switch has dropped, which would take a loop that no test here could check.
+ */
+function syncWaves(s: Selector, value: Value): Ref {
+  const { args, intrinsic } = value;
+  const { name } = s.require(intrinsic.name.slice("amdgcn.".length).replaceAll(".", "_"), value);
+  if (s.fn.target.generation < Generation.Gfx9) throw s.unsupported(`llvm.${intrinsic.name}`, value);
+  const data = args.length > 1 ? s.vgpr(s.ref(args[0])) : Operand.None;
+  s.saluInto(Operand.M0, "s_lshl_b32", s.ref(args[args.length - 1]), s.constant(16));
+  const sync = s.effect(name, Operand.None, data);
+  sync.modifiers = Modifier.Gds;
+  sync.memory = Memory.All;
+  drain(s, Drain.Everything);
+  s.resetM0();
+  return Operand.None;
+}
+
+/** From gfx11 on the clock is a hardware register, of which every such chip has the low twenty bits. */
+function shaderCycles(s: Selector): Ref {
+  const read = s.effect("s_getreg_b32", s.fn.newRegister(Bank.Scalar, 1));
+  read.immediate = (19 << 11) | SHADER_CYCLES;
+  return read.dst;
 }
 
 function clampedInverseRoot(s: Selector, value: Value): Ref {

@@ -2,6 +2,7 @@
 import type { Value } from "../../../ir/value.ts";
 import { Encoding, Modifier, Operand } from "../../../isa/gcn/instruction.ts";
 import { OperandType } from "../../../isa/gcn/opcode.ts";
+import { Generation } from "../../../target/chips.ts";
 import { Bank, type MachineInstruction, type Ref } from "../machine.ts";
 import type { Selector } from "./selector.ts";
 
@@ -44,7 +45,7 @@ export function selectLaneIntrinsic(s: Selector, value: Value): Ref | null {
       return value.type.bits === 32 ? fn.part(mask, 0) : fn.maskSize === 2 ? mask : s.pair(mask, s.constant(0));
     }
     case "amdgcn.inverse.ballot":
-      return s.sgpr(s.ref(args[0]));
+      return s.sgpr(fn.join(s.wordsOf(args[0]).slice(0, fn.maskSize)));
     case "amdgcn.ds.permute":
     case "amdgcn.ds.bpermute": {
       const opcode = name === "amdgcn.ds.permute" ? "ds_permute_b32" : "ds_bpermute_b32";
@@ -58,6 +59,26 @@ export function selectLaneIntrinsic(s: Selector, value: Value): Ref | null {
     case "amdgcn.mov.dpp":
     case "amdgcn.update.dpp":
       return moveDpp(s, value, name === "amdgcn.update.dpp" ? 1 : 0);
+    case "amdgcn.mov.dpp8":
+      if (fn.target.generation < Generation.Gfx10) throw s.unsupported(`llvm.${name}`, value);
+      return eachWord(s, value, 0, (word) => {
+        const move = laneInstruction(s, value, "v_mov_b32", Bank.Vector, s.vgpr(word));
+        move.encoding = Encoding.Dpp8;
+        move.dppControl = s.immediate(value, 1) & 0xffffff;
+        return move.dst;
+      });
+    case "amdgcn.permlane64":
+      return eachWord(
+        s,
+        value,
+        0,
+        (word) => laneInstruction(s, value, "v_permlane64_b32", Bank.Vector, s.vgpr(word)).dst,
+      );
+    case "amdgcn.permlane16":
+    case "amdgcn.permlanex16":
+    case "amdgcn.permlane16.var":
+    case "amdgcn.permlanex16.var":
+      return permuteRows(s, value);
     default:
       return null;
   }
@@ -89,6 +110,25 @@ function writeLane(s: Selector, value: Value): Ref {
   });
   if (lane === Operand.M0) s.resetM0();
   return result;
+}
+
+/** (old, source, one selector for each lane or two words for all, fetch inactive, bound control) */
+function permuteRows(s: Selector, value: Value): Ref {
+  const { args } = value;
+  const name = `v_${value.intrinsic.name.slice("amdgcn.".length).replace(".", "_")}_b32`;
+  const perLane = args.length === 5;
+  const olds = wordsOfOperand(s, args[0]);
+  const low = perLane ? s.vgpr(s.ref(args[2])) : inlineOrScalar(s, s.ref(args[2]));
+  const high = perLane ? Operand.None : inlineOrScalar(s, s.ref(args[3]));
+  return eachWord(s, value, 1, (word, i) => {
+    const old = s.vgpr(olds[i]);
+    const permute = laneInstruction(s, value, name, Bank.Vector, s.vgpr(word), low);
+    permute.src2 = high;
+    permute.src3 = old;
+    permute.tied = 3;
+    permute.opSel = s.immediate(value, args.length - 2) | (s.immediate(value, args.length - 1) << 1);
+    return permute.dst;
+  });
 }
 
 /** Lanes that the masks leave out keep the old value, which for `mov.dpp` is the source itself. */

@@ -4,4 +4,6 @@ if (!require("node:fs").existsSync(`${folder}/start.cjs`)) {
   console.error("skerry: error: not built yet; run 'npm ci'");
   process.exit(70);
 }
-process.exit(require(`${folder}/start.cjs`).start(folder, process.argv.slice(2), require));
+const exit = require(`${folder}/start.cjs`).start(folder, process.argv.slice(2), require);
+if (typeof exit === "number") process.exit(exit);
+else void exit.then((code) => process.exit(code));

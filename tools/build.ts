@@ -1,68 +1,46 @@
 /**
- * Builds `dist/`, or the folder given: the library as an ES module and as CommonJS, and under `dist/cli/` a bundle for each file of
- * `src/cli/commands/`, with V8's bytecode beside it.
+ * Builds `dist/`, or the folder given: the library as an ES module and as CommonJS, and under `cli/` the command's
+ * bundles, with V8's bytecode beside them.
  */
-import { build, type BuildOptions, type Plugin } from "esbuild";
+import { build } from "esbuild";
 import { readdirSync, rmSync } from "node:fs";
 import { basename } from "node:path";
-import { writeCodeCache } from "./code-cache.ts";
-
-/** Gives `yaml`'s importer a stand-in that runs the package's own code only when it is first called. */
-const lazyYaml: Plugin = {
-  name: "lazy-yaml",
-  setup(builder) {
-    builder.onResolve({ filter: /^yaml$/, namespace: "file" }, () => ({ path: "yaml", namespace: "lazy" }));
-    builder.onLoad({ filter: /./, namespace: "lazy" }, () => ({
-      contents: `export const parseDocument = (...args) => require("./node_modules/yaml/browser/dist/public-api.js").parseDocument(...args);`,
-      resolveDir: ".",
-    }));
-  },
-};
+import v8 from "node:v8";
+import { BUNDLES, compileAndStore } from "../src/cli/start.ts";
+import { COMMON_OPTIONS } from "./bundling.ts";
 
 const dist = process.argv[2] ?? "dist";
 
-const common: BuildOptions = {
-  bundle: true,
-  target: "es2023",
-  mainFields: ["module", "main"],
-  plugins: [lazyYaml],
-  logLevel: "warning",
-};
+function buildLibrary(file: string, format: "esm" | "cjs"): Promise<unknown> {
+  const entryPoints = ["src/api/index.ts"];
+  return build({ ...COMMON_OPTIONS, entryPoints, outfile: `${dist}/${file}`, platform: "neutral", format });
+}
 
-function buildCommand(name: string): Promise<unknown> {
+function buildCommands(bundle: string, commands: readonly string[]): Promise<unknown> {
   const contents = `
     import { runCommand } from "./src/cli/command.ts";
-    import { command } from "./src/cli/commands/${name}.ts";
-    module.exports.main = (words) => runCommand(command, words);`;
+    ${commands.map((name) => `import { command as ${name} } from "./src/cli/commands/${name}.ts";`).join("\n")}
+    module.exports.main = (name, words) => runCommand({ ${commands.join()} }[name], words);`;
   return build({
-    ...common,
-    stdin: { contents, resolveDir: ".", loader: "ts" },
-    outfile: `${dist}/cli/${name}.js`,
+    ...COMMON_OPTIONS,
+    stdin: { contents, resolveDir: ".", loader: "js" },
+    outfile: `${dist}/cli/${bundle}.js`,
     platform: "node",
     format: "cjs",
-    banner: { js: '(function (module, require) { "use strict";' },
+    banner: { js: '(function (module, require, __dirname) { "use strict";' },
     footer: { js: "})" },
   });
 }
 
-const commands = readdirSync("src/cli/commands").map((file) => basename(file, ".ts"));
+const bundled = Object.values(BUNDLES).flat();
+const forgotten = readdirSync("src/cli/commands").find((file) => !bundled.includes(basename(file, ".ts")));
+if (forgotten !== undefined) throw new Error(`src/cli/commands/${forgotten} is in none of start.ts's BUNDLES`);
+
 rmSync(`${dist}/cli`, { recursive: true, force: true });
 await Promise.all([
-  build({
-    ...common,
-    entryPoints: ["src/api/index.ts"],
-    outfile: `${dist}/index.js`,
-    platform: "neutral",
-    format: "esm",
-  }),
-  build({
-    ...common,
-    entryPoints: ["src/api/index.ts"],
-    outfile: `${dist}/index.cjs`,
-    platform: "neutral",
-    format: "cjs",
-  }),
-  build({ ...common, entryPoints: ["src/cli/start.ts"], outfile: `${dist}/cli/start.cjs`, platform: "node" }),
-  ...commands.map(buildCommand),
+  buildLibrary("index.js", "esm"),
+  buildLibrary("index.cjs", "cjs"),
+  build({ ...COMMON_OPTIONS, entryPoints: ["src/cli/start.ts"], outfile: `${dist}/cli/start.cjs`, platform: "node" }),
+  ...Object.entries(BUNDLES).map(([bundle, commands]) => buildCommands(bundle, commands)),
 ]);
-for (const name of commands) writeCodeCache(`${dist}/cli/${name}`);
+for (const bundle of Object.keys(BUNDLES)) compileAndStore(`${dist}/cli/${bundle}`, v8);

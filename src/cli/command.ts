@@ -2,7 +2,8 @@
 import manifest from "../../package.json" with { type: "json" };
 import { type Diagnostic, formatDiagnostic, SkerryError } from "../support/diagnostics.ts";
 import { helpText, type Usage, UsageError } from "./arguments.ts";
-import { isTerminal, print, Stream } from "./files.ts";
+import { print, Stream } from "./files.ts";
+import { paintFor, Style } from "./terminal.ts";
 
 export const enum Exit {
   Done = 0,
@@ -19,49 +20,59 @@ export interface Command {
   readonly usage: Usage;
   /** The exit code for wrong usage, where it is not the usual one. */
   readonly usageExit?: Exit;
-  readonly run: (words: readonly string[]) => Exit;
+  readonly run: (words: readonly string[]) => Exit | Promise<Exit>;
 }
 
 export function versionText(): string {
   return `skerry ${manifest.version}\n`;
 }
 
-export function runCommand(command: Command, words: readonly string[]): Exit {
+export function runCommand(command: Command, words: readonly string[]): Exit | Promise<Exit> {
   const flags = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
   try {
-    if (flags.some((word) => /^(--?help|-h)$/.test(word))) print(Stream.Output, helpText(command.usage));
-    else if (flags.some((word) => /^--?version$/.test(word))) print(Stream.Output, versionText());
-    else return command.run(words);
-    return Exit.Done;
+    const wantsHelp = flags.some((word) => /^(--?help|-h)$/.test(word));
+    if (wantsHelp || flags.some((word) => /^--?version$/.test(word))) {
+      print(Stream.Output, wantsHelp ? helpText(command.usage) : versionText());
+      return Exit.Done;
+    }
+    const exit = command.run(words);
+    return typeof exit === "number" ? exit : exit.catch((error) => showFailure(command, error));
   } catch (error) {
-    if (error instanceof SkerryError) {
-      showDiagnostics(error.diagnostics);
-      return Exit.BadInput;
-    }
-    if (error instanceof UsageError) {
-      showDiagnostics([{ severity: "error", message: error.message }]);
-      print(Stream.Error, `'${`skerry ${command.name}`.trimEnd()} --help' shows the usage\n`);
-      return command.usageExit ?? Exit.BadUsage;
-    }
-    showInternalError(error);
-    return Exit.Internal;
+    return showFailure(command, error);
   }
 }
 
-function showInternalError(error: unknown): void {
-  print(Stream.Error, `skerry: internal error: ${error instanceof Error ? error.message : String(error)}\n`);
+function showFailure(command: Command, error: unknown): Exit {
+  if (error instanceof SkerryError) {
+    showDiagnostics(error.diagnostics);
+    return Exit.BadInput;
+  }
+  if (error instanceof UsageError) {
+    showDiagnostics([{ severity: "error", message: error.message }]);
+    print(Stream.Error, `'${`skerry ${command.name}`.trimEnd()} --help' shows the usage\n`);
+    return command.usageExit ?? Exit.BadUsage;
+  }
+  print(Stream.Error, internalErrorText(error, "skerry"));
+  return Exit.Internal;
+}
+
+/** `subject` is the file that was being worked on, or the program's name. */
+export function internalErrorText(error: unknown, subject: string): string {
   const origin = error instanceof Error && error.cause instanceof Error ? error.cause : error;
-  if (process.env.SKERRY_TRACE && origin instanceof Error) print(Stream.Error, `${origin.stack}\n`);
-  else print(Stream.Error, "This is a fault in skerry. SKERRY_TRACE=1 shows where it happened.\n");
+  const detail =
+    process.env.SKERRY_TRACE && origin instanceof Error
+      ? origin.stack
+      : "This is a fault in skerry. SKERRY_TRACE=1 shows where it happened.";
+  return `${subject}: internal error: ${error instanceof Error ? error.message : String(error)}\n${detail}\n`;
 }
 
 export function showDiagnostics(diagnostics: readonly Diagnostic[]): void {
   if (diagnostics.length === 0) return;
-  const colour = !process.env.NO_COLOR && process.env.TERM !== "dumb" && isTerminal(Stream.Error);
+  const paint = paintFor(Stream.Error);
   const lines = diagnostics.map((diagnostic) => {
-    const text = `${formatDiagnostic(diagnostic, "skerry")}\n`;
     const label = ` ${diagnostic.severity}:`;
-    return colour ? text.replace(label, `\x1b[1;${diagnostic.severity === "error" ? 31 : 35}m${label}\x1b[0m`) : text;
+    const style = diagnostic.severity === "error" ? Style.Error : Style.Warning;
+    return `${formatDiagnostic(diagnostic, "skerry")}\n`.replace(label, paint(style, label));
   });
   print(Stream.Error, lines.join(""));
 }
@@ -73,7 +84,7 @@ export function aboutFile<Result>(file: string, step: () => Result): Result {
   } catch (error) {
     if (!(error instanceof SkerryError)) throw error;
     const named = (each: Diagnostic): Diagnostic =>
-      each.location !== undefined || each.message.startsWith(file)
+      each.location !== undefined || each.message.startsWith(file) || each.message.startsWith(`cannot read '${file}'`)
         ? each
         : { ...each, message: `${file}: ${each.message}` };
     throw new SkerryError(error.diagnostics.map(named));

@@ -6,6 +6,7 @@ import {
   chmodSync,
   fstatSync,
   lstatSync,
+  mkdirSync,
   readFileSync,
   readlinkSync,
   readSync,
@@ -95,6 +96,14 @@ export function isTerminal(stream: Stream): boolean {
   }
 }
 
+export function makeFolder(path: string): void {
+  try {
+    mkdirSync(path, { recursive: true });
+  } catch (error) {
+    throw failure("make the folder", path, error);
+  }
+}
+
 export interface Output {
   readonly path: string;
   /** A string is text; bytes are kept off a terminal. */
@@ -118,7 +127,10 @@ export function writeOutputs(outputs: readonly Output[]): void {
         continue;
       }
       const to = followLinks(path);
-      const from = join(dirname(to), `.${basename(to).slice(0, 64)}.${process.pid}.${staged.length}`);
+      const from = join(
+        dirname(to),
+        `.${basename(to).slice(0, 64)}.${process.pid}.${Math.random().toString(36).slice(2)}`,
+      );
       staged.push({ path, from, to });
       writeFileSync(from, contents);
       if (existing !== undefined) chmodSync(from, existing.mode);

@@ -1,11 +1,11 @@
 /** Turns OpenCL C into bitcode, with the clang and the libclc that are installed. */
 import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { delimiter, join, resolve } from "node:path";
 import { inputError } from "../support/diagnostics.ts";
 import { Family, Generation } from "../target/chips.ts";
 import { Abi, type Target } from "../target/target.ts";
 import { failureCause } from "./files.ts";
+import { loadWhenNeeded } from "./node-modules.ts";
 import { openclPrelude } from "./opencl-prelude.ts";
 
 export interface OpenclOptions {
@@ -25,17 +25,12 @@ const LIBCLC_FOLDERS = [
   "/opt/homebrew/share/clc",
 ];
 
-/** Node's modules for running programs take longer to load than a small compile does, so they wait until needed. */
-function loadWhenNeeded(name: string): unknown {
-  return createRequire(process.execPath)(name);
-}
-
 /** clang's own diagnostics go straight to standard error. */
 export function compileOpencl(path: string, { target, optLevel, alone, clangFlags }: OpenclOptions): Uint8Array {
   const clang = process.env.SKERRY_CLANG || findClang();
   const libclc = findLibclc(target);
-  const { spawnSync } = loadWhenNeeded("node:child_process") as typeof import("node:child_process");
-  const { tmpdir } = loadWhenNeeded("node:os") as typeof import("node:os");
+  const { spawnSync } = loadWhenNeeded("node:child_process");
+  const { tmpdir } = loadWhenNeeded("node:os");
   let folder: string | undefined;
   try {
     folder = mkdtempSync(join(tmpdir(), "skerry-"));

@@ -29,19 +29,28 @@ export function readLibraries(args: Arguments): SourceFile[] {
   return args.all("--link").map(readFile);
 }
 
+function isOpencl(path: string): boolean {
+  return /\.cl$/i.test(path);
+}
+
+export function requireChipForOpencl(args: Arguments, { cpu }: CompileOptions): void {
+  if (cpu === undefined && args.inputs.some(isOpencl))
+    throw new UsageError("OpenCL source names no chip; give one with --cpu");
+}
+
 export function readSources(args: Arguments, options: CompileOptions): SourceFile[] {
-  return args.inputs.map((path) => {
-    // OpenCL source is read too, so that a missing file gets the same message as any other.
-    const source = readFile(path);
-    if (!/\.cl$/i.test(path)) return source;
-    const { cpu, triple, features, codeObjectVersion, optLevel = 2 } = options;
-    if (cpu === undefined) throw new UsageError("OpenCL source names no chip; give one with --cpu");
-    const target = resolveTarget({ cpu, triple, features, codeObjectVersion });
-    const joined = ["-D", "-I"].flatMap((name) => args.all(name).map((value) => name + value));
-    const clangFlags = [...joined, ...args.all("--clang-flag")];
-    return {
-      file: path,
-      content: compileOpencl(path, { target, optLevel, alone: args.inputs.length === 1, clangFlags }),
-    };
-  });
+  return args.inputs.map((path) => readSource(path, args, options, args.inputs.length === 1));
+}
+
+/** `alone` says that no other input is linked with it. */
+export function readSource(path: string, args: Arguments, options: CompileOptions, alone: boolean): SourceFile {
+  // OpenCL source is read too, so that a missing file gets the same message as any other.
+  const source = readFile(path);
+  if (!isOpencl(path)) return source;
+  requireChipForOpencl(args, options);
+  const { cpu, triple, features, codeObjectVersion, optLevel = 2 } = options;
+  const target = resolveTarget({ cpu: cpu!, triple, features, codeObjectVersion });
+  const joined = ["-D", "-I"].flatMap((name) => args.all(name).map((value) => name + value));
+  const clangFlags = [...joined, ...args.all("--clang-flag")];
+  return { file: path, content: compileOpencl(path, { target, optLevel, alone, clangFlags }) };
 }

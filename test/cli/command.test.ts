@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { lstatSync, readdirSync, symlinkSync } from "node:fs";
+import { lstatSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { findSection } from "../../src/object/object-file.ts";
@@ -126,10 +126,39 @@ test("the library is the same compiler, by import and by require", () => {
   assert.deepEqual(node(["-e", `const skerry = require("skerry"); ${use}`]).bytes, expected);
 });
 
-test("V8 takes the stored bytecode, and the command works without it", () => {
-  const probe = `const { compileBundle } = require("./dist/cli/start.cjs");
-    console.log(compileBundle("dist/cli/llc", fs.readFileSync("dist/cli/llc.cache")).cachedDataRejected)`;
+test("the first run stores bytecode that V8 takes, and a broken cache does no harm", () => {
+  const cache = `dist/cli/${readdirSync(join(folder, "dist/cli")).find((name) => /^basics.*cache$/.test(name))}`;
+  rmSync(join(folder, cache));
+  assert.match(skerry("cpus").out, /^gfx900 /m);
+  const probe = `const [text, cachedData] = [fs.readFileSync("dist/cli/basics.js", "latin1"), fs.readFileSync("${cache}")];
+    console.log(new vm.Script(text, { cachedData }).cachedDataRejected)`;
   assert.equal(node(["-e", probe]).out, "false\n");
-  write("dist/cli/cpus.cache", "made by another V8");
-  assert.match(done("cpus").out, /gfx900/);
+  write(cache, "not bytecode");
+  assert.match(skerry("cpus").out, /^gfx900 /m);
+});
+
+test("many files compile each by itself, alike on any number of threads, and a bad one stops no other", () => {
+  const saxpy = read("examples/saxpy.ll").toString();
+  write("examples/other.ll", saxpy.replace("@saxpy", "@other"));
+  write("saxpy.ll", saxpy);
+  write("wrong.ll", "define void @f() { frobnicate }");
+  const alone = skerry("compile examples/other.ll --emit obj").bytes;
+  for (const threads of [1, 2]) {
+    const inputs = "wrong.ll examples/saxpy.ll missing.ll saxpy.ll examples/other.ll";
+    const { status, err } = skerry(`compile ${inputs} --out-dir out${threads} -j ${threads} --report all.json`);
+    assert.equal(status, 1);
+    assert.match(err, /^wrong\.ll:1:20: error/m);
+    assert.match(err, /cannot read 'missing\.ll'/);
+    assert.match(err, /2 of 5 files failed\n$/);
+    assert.deepEqual(read(`out${threads}/examples/other.o`), alone);
+    assert.deepEqual(
+      JSON.parse(read("all.json").toString()).map(({ output, functions }) => [output, functions[0].name]),
+      [
+        [`out${threads}/examples/saxpy.o`, "saxpy"],
+        [`out${threads}/saxpy.o`, "saxpy"],
+        [`out${threads}/examples/other.o`, "other"],
+      ],
+    );
+  }
+  assert.match(skerry("compile saxpy.ll saxpy.bc --out-dir out").err, /would both become 'out\/saxpy\.o'/);
 });

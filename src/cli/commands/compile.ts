@@ -1,7 +1,8 @@
 /** `skerry compile`. */
 import { compile, type Emit, EMIT_KINDS } from "../../api/compile.ts";
-import { Arguments } from "../arguments.ts";
+import { Arguments, UsageError } from "../arguments.ts";
 import { type Command, Exit, showDiagnostics } from "../command.ts";
+import { compileMany } from "../compile-many.ts";
 import { COMPILE_OPTIONS, compileOptions, PassTimes } from "../compile-options.ts";
 import { STANDARD_STREAM, writeOutputs } from "../files.ts";
 import { TARGET_OPTIONS } from "../shared-options.ts";
@@ -13,9 +14,15 @@ export const command: Command = {
     synopsis: "compile IN... [options]",
     summary:
       "Compiles LLVM IR, as text or bitcode, or OpenCL source (.cl). IN is a file, or '-' for standard input;\n" +
-      "several make one module. The chip and the triple default to the IR's.",
+      "several make one module, unless there is an --out-dir. The chip and the triple default to the IR's.",
     options: [
       { name: "-o", value: "OUT", help: "where the output goes (default: standard output)" },
+      {
+        name: "--out-dir",
+        value: "FOLDER",
+        help: "compile each input by itself, into this folder (as obj by default)",
+      },
+      { name: "-j", value: "N", help: "with --out-dir: the threads (default: as many as the work can keep busy)" },
       {
         name: "--emit",
         value: "FORM",
@@ -28,13 +35,15 @@ export const command: Command = {
     ],
     example: "skerry compile kernel.ll --cpu gfx900 -o kernel.hsaco",
   },
-  run(words: readonly string[]): Exit {
+  run(words: readonly string[]): Exit | Promise<Exit> {
     const args = new Arguments(words, command.usage.options);
     requireInputs(args);
     const output = args.get("-o") ?? STANDARD_STREAM;
-    const emit = args.choice("--emit", EMIT_KINDS) ?? emitFor(output);
+    const emit = args.choice("--emit", EMIT_KINDS) ?? (args.has("--out-dir") ? "obj" : emitFor(output));
     const times = new PassTimes();
     const options = { ...compileOptions(args, times), emit, showEncoding: args.has("--show-encoding") };
+    if (args.has("--out-dir")) return compileMany(args, options).finally(() => times.show());
+    if (args.has("-j")) throw new UsageError("-j goes only with --out-dir");
     const { bytes, text, report, warnings } = compile(readSources(args, options), options);
     showDiagnostics(warnings);
     const reports = args.all("--report").map((path) => ({ path, contents: `${JSON.stringify(report, null, 2)}\n` }));

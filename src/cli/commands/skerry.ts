@@ -10,6 +10,7 @@ const SUBCOMMANDS = [
   ["as", "assemble to an ELF object"],
   ["dis", "disassemble an object, a code object or bare code"],
   ["run", "run kernels on the emulator"],
+  ["playground", "serve the playground, which compiles and runs in a browser"],
   ["cpus", "list the chips"],
 ];
 

@@ -158,6 +158,8 @@ export class MachineInstruction extends Instruction {
   drain = 0;
   /** Rises through the function; set by `numberInstructions`. */
   position = 0;
+  /** One bit for each `Bank` in which it may have a virtual operand; narrowed by `numberInstructions`. */
+  banks = 0b11;
   /** The results as they were before allocation, for placing spills. */
   virtualDst: Ref = Operand.None;
   virtualDst2: Ref = Operand.None;
@@ -239,6 +241,8 @@ export function link(bank: Bank, from: MachineBlock, to: MachineBlock): void {
   from.flow(bank).succs.push(to);
   to.flow(bank).preds.push(from);
 }
+
+const narrowNames = new Map<string, string>();
 
 export class MachineFunction {
   readonly set: InstructionSet;
@@ -336,6 +340,10 @@ export class MachineFunction {
     return this.banks[ref >> SIZE_BITS];
   }
 
+  bankBit(ref: Ref): number {
+    return isVirtual(ref) ? 1 << this.banks[ref >> SIZE_BITS] : 0;
+  }
+
   /** It is virtual, and in that bank. */
   isIn(bank: Bank, ref: Ref): boolean {
     return isVirtual(ref) && this.banks[ref >> SIZE_BITS] === bank;
@@ -349,7 +357,9 @@ export class MachineFunction {
 
   /** The opcode for lane masks, given its name for 64 lanes. */
   maskOpcode(name: string): string {
-    return this.maskSize === 2 ? name : name.replace("b64", "b32");
+    if (this.maskSize === 2) return name;
+    if (!narrowNames.has(name)) narrowNames.set(name, name.replace("b64", "b32"));
+    return narrowNames.get(name) as string;
   }
 
   instruction(
@@ -387,7 +397,13 @@ export function numberInstructions(fn: MachineFunction): void {
   let position = 0;
   for (const block of fn.blocks) {
     block.start = ++position;
-    for (const instruction of block.body) instruction.position = ++position;
+    for (const instruction of block.body) {
+      instruction.position = ++position;
+      if (instruction.pinned !== null) continue;
+      const { dst, dst2, src0, src1, src2, src3 } = instruction;
+      const results = fn.bankBit(dst) | fn.bankBit(dst2) | (dst2 === Operand.Vcc ? 1 << Bank.Scalar : 0);
+      instruction.banks = results | fn.bankBit(src0) | fn.bankBit(src1) | fn.bankBit(src2) | fn.bankBit(src3);
+    }
     block.end = ++position;
   }
 }

@@ -10,9 +10,9 @@ function restoresExec(instruction: MachineInstruction | undefined): boolean {
   return instruction?.dst === Operand.Exec && instruction.opcode.name.startsWith("s_mov_");
 }
 
-/** It is cheap and harmless with EXEC empty. An instruction that reads a lane is not. */
-function mayRunEmpty({ role, opcode, dst }: MachineInstruction): boolean {
-  if (role !== Role.Real) return false;
+/** It is cheap and harmless with EXEC empty. An instruction that reads a lane or has an effect is not. */
+function mayRunEmpty({ role, opcode, dst, ordered }: MachineInstruction): boolean {
+  if (role !== Role.Real || (ordered && dst !== Operand.Exec)) return false;
   if (isVectorAlu(opcode)) return dst >= Operand.Vgpr0 || opcode.format === Format.Vopc;
   return opcode.format <= Format.Sopk;
 }
@@ -58,5 +58,7 @@ function skipsLittle(block: MachineBlock): boolean {
   const [after, skipped] = block.scalar.succs;
   if (skipped.index !== block.index + 1 || after.index !== block.index + 2) return false;
   const { succs } = skipped.scalar;
-  return succs.length === 1 && succs[0] === after && skipped.body.length <= SHORT_BLOCK && skipped.body.every(mayRunEmpty);
+  return (
+    succs.length === 1 && succs[0] === after && skipped.body.length <= SHORT_BLOCK && skipped.body.every(mayRunEmpty)
+  );
 }

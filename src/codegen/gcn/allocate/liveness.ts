@@ -93,7 +93,8 @@ export class Liveness {
       while (open.length > 0 && this.latches[open[open.length - 1]] < index) open.pop();
       if (this.latches[index] < 0) continue;
       // What is live round an outer loop is live round the loops in it.
-      if (open.length > 0) this.liveIn[index] = [...new Set([...this.liveIn[index], ...this.liveIn[open[open.length - 1]]])];
+      if (open.length > 0)
+        this.liveIn[index] = [...new Set([...this.liveIn[index], ...this.liveIn[open[open.length - 1]]])];
       open.push(index);
     }
     for (let index = last; index >= first; index--) this.sweep(this.fn.blocks[index]);
@@ -111,6 +112,7 @@ export class Liveness {
     let pressure = live.words.length;
     for (let at = block.body.length - 1; at >= 0; at--) {
       const instruction = block.body[at];
+      if (((instruction.banks >> bank) & 1) === 0) continue;
       let afterwards = live.words.length;
       let results = 0;
       for (let i = instruction.defCount - 1; i >= 0; i--) {

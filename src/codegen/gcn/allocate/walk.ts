@@ -41,7 +41,7 @@ export class Walk {
       assigner.out = [];
       for (const instruction of block.body) {
         // The other bank's copies have no position, and nothing of this bank.
-        if (instruction.position === 0) assigner.out.push(instruction);
+        if (instruction.position === 0 || ((instruction.banks >> this.bank) & 1) === 0) assigner.out.push(instruction);
         else assigner.assign(instruction);
       }
       block.body = assigner.out;
@@ -62,9 +62,11 @@ export class Walk {
     const { fn, bank } = this;
     const { lastUse } = this.assigner;
     for (const instruction of block.body) {
+      if (((instruction.banks >> bank) & 1) === 0) continue;
       for (let i = instruction.useCount - 1; i >= 0; i--) {
         const ref = instruction.use(i);
-        if (fn.isIn(bank, ref)) for (let k = sizeOf(ref) - 1; k >= 0; k--) lastUse[fn.word(ref, k)] = instruction.position;
+        if (fn.isIn(bank, ref))
+          for (let k = sizeOf(ref) - 1; k >= 0; k--) lastUse[fn.word(ref, k)] = instruction.position;
       }
     }
     for (const word of this.liveness.liveOut[block.index]) lastUse[word] = block.end;
@@ -76,7 +78,8 @@ export class Walk {
     const liveIn = liveness.liveIn[block.index];
     const latch = liveness.latches[block.index];
     assigner.position = block.start;
-    while (assigner.loops.length > 0 && assigner.loops[assigner.loops.length - 1].end < block.start) assigner.loops.pop();
+    while (assigner.loops.length > 0 && assigner.loops[assigner.loops.length - 1].end < block.start)
+      assigner.loops.pop();
     if (latch >= 0) assigner.loops.push({ start: block.start, end: this.fn.blocks[latch].end });
 
     if (preds.length > 0) {
@@ -100,7 +103,8 @@ export class Walk {
     }
     if (latch < 0) return;
     let excess = -file.limit;
-    for (let index = block.index; index <= latch; index++) excess = Math.max(excess, liveness.pressure[index] - file.limit);
+    for (let index = block.index; index <= latch; index++)
+      excess = Math.max(excess, liveness.pressure[index] - file.limit);
     const resident = liveIn.filter((word) => file.location[word] !== NO_REGISTER);
     const surplus = excess - (liveIn.length - resident.length);
     if (surplus <= 0) return;
@@ -121,13 +125,15 @@ export class Walk {
         const operand = phi.operands[place];
         if (phi.register !== NO_REGISTER || operand === NO_WORD || fn.banks[operand] !== bank) continue;
         const register = location[operand];
-        if (register !== NO_REGISTER && file.occupant[register] === NO_WORD && !file.isVcc(register)) settle(phi, register);
+        if (register !== NO_REGISTER && file.occupant[register] === NO_WORD && !file.isVcc(register))
+          settle(phi, register);
       }
     }
     for (const phi of phis) {
       if (phi.register !== NO_REGISTER) continue;
       let register = assigner.suggest(phi.word);
-      if (register === NO_REGISTER || file.isVcc(register)) register = file.findFree(block.start, this.hints.end[phi.word], false);
+      if (register === NO_REGISTER || file.isVcc(register))
+        register = file.findFree(block.start, this.hints.end[phi.word], false);
       if (register === NO_REGISTER) assigner.spilled[phi.word] = 1;
       else settle(phi, register);
     }

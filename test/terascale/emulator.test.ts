@@ -237,7 +237,7 @@ test("a seed makes approximate operations err by one step, but not exact results
 });
 
 test("what cannot be run is refused by name", () => {
-  assert.throws(() => runX("TEX { TEX_SAMPLE T2.XYZW, T2.XYZW }", [0]), /does not support TEX_SAMPLE/);
-  assert.throws(() => runX("ALU { KILLGT * T4.X, 1.0, 0.0 }", [0]), /does not support KILLGT/);
+  assert.throws(() => runX("TEX { TEX_SAMPLE T2.XYZW, T2.XYZW }", [0]), /a kernel has no textures/);
+  assert.throws(() => runX("ALU { KILLGT * T4.X, 1.0, 0.0 }", [0]), /only a pixel shader can kill/);
   assert.throws(() => runX("top: JUMP @top COND:FALSE", [0], { maxSteps: 1000 }), /stopped after 1000 instructions/);
 });

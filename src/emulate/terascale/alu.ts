@@ -2,13 +2,21 @@
  * Runs ALU clauses. A group goes in two steps, since all its instructions read before any writes: compute each
  * result into a row of its own, then write registers, PV, PS and the predicate.
  */
+import { AluOp } from "../../isa/terascale/alu-op.ts";
 import { type CfInstruction, ExecMaskOp, IndexMode, KCacheMode, PredicateSelect } from "../../isa/terascale/program.ts";
-import { channelOf, isGpr, Select, selectOf, type Source, SourceBit } from "../../isa/terascale/source.ts";
+import {
+  channelOf,
+  CONSTANT_FILE,
+  isGpr,
+  Select,
+  selectOf,
+  type Source,
+  SourceBit,
+} from "../../isa/terascale/source.ts";
 import { Generation } from "../../target/chips.ts";
-import { ARGUMENT_BANK } from "../../target/terascale-abi.ts";
-import { windowOf } from "./check.ts";
 import type { ConstantWindow, Kernel } from "./kernel.ts";
 import { runLds } from "./lds.ts";
+import { readConstant } from "./memory.ts";
 import { type Flush, flushed, type WideOperation } from "./operations.ts";
 import { type Group, homeOf, NO_ROW, prepareClause, type Step } from "./prepare.ts";
 import { TRANS, type Unit } from "./units.ts";
@@ -16,6 +24,7 @@ import { LANES, LaneState, Row, rowOf, type Wave } from "./wave.ts";
 
 const QUIET_NAN = 0x7fc00000;
 const OUT_OF_RANGE_CONSTANT = 0x7fffffff;
+const CONSTANT_FILE_SIZE = 256;
 const OUTPUT_SCALES = [1, 2, 4, 0.5];
 
 export class AluClause {
@@ -103,6 +112,10 @@ export class AluClause {
         const gpr = this.indexed(wave, step, select, lane, channel, group.writtenBefore);
         words[own + lane] = words[rowOf(Math.max(gpr, 0), channel) + lane];
       }
+    } else if (this.kernel.isInConstantFile(select)) {
+      for (let at = 0; at < step.laneCount; at++) {
+        words[own + step.lanes[at]] = this.fromConstantFile(wave, step.unit, operand, step.lanes[at]);
+      }
     } else if (select >= Select.QueueA && select <= Select.QueueBPop) {
       const from = select === Select.QueueB || select === Select.QueueBPop ? LANES : 0;
       if (wave.ldsQueue.length > 0) words.set(wave.ldsQueue[0].subarray(from, from + LANES), own);
@@ -137,7 +150,7 @@ export class AluClause {
 
   private uniform(wave: Wave, unit: Unit, operand: Source): number {
     const select = selectOf(operand);
-    if (windowOf(select) >= 0) return this.constant(wave, unit, operand);
+    if (this.kernel.windowOf(select) >= 0) return this.fromCache(wave, unit, operand);
     switch (select as Select) {
       case Select.Zero:
       case Select.OneDoubleLow:
@@ -181,26 +194,35 @@ export class AluClause {
     }
   }
 
-  private constant(wave: Wave, { address }: Unit, operand: Source): number {
-    const { bank, line, indexMode, mode } = this.windows[windowOf(selectOf(operand))];
+  private fromCache(wave: Wave, { address }: Unit, operand: Source): number {
+    const { bank, line, indexMode, mode } = this.windows[this.kernel.windowOf(selectOf(operand))];
     if (indexMode !== 0) throw this.kernel.fault(address, "the emulator does not support indexed constant buffers");
-    if (bank !== ARGUMENT_BANK) throw this.kernel.fault(address, `nothing is bound to constant buffer ${bank}`);
     let index = operand & 31;
     if ((operand & SourceBit.Relative) !== 0) {
       index += wave.loopIndexAt(address);
       if (index >= (mode === (KCacheMode.OneLine as number) ? 16 : 32)) return OUT_OF_RANGE_CONSTANT;
     }
     const first = line + (mode === (KCacheMode.LoopIndexed as number) ? wave.loopIndexAt(address) >> 4 : 0);
-    const word = 4 * (16 * first + index) + channelOf(operand);
-    const { kernarg } = wave.device;
-    if (4 * word < kernarg.size) return kernarg.words[word];
-    this.kernel.violate(address, `constant ${word >> 2} is beyond the kernel's arguments`);
-    return 0;
+    return readConstant(wave, address, bank, 4 * (16 * first + index) + channelOf(operand));
+  }
+
+  /** Sections 4.6.1 and 4.6.3 of the R600 manual. The file holds the start of constant buffer 0. */
+  private fromConstantFile(wave: Wave, { instruction, address }: Unit, operand: Source, lane: number): number {
+    const { indexMode } = instruction;
+    let index = selectOf(operand) - CONSTANT_FILE;
+    if ((operand & SourceBit.Relative) !== 0) {
+      index +=
+        indexMode === IndexMode.Loop ? wave.loopIndexAt(address) : wave.words[Row.Address + indexMode * LANES + lane];
+    }
+    if (index < 0 || index >= CONSTANT_FILE_SIZE) return OUT_OF_RANGE_CONSTANT;
+    return readConstant(wave, address, 0, 4 * index + channelOf(operand));
   }
 
   private compute(wave: Wave, group: Group, step: Step): void {
     if (step.wide !== undefined) return this.computeWide(wave, group, step, step.wide);
     if (step.operation === undefined) return runLds(wave, step.unit, step.rows, step.lanes, step.laneCount);
+
+    if (step.limitsAngle) this.checkAngles(wave, step);
 
     const { compute, takesFloats, givesFloat, neighbour } = step.operation;
     if (neighbour !== 0) {
@@ -232,6 +254,23 @@ export class AluClause {
     }
   }
 
+  private checkAngles(wave: Wave, { unit, rows, lanes, laneCount }: Step): void {
+    for (let at = 0; at < laneCount; at++) {
+      const angle = wave.floats[rows[0] + lanes[at]];
+      if (Math.abs(angle) > Math.fround(Math.PI)) {
+        this.kernel.violate(unit.address, `${unit.row.names[0]} of ${angle} is outside its domain, -pi to pi`);
+      }
+    }
+  }
+
+  /** `CUBE` is defined only for ZZXY and YXZZ of one vector. Each may come from anywhere, so the values are compared. */
+  private checkCubeSources(unit: Unit): void {
+    const [z0, y0, , z1, x0, , x1, z2, , y1, z3] = this.wideSources;
+    if (x0 !== x1 || y0 !== y1 || z0 !== z1 || z0 !== z2 || z0 !== z3) {
+      this.kernel.violate(unit.address, "the sources of CUBE are not ZZXY and YXZZ of one vector");
+    }
+  }
+
   /** The operation's first slot computes for all of them. */
   private computeWide(wave: Wave, group: Group, step: Step, operation: WideOperation): void {
     const first = step.unit.index;
@@ -243,6 +282,7 @@ export class AluClause {
       for (let source = 0; source < 3 * parts.length; source++) {
         this.wideSources[source] = words[(parts[Math.floor(source / 3)]?.rows[source % 3] ?? 0) + lane];
       }
+      if (step.unit.row.op === AluOp.CUBE) this.checkCubeSources(step.unit);
       operation(this.wideSources, this.wideResults, group.flush);
       for (let slot = 0; slot < parts.length; slot++) {
         if (parts[slot]?.wide !== operation) continue;
@@ -258,6 +298,9 @@ export class AluClause {
     const { lanes, laneCount, result, forward, writes } = step;
     const { dstGpr, dstChannel, dstRelative, updatePredicate, updateExecMask } = step.unit.instruction;
     if (updatePredicate || updateExecMask) this.updatePredicate(wave, step);
+    for (let at = 0; step.kills && at < laneCount; at++) {
+      if (words[result + lanes[at]] !== 0) wave.valid[lanes[at]] = 0;
+    }
     if (step.modifiesOutput) this.modifyOutput(wave, step, group.flush);
     for (let at = 0; at < laneCount; at++) {
       const lane = lanes[at];
@@ -272,7 +315,8 @@ export class AluClause {
   private updatePredicate(wave: Wave, { unit, lanes, laneCount, result }: Step): void {
     const { updatePredicate, updateExecMask, outputModifier } = unit.instruction;
     const op: ExecMaskOp = this.isCayman ? outputModifier : ExecMaskOp.Deactivate;
-    if (updateExecMask && op === ExecMaskOp.Kill) throw this.kernel.fault(unit.address, "only a pixel shader can kill");
+    if (updateExecMask && op === ExecMaskOp.Kill)
+      throw this.kernel.fault(unit.address, "the emulator does not support EXEC:KILL");
     const off =
       op === ExecMaskOp.Break
         ? LaneState.Broken

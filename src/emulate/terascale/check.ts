@@ -9,7 +9,6 @@ import { CfKind, CfOp } from "../../isa/terascale/cf-table.ts";
 import { FetchKind, FetchOp } from "../../isa/terascale/fetch-table.ts";
 import {
   type AluGroup,
-  type AluInstruction,
   type CfInstruction,
   IndexMode,
   KCacheMode,
@@ -20,10 +19,11 @@ import {
 import { channelOf, isGpr, Select, selectOf, type Source, SourceBit } from "../../isa/terascale/source.ts";
 import { Generation } from "../../target/chips.ts";
 import { FIRST_CLAUSE_TEMPORARY } from "../../target/terascale-abi.ts";
+import { checkConstantMode, checkForStage } from "./check-shader.ts";
 import type { ConstantWindow, Kernel } from "./kernel.ts";
-import { assignUnits, onlyTrans, spanOf, TRANS, type Unit } from "./units.ts";
+import { addressChannelOf, assignUnits, onlyTrans, spanOf, TRANS, type Unit } from "./units.ts";
 
-const MAX_FETCHES = 16;
+const SAMPLERS = 18;
 /** Section 4.9.2 offers this register for dropping the result of an operation that has no write mask. */
 const DISCARD_GPR = 123;
 
@@ -38,9 +38,11 @@ export function checkKernel(kernel: Kernel): void {
   kernel.program.forEach((instruction, address) => {
     if (instruction === undefined) return;
     const { kind } = kernel.isa.cfRow(instruction);
+    checkForStage(kernel, address, instruction);
     if (instruction.groups !== null)
       new ClauseChecker(kernel, kernel.windowsOf(address)).check(instruction, instruction.groups);
     else if (kind === CfKind.Fetch) checkFetchClause(kernel, address, instruction);
+    else if (kind === CfKind.Export) checkDeclared(kernel, address, instruction.gpr + instruction.burst);
     else if (kind === CfKind.Memory || kind === CfKind.Rat) {
       checkDeclared(kernel, address, instruction.gpr + instruction.burst);
       if ((instruction.type & WriteType.Indexed) !== 0) checkDeclared(kernel, address, instruction.indexGpr);
@@ -48,6 +50,7 @@ export function checkKernel(kernel: Kernel): void {
       kernel.violate(address, "ALU_EXTENDED is not followed by an ALU clause");
     }
   });
+  checkConstantMode(kernel);
 }
 
 function checkDeclared(kernel: Kernel, slot: number, gpr: number): void {
@@ -58,26 +61,26 @@ function checkDeclared(kernel: Kernel, slot: number, gpr: number): void {
 function checkFetchClause(kernel: Kernel, address: number, clause: CfInstruction): void {
   const fetches = clause.fetches ?? [];
   const byVertexCache = clause.op === CfOp.VTX || clause.op === CfOp.VTX_ACK;
-  if (fetches.length > MAX_FETCHES)
-    kernel.violate(address, `a clause of ${fetches.length} fetches; the most is ${MAX_FETCHES}`);
+  const forVertices = byVertexCache || clause.op === CfOp.VTX_TC || clause.op === CfOp.VTX_TC_ACK;
+  const most = kernel.target.generation === Generation.R600 ? 8 : 16;
+  if (fetches.length > most) kernel.violate(address, `a clause of ${fetches.length} fetches; the most is ${most}`);
   if (clause.address % 2 !== 0) kernel.violate(address, "a fetch clause must be aligned to 16 bytes");
   if (byVertexCache && !kernel.target.features.hasVertexCache) kernel.violate(address, "this chip has no vertex cache");
   const written = new Set<number>();
   fetches.forEach((fetch, index) => {
     const slot = clause.address + 2 * index;
     const { kind, names } = kernel.isa.fetchRow(fetch);
-    if (
-      (kind === FetchKind.GlobalShare) !== (clause.op === CfOp.GDS) ||
-      (kind === FetchKind.Texture && byVertexCache)
-    ) {
+    if ((kind === FetchKind.GlobalShare) !== (clause.op === CfOp.GDS) || (kind === FetchKind.Texture && forVertices)) {
       kernel.violate(slot, `${names[0]} cannot be in this kind of clause`);
     }
     if (fetch.op !== FetchOp.MEM_RD_SCRATCH || fetch.indexed === 1) {
       checkDeclared(kernel, slot, fetch.srcGpr);
-      if (written.has(4 * fetch.srcGpr + pickOf(fetch.srcSwizzle, 0))) {
+      const picks = (kind === FetchKind.Texture ? [0, 1, 2, 3] : [0]).map((at) => pickOf(fetch.srcSwizzle, at));
+      if (picks.some((pick) => pick <= Pick.W && written.has(4 * fetch.srcGpr + pick))) {
         kernel.violate(slot, `the address in T${fetch.srcGpr} comes from an earlier fetch of the same clause`);
       }
     }
+    if (fetch.sampler >= SAMPLERS) kernel.violate(slot, `there is no sampler ${fetch.sampler}`);
     checkDeclared(kernel, slot, fetch.dstGpr + fetch.burst);
     for (let element = 0; element < 4 * (fetch.burst + 1); element++) {
       if (pickOf(fetch.dstSwizzle, element & 3) !== Pick.Masked) written.add(4 * fetch.dstGpr + element);
@@ -101,25 +104,20 @@ const TRANS_READS = [
   [2, 2, 1],
 ];
 
-/** Which of the clause's windows a selector reads; -1 for what is no cached constant. */
-export function windowOf(select: number): number {
-  if (select >= 128 && select < 192) return (select - 128) >> 5;
-  return select >= 256 && select < 320 ? 2 + ((select - 256) >> 5) : -1;
-}
-
 /** Follows what lives only as long as one ALU clause. */
 class ClauseChecker {
   /** A bit for each unit whose result is in PV or PS. */
   private previous = 0;
   /** A bit for each channel of each clause temporary that has been written. */
   private temporaries = 0;
-  private addressLoaded = false;
+  /** A bit for each channel of the address register that has been loaded. */
+  private addressLoaded = 0;
   /** For each entry of the LDS output queues, how many results it has. */
   private readonly queue: number[] = [];
 
   // Within one group
   private ports: (number | undefined)[] = [];
-  private constantPairs = new Set<number>();
+  private constantReads = new Set<number>();
   private queueReads = new Set<"peek" | "pop">();
 
   constructor(
@@ -127,16 +125,23 @@ class ClauseChecker {
     private readonly windows: readonly ConstantWindow[],
   ) {}
 
+  private get readsSingleConstants(): boolean {
+    return this.kernel.target.generation === Generation.R600;
+  }
+
   check(clause: CfInstruction, groups: readonly AluGroup[]): void {
     let address = clause.address;
     for (const group of groups) {
       const units = assignUnits(this.kernel, group.instructions, address);
       this.checkCompany(units, address);
       this.ports = [];
-      this.constantPairs.clear();
+      this.constantReads.clear();
       this.queueReads.clear();
       for (const unit of units) this.checkSources(unit);
-      if (this.constantPairs.size > 2) this.kernel.violate(address, "the group reads more than two pairs of constants");
+      if (this.constantReads.size > (this.readsSingleConstants ? 4 : 2)) {
+        const most = this.readsSingleConstants ? "four" : "two pairs of";
+        this.kernel.violate(address, `the group reads more than ${most} constants`);
+      }
       if (this.queueReads.size > 1) this.kernel.violate(address, "the group both pops the LDS queue and leaves it");
       if (this.queueReads.has("pop")) this.queue.shift();
       this.previous = 0;
@@ -156,19 +161,24 @@ class ClauseChecker {
       kernel.violate(address, "the group's instructions are not in the order of their slots");
     }
     if (count(AluFlag.Predicate | AluFlag.Kill) > 1) kernel.violate(address, "two predicate operations in one group");
-    if (count(AluFlag.Address) > 1) kernel.violate(address, "two MOVA operations in one group");
+    if (count(AluFlag.Address) > 1 && !kernel.isEarly) kernel.violate(address, "two MOVA operations in one group");
     if (units.filter((unit) => unit.row.op === AluOp.LDS_IDX_OP).length > 1) {
       kernel.violate(address, "two LDS operations in one group");
     }
+    let channels = 0;
     for (const unit of units) {
       this.checkOperation(unit);
       this.checkSpan(unit, units);
-      if (!this.indexesByAddress(unit.instruction)) continue;
+      const needed = this.addressChannelsRead(unit);
+      if (needed === 0) continue;
+      channels |= 1 << unit.instruction.indexMode;
       if (count(AluFlag.Address) > 0)
         kernel.violate(unit.address, "the address register is used in the group that loads it");
-      else if (!this.addressLoaded)
+      else if ((needed & ~this.addressLoaded) !== 0)
         kernel.violate(unit.address, "the address register has not been loaded in this clause");
     }
+    if ((channels & (channels - 1)) !== 0)
+      kernel.violate(address, "the group uses two channels of the address register");
   }
 
   private checkOperation({ instruction, row, address }: Unit): void {
@@ -196,9 +206,14 @@ class ClauseChecker {
     const parts = units.filter((each) => each.row === row && each.index >= first && each.index < first + span);
     if (parts.length < span) this.kernel.violate(address, `${row.names[0]} must be in ${span} slots of its group`);
     const double = (row.flags & AluFlag.Double) !== 0;
-    const lowWords = double && !onlyTrans(row) && index === first + span - 1;
+    const { clamp, outputModifier } = parts[0]?.instruction ?? instruction;
+    const reduces = !double && !onlyTrans(this.kernel, row);
+    if (reduces && (instruction.clamp !== clamp || instruction.outputModifier !== outputModifier)) {
+      this.kernel.violate(address, `the slots of ${row.names[0]} disagree on its output modifiers`);
+    }
+    const lowWords = double && !onlyTrans(this.kernel, row) && index === first + span - 1;
     const { src0, src1, src2 } = parts[0]?.instruction ?? instruction;
-    const repeats = onlyTrans(row) || (double && span === 4 && row.sources > 1 && !lowWords);
+    const repeats = onlyTrans(this.kernel, row) || (double && span === 4 && row.sources > 1 && !lowWords);
     if (repeats && (instruction.src0 !== src0 || instruction.src1 !== src1 || instruction.src2 !== src2)) {
       this.kernel.violate(address, `the slots of ${row.names[0]} disagree on its sources`);
     }
@@ -210,8 +225,15 @@ class ClauseChecker {
     }
   }
 
-  private indexesByAddress({ src0, src1, src2, dstRelative, indexMode }: AluInstruction): boolean {
-    return indexMode === IndexMode.ArX && (dstRelative || ((src0 | src1 | src2) & SourceBit.Relative) !== 0);
+  /** Table 4.2 of the R600 manual: only the constant file heeds the channel that the index mode names. */
+  private addressChannelsRead({ instruction, sources }: Unit): number {
+    if (instruction.indexMode > IndexMode.ArW) return 0;
+    let channels = instruction.dstRelative ? 1 : 0;
+    for (const operand of sources) {
+      if ((operand & SourceBit.Relative) === 0) continue;
+      channels |= this.kernel.isInConstantFile(selectOf(operand)) ? 1 << instruction.indexMode : 1;
+    }
+    return channels;
   }
 
   /** Sections 4.7.2 and 4.7.4 to 4.7.9. */
@@ -221,7 +243,8 @@ class ClauseChecker {
     const trans = unit.index === TRANS;
     const cycles = (trans ? TRANS_READS : VECTOR_READS).at(instruction.bankSwizzle);
     if (cycles === undefined) return kernel.violate(address, "the transcendental slot has no such bank swizzle");
-    const isConstant = (select: number): boolean => windowOf(select) >= 0 || (select >= 244 && select <= 253);
+    const isConstant = (select: number): boolean =>
+      kernel.windowOf(select) >= 0 || kernel.isInConstantFile(select) || (select >= 244 && select <= 253);
     const busyCycles = trans ? sources.filter((operand) => isConstant(selectOf(operand))).length : 0;
     if (busyCycles > 2) kernel.violate(address, "the transcendental slot reads three constants");
 
@@ -243,8 +266,11 @@ class ClauseChecker {
         this.checkRegister(operand, address);
         const shared = !trans && position === 1 && ((operand ^ sources[0]) & 0xfff) === 0;
         if (!shared) this.reservePort(operand, cycles[position], address);
-      } else if (windowOf(select) >= 0) {
-        this.checkConstant(operand, unit);
+      } else if (kernel.windowOf(select) >= 0 || kernel.isInConstantFile(select)) {
+        if (!kernel.isInConstantFile(select)) this.checkCachedConstant(operand, unit);
+        this.constantReads.add(4 * (operand & 0x3ff) + (channelOf(operand) >> (this.readsSingleConstants ? 0 : 1)));
+      } else if (kernel.isEarly && select < Select.OneDoubleLow) {
+        throw kernel.fault(address, `${kernel.target.chip.name} has no source ${select}`);
       } else if (select >= Select.QueueA && select <= Select.QueueBPop) {
         const fromB = select === Select.QueueB || select === Select.QueueBPop;
         if ((this.queue[0] ?? 0) < (fromB ? 2 : 1)) kernel.violate(address, `LDS queue ${fromB ? "B" : "A"} is empty`);
@@ -279,27 +305,29 @@ class ClauseChecker {
     return gpr >= Math.max(FIRST_CLAUSE_TEMPORARY, this.kernel.declared.gprs);
   }
 
-  private checkConstant(operand: Source, { instruction, address }: Unit): void {
+  private checkCachedConstant(operand: Source, { instruction, address }: Unit): void {
     const select = selectOf(operand);
-    const mode: KCacheMode = this.windows[windowOf(select)].mode;
+    const set = this.kernel.windowOf(select);
+    const mode: KCacheMode = this.windows[set].mode;
     const locked = mode === KCacheMode.None ? 0 : mode === KCacheMode.OneLine ? 16 : 32;
     if ((select & 31) >= locked) {
-      this.kernel.violate(address, `KC${windowOf(select)}[${select & 31}] is outside the lines that the clause locks`);
+      this.kernel.violate(address, `KC${set}[${select & 31}] is outside the lines that the clause locks`);
     }
     if ((operand & SourceBit.Relative) !== 0 && instruction.indexMode !== IndexMode.Loop) {
       this.kernel.violate(address, "a cached constant can be indexed only by the loop index");
     }
-    this.constantPairs.add(2 * (operand & 0x3ff) + (channelOf(operand) >> 1));
   }
 
-  private noteResult({ instruction, row, index, address }: Unit): void {
+  private noteResult(unit: Unit): void {
+    const { instruction, row, index, address } = unit;
     const { dstGpr, dstChannel, dstRelative } = instruction;
     if (row.op === AluOp.LDS_IDX_OP) {
       const results = this.kernel.isa.share[instruction.ldsOp]?.results ?? 0;
       if (results > 0) this.queue.push(results);
-    } else if (row.op === AluOp.MOVA_INT) {
-      this.addressLoaded ||= this.kernel.target.generation !== Generation.Cayman || dstGpr === 0;
-      if (instruction.write) this.kernel.violate(address, "what MOVA_INT writes to a register is undefined");
+    } else if ((row.flags & AluFlag.Address) !== 0) {
+      const toIndexRegister = this.kernel.target.generation === Generation.Cayman && dstGpr !== 0;
+      if (!toIndexRegister) this.addressLoaded |= 1 << addressChannelOf(this.kernel, unit);
+      if (instruction.write) this.kernel.violate(address, `what ${row.names[0]} writes to a register is undefined`);
     } else if (row.op !== AluOp.NOP && row.op !== AluOp.GROUP_BARRIER && row.op !== AluOp.SET_MODE) {
       this.previous |= 1 << index;
       if (!instruction.write || (row.sources === 3 && dstGpr === DISCARD_GPR)) return;

@@ -3,12 +3,15 @@
  * the Evergreen manual). The manual says in places that `JUMP` and `ELSE` pop first; they pop only when they jump, as
  * its table 3.7 has it for `JUMP` and as every compiler's code needs.
  */
-import { CfOp } from "../../isa/terascale/cf-table.ts";
+import { CfKind, CfOp } from "../../isa/terascale/cf-table.ts";
+import { FetchKind } from "../../isa/terascale/fetch-table.ts";
 import type { CfInstruction } from "../../isa/terascale/program.ts";
 import { Generation } from "../../target/chips.ts";
 import { AluClause } from "./alu.ts";
+import { runExport, writeStream } from "./exports.ts";
 import type { Kernel } from "./kernel.ts";
-import { runFetch, writeRat, writeScratch } from "./memory.ts";
+import { accessScratch, runFetch, writeRat } from "./memory.ts";
+import { runTextureFetch } from "./textures.ts";
 import { type Frame, FrameKind, LaneState, type Wave } from "./wave.ts";
 
 export const enum Stop {
@@ -39,7 +42,8 @@ export class Sequencer {
         wave.address++;
       } else {
         wave.address++;
-        this.step(wave, instruction, at);
+        if (instruction.wholeQuadMode + instruction.validPixelMode === 0) this.step(wave, instruction, at);
+        else this.stepInPixelMode(wave, instruction, at);
       }
       if (instruction.endOfProgram === 1 || instruction.op === CfOp.END) {
         if (wave.stack.length > 0) this.kernel.violate(at, "the program ends with entries left on the stack");
@@ -49,7 +53,7 @@ export class Sequencer {
     }
   }
 
-  private runAlu(wave: Wave, { op }: CfInstruction, at: number): boolean {
+  private runAlu(wave: Wave, { op, wholeQuadMode }: CfInstruction, at: number): boolean {
     if (wave.nextGroup < 0) {
       if (op === CfOp.ALU_REACTIVATE_BEFORE)
         throw this.kernel.fault(at, "the emulator does not support ALU_REACTIVATE_BEFORE");
@@ -57,20 +61,59 @@ export class Sequencer {
         this.push(wave, at, FrameKind.Push);
         this.checkPushErrata(wave, at);
       }
+      if (wholeQuadMode === 1 || op === CfOp.ALU_VALID_PIXEL_MODE) {
+        wave.chooseLanes(wholeQuadMode === 1, op === CfOp.ALU_VALID_PIXEL_MODE);
+      }
     }
     if (wave.activeCount > 0) {
       if (!(this.clauses[at] ??= new AluClause(this.kernel, this.kernel.program[at]!, at)).run(wave)) return false;
       const leaves = op === CfOp.ALU_BREAK ? LaneState.Broken : op === CfOp.ALU_CONTINUE ? LaneState.Continued : null;
       for (let turn = 0; turn < wave.activeCount; turn++) {
-        const next: LaneState = wave.nextStates[wave.active[turn]];
-        wave.states[wave.active[turn]] = next === LaneState.Active ? next : (leaves ?? next);
+        const lane = wave.active[turn];
+        const next: LaneState = wave.nextStates[lane];
+        if (next !== LaneState.Active && wave.states[lane] === (LaneState.Active as number))
+          wave.states[lane] = leaves ?? next;
       }
-      wave.findActive();
     }
+    wave.findActive();
     if (op === CfOp.ALU_POP_AFTER) this.pop(wave, at, 1);
     else if (op === CfOp.ALU_POP2_AFTER) this.pop(wave, at, 2);
     else if (op === CfOp.ALU_ELSE_AFTER) this.invert(wave, at);
     return true;
+  }
+
+  /** Section 3.6.2: the modes last for one instruction, unless it is a branch. */
+  private stepInPixelMode(wave: Wave, instruction: CfInstruction, at: number): void {
+    const { kind, names } = this.kernel.isa.cfRow(instruction);
+    if (kind !== CfKind.Branch) {
+      wave.chooseLanes(instruction.wholeQuadMode === 1, instruction.validPixelMode === 1);
+      this.step(wave, instruction, at);
+    } else if (instruction.wholeQuadMode === 1) {
+      throw this.kernel.fault(at, `the emulator does not support whole quad mode on ${names[0]}`);
+    } else {
+      const popsFirst = instruction.op === CfOp.POP;
+      if (popsFirst) this.step(wave, instruction, at);
+      // They must stay off to the end of any loop, which could otherwise wait for them.
+      for (let lane = 0; lane < wave.states.length; lane++)
+        if (wave.valid[lane] === 0) wave.states[lane] = LaneState.Broken;
+      wave.findActive();
+      if (!popsFirst) this.step(wave, instruction, at);
+    }
+    wave.findActive();
+  }
+
+  private runFetches(wave: Wave, { fetches, address, count }: CfInstruction): void {
+    wave.textureStateSet = 0;
+    fetches?.forEach((fetch, index) => {
+      const run = this.kernel.isa.fetchRow(fetch).kind === FetchKind.Texture ? runTextureFetch : runFetch;
+      if (fetch.wholeQuad === 0) return run(wave, fetch, address + 2 * index);
+      const clauseLanes = wave.active.slice(0, wave.activeCount);
+      wave.chooseLanes(true, false);
+      run(wave, fetch, address + 2 * index);
+      wave.active.set(clauseLanes);
+      wave.activeCount = clauseLanes.length;
+    });
+    wave.device.issued += count + 1;
   }
 
   private step(wave: Wave, instruction: CfInstruction, at: number): void {
@@ -91,16 +134,25 @@ export class Sequencer {
         return;
       case CfOp.TEX:
       case CfOp.VTX:
+      case CfOp.VTX_TC:
       case CfOp.GDS:
-        if (wave.activeCount === 0) return;
-        instruction.fetches?.forEach((fetch, index) => runFetch(wave, fetch, address + 2 * index));
-        wave.device.issued += instruction.count + 1;
+        return wave.activeCount === 0 ? undefined : this.runFetches(wave, instruction);
+      case CfOp.EXPORT:
+      case CfOp.EXPORT_DONE:
+        return runExport(wave, instruction, at);
+      case CfOp.KILL:
+        for (let turn = 0; turn < wave.activeCount; turn++) wave.valid[wave.active[turn]] = 0;
+        return;
+      case CfOp.CALL_FS:
+        this.push(wave, at, FrameKind.Call);
+        wave.device.shader?.loadInputs(wave, 1);
+        wave.stack.pop();
         return;
       case CfOp.MEM_RAT:
       case CfOp.MEM_RAT_CACHELESS:
         return writeRat(wave, instruction, at);
       case CfOp.MEM_SCRATCH:
-        return writeScratch(wave, instruction, at);
+        return accessScratch(wave, instruction, at);
       case CfOp.WAIT_ACK:
         wave.acknowledgementsReceived = Math.max(wave.acknowledgementsReceived, wave.acknowledgementsAsked - address);
         return;
@@ -134,6 +186,7 @@ export class Sequencer {
         wave.stack.pop();
         return;
       default:
+        if (op >= CfOp.MEM_STREAM0 && op <= CfOp.MEM_STREAM0_BUF3) return writeStream(wave, instruction, at);
         throw kernel.fault(at, `the emulator does not support ${kernel.isa.cfRow(instruction).names[0]}`);
     }
   }
@@ -158,7 +211,7 @@ export class Sequencer {
     if (wave.stack.length > MAX_FRAMES) throw kernel.fault(at, "the stack grows without end");
     // Section 3.6.5. A push also reserves room for the current masks: as much as Mesa has found to be needed.
     const pushes = wave.stack.some((frame) => frame.kind === FrameKind.Push);
-    const reserved = !pushes ? 0 : kernel.target.generation === Generation.Cayman ? 2 : 1;
+    const reserved = !pushes ? 0 : kernel.target.generation === Generation.Evergreen ? 1 : 2;
     const needed = Math.ceil((this.depthOf(wave) + reserved) / 4);
     if (needed > kernel.declared.stackEntries) {
       kernel.violate(at, `the stack needs ${needed} entries, and ${kernel.declared.stackEntries} are declared`);

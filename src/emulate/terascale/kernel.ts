@@ -1,14 +1,18 @@
-/** A kernel as the emulator runs it: decoded once, checked once, and shared by all its launches. */
+/** A kernel or a shader as the emulator runs it: decoded once, checked once, and shared by all its launches. */
 import { CfKind, CfOp } from "../../isa/terascale/cf-table.ts";
 import { decoderFor, wordsOf } from "../../isa/terascale/decode.ts";
 import { teraScaleIsa, type TeraScaleIsa } from "../../isa/terascale/isa.ts";
 import type { AluGroup, CfInstruction, FetchInstruction } from "../../isa/terascale/program.ts";
+import { CONSTANT_FILE } from "../../isa/terascale/source.ts";
 import { LaunchFault } from "../../launch/launch.ts";
+import { Generation } from "../../target/chips.ts";
 import type { Target } from "../../target/target.ts";
 import type { EmulatorOptions } from "../options.ts";
 
 /** What `.AMDGPU.config` declares. */
 export interface Declared {
+  readonly stage: "kernel" | "vertex" | "pixel";
+  readonly killEnabled: boolean;
   readonly gprs: number;
   readonly stackEntries: number;
   readonly ldsBytes: number;
@@ -26,6 +30,8 @@ export interface ConstantWindow {
 
 export class Kernel {
   readonly isa: TeraScaleIsa;
+  /** R600 or R700, which share a numbering of opcodes and have a constant file. */
+  readonly isEarly: boolean;
   /** With their clauses. Decoded as far as control can reach. */
   readonly program: (CfInstruction | undefined)[] = [];
   private readonly words: Int32Array;
@@ -39,6 +45,7 @@ export class Kernel {
     readonly options: EmulatorOptions,
   ) {
     this.isa = teraScaleIsa(target.generation);
+    this.isEarly = target.generation < Generation.Evergreen;
     this.words = wordsOf(code);
     for (const pending = [0]; pending.length > 0;) this.decodeFrom(pending.pop()!, pending);
   }
@@ -53,6 +60,16 @@ export class Kernel {
     if (this.options.lenient !== true) throw this.fault(slot, message);
     if (!this.warned.has(slot)) this.options.onWarning?.(this.fault(slot, message).message);
     this.warned.add(slot);
+  }
+
+  /** Which of a clause's windows a selector reads; -1 for what is no cached constant. */
+  windowOf(select: number): number {
+    if (select >= 128 && select < 192) return (select - 128) >> 5;
+    return !this.isEarly && select >= 256 && select < 320 ? 2 + ((select - 256) >> 5) : -1;
+  }
+
+  isInConstantFile(select: number): boolean {
+    return this.isEarly && select >= CONSTANT_FILE;
   }
 
   windowsOf(address: number): ConstantWindow[] {
@@ -77,7 +94,7 @@ export class Kernel {
 
   private decodeFrom(start: number, pending: number[]): void {
     for (let address = start; this.program[address] === undefined; address++) {
-      if (2 * address >= this.words.length) throw this.fault(address, "control runs past the end of the kernel");
+      if (2 * address >= this.words.length) throw this.fault(address, "control runs past the end of the program");
       const instruction = decoderFor(this.isa).controlFlow(this.words, 2 * address);
       if (instruction === null) throw this.fault(address, "this is no control-flow instruction");
       this.program[address] = instruction;
@@ -91,7 +108,7 @@ export class Kernel {
 
   private decodeGroups({ address, count }: CfInstruction): AluGroup[] {
     const end = address + count + 1;
-    if (2 * end > this.words.length) throw this.fault(address, "an ALU clause runs past the end of the kernel");
+    if (2 * end > this.words.length) throw this.fault(address, "an ALU clause runs past the end of the program");
     const decoder = decoderFor(this.isa);
     const groups: AluGroup[] = [];
     for (let slot = address; slot < end; slot += groups[groups.length - 1].slotCount) {

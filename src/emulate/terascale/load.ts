@@ -46,13 +46,17 @@ export function loadSections(object: ObjectFile, host: Host): (Region | null)[] 
   return regions;
 }
 
-/** A kernel's symbol, and what its group of `.AMDGPU.config` declares. */
-export function findKernel(object: ObjectFile, name: string): { symbol: ObjectSymbol; declared: Declared } {
+/** A kernel's or a shader's symbol, and what its group of `.AMDGPU.config` declares. */
+export function findKernel(
+  object: ObjectFile,
+  name: string,
+  isShader: boolean,
+): { symbol: ObjectSymbol; declared: Declared } {
   const functions = object.symbols.filter((each) => each.type === SymbolType.Function && each.section >= 0);
   const symbol = functions.find((each) => each.name === name);
   if (symbol === undefined) {
     throw new LaunchFault(
-      `there is no kernel '${name}'${didYouMean(
+      `there is no ${isShader ? "shader" : "kernel"} '${name}'${didYouMean(
         name,
         functions.map((each) => each.name),
       )}`,
@@ -60,15 +64,27 @@ export function findKernel(object: ObjectFile, name: string): { symbol: ObjectSy
   }
   // Aliases share their code and its settings.
   const earlier = new Set(functions.map((each) => each.value).filter((value) => value < symbol.value));
-  const config = readConfigs(object).at(earlier.size);
-  if (config?.SQ_PGM_RESOURCES_LS === undefined) {
-    throw new LaunchFault(`${CONFIG_SECTION} has no SQ_PGM_RESOURCES_LS for '${name}', so it is no kernel`);
+  const config = readConfigs(object).at(earlier.size) ?? {};
+  const pixel = config.SQ_PGM_RESOURCES_PS ?? config.SQ_PGM_RESOURCES_PS_R600;
+  const vertex = config.SQ_PGM_RESOURCES_VS ?? config.SQ_PGM_RESOURCES_VS_R600;
+  const resources = isShader ? (pixel ?? vertex) : config.SQ_PGM_RESOURCES_LS;
+  if (resources === undefined) {
+    const [register, kind] = isShader ? ["PS or _VS", "vertex or pixel shader"] : ["LS", "kernel"];
+    throw new LaunchFault(`${CONFIG_SECTION} has no SQ_PGM_RESOURCES_${register} for '${name}', so it is no ${kind}`);
   }
-  const declared = {
-    gprs: configField(config.SQ_PGM_RESOURCES_LS, CONFIG_FIELDS.NUM_GPRS),
-    stackEntries: configField(config.SQ_PGM_RESOURCES_LS, CONFIG_FIELDS.STACK_SIZE),
+  const stage = !isShader ? "kernel" : pixel === undefined ? "vertex" : "pixel";
+  const scratchWords = {
+    kernel: config.SQ_LSTMP_RING_ITEMSIZE,
+    vertex: config.SQ_VSTMP_RING_ITEMSIZE ?? config.SQ_VSTMP_RING_ITEMSIZE_R600,
+    pixel: config.SQ_PSTMP_RING_ITEMSIZE ?? config.SQ_PSTMP_RING_ITEMSIZE_R600,
+  };
+  const declared: Declared = {
+    stage,
+    killEnabled: configField(config.DB_SHADER_CONTROL ?? 0, CONFIG_FIELDS.KILL_ENABLE) === 1,
+    gprs: configField(resources, CONFIG_FIELDS.NUM_GPRS),
+    stackEntries: configField(resources, CONFIG_FIELDS.STACK_SIZE),
     ldsBytes: 4 * (config.SQ_LDS_ALLOC ?? 0),
-    scratchWords: config.SQ_LSTMP_RING_ITEMSIZE ?? 0,
+    scratchWords: scratchWords[stage] ?? 0,
   };
   return { symbol, declared };
 }

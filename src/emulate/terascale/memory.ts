@@ -1,5 +1,5 @@
 /**
- * Fetches, and writes to global and scratch memory. A write takes effect at once, but one to scratch or to the atomic
+ * Fetches from buffers, and writes to global and scratch memory. A write takes effect at once, but one to scratch or to the atomic
  * return buffer may be read only after a `WAIT_ACK` has covered it.
  */
 import { CfOp } from "../../isa/terascale/cf-table.ts";
@@ -18,14 +18,16 @@ import {
 import { Channel } from "../../isa/terascale/source.ts";
 import { LaunchFault } from "../../launch/launch.ts";
 import { Generation } from "../../target/chips.ts";
-import { FetchBuffer, GLOBAL_RAT, WAVES_PER_ENGINE } from "../../target/terascale-abi.ts";
+import { ARGUMENT_BANK, FetchBuffer, GLOBAL_RAT, WAVES_PER_ENGINE } from "../../target/terascale-abi.ts";
 import { combine } from "./lds.ts";
-import { AcknowledgedMemory, type Device, LANES, NEVER, rowOf, type Wave } from "./wave.ts";
+import { AcknowledgedMemory, type BoundBuffer, type Device, LANES, NEVER, rowOf, type Wave } from "./wave.ts";
 
 const ONE_BITS = 0x3f800000;
+/** The formats of one to four floats. Each follows the format of as many words, and also moves bits unchanged. */
+const FLOAT_FORMATS = [14, 30, 48, 35];
 
 /** Gives a fault of the memory's, which knows no instruction, its place. */
-function placed(wave: Wave, slot: number, access: () => void): void {
+export function placed(wave: Wave, slot: number, access: () => void): void {
   try {
     access();
   } catch (error) {
@@ -37,7 +39,7 @@ function placed(wave: Wave, slot: number, access: () => void): void {
 }
 
 /** A register of a fetch or a write, which the loop index may move. */
-function registerAt(wave: Wave, slot: number, gpr: number, relative: number): number {
+export function registerAt(wave: Wave, slot: number, gpr: number, relative: number): number {
   const moved = relative === 0 ? gpr : gpr + wave.loopIndexAt(slot);
   if (relative === 0 || moved < wave.device.kernel.declared.gprs) return moved;
   throw wave.device.kernel.fault(slot, `the loop index moves T${gpr} beyond the declared registers`);
@@ -53,6 +55,7 @@ export function runFetch(wave: Wave, fetch: FetchInstruction, slot: number): voi
 /** The bytes in each element of a format and the number of elements; null for one that needs converting. */
 function shapeOf({ dataFormat, numberFormat }: FetchInstruction): readonly [number, number] | null {
   const format: DataFormat = dataFormat;
+  if (FLOAT_FORMATS.includes(dataFormat)) return [4, FLOAT_FORMATS.indexOf(dataFormat) + 1];
   if (numberFormat !== (NumberFormat.Integer as number)) return null;
   if (format === DataFormat.Bits8) return [1, 1];
   if (format === DataFormat.Bits8x2) return [1, 2];
@@ -66,12 +69,35 @@ function shapeOf({ dataFormat, numberFormat }: FetchInstruction): readonly [numb
   return format === DataFormat.Bits32x4 ? [4, 4] : null;
 }
 
-function deliver(wave: Wave, gpr: number, picks: number, lane: number, values: Int32Array): void {
+/** What one channel of an export or of a texture's address takes from a register. */
+export function pickedWord(wave: Wave, gpr: number, pick: Pick, lane: number): number {
+  return pick <= Pick.W ? wave.words[rowOf(gpr, pick) + lane] : pick === Pick.One ? ONE_BITS : 0;
+}
+
+export function deliver(wave: Wave, gpr: number, picks: number, lane: number, values: ArrayLike<number>): void {
   for (let channel = 0; channel < 4; channel++) {
     const pick = pickOf(picks, channel);
     if (pick === Pick.Masked) continue;
     wave.words[rowOf(gpr, channel) + lane] = pick <= Pick.W ? values[pick] : pick === Pick.One ? ONE_BITS : 0;
   }
+}
+
+/** One word of a constant buffer, as the cache or the constant file gives it. */
+export function readConstant({ device }: Wave, slot: number, bank: number, word: number): number {
+  const buffer = device.constants[bank];
+  if (buffer === undefined) throw device.kernel.fault(slot, `nothing is bound to constant buffer ${bank}`);
+  if (4 * word < buffer.size) return buffer.view.getInt32(4 * word, true);
+  device.kernel.violate(slot, `constant ${word >> 2} is beyond ${buffer.name}`);
+  return 0;
+}
+
+function bufferBoundTo({ shader, constants, text }: Device, buffer: FetchBuffer): BoundBuffer | null {
+  if (shader !== null) return constants[buffer] ?? null;
+  return buffer === FetchBuffer.Text
+    ? text
+    : buffer === FetchBuffer.Arguments
+      ? (constants[ARGUMENT_BANK] ?? null)
+      : null;
 }
 
 function readBuffer(wave: Wave, fetch: FetchInstruction, slot: number): void {
@@ -86,18 +112,20 @@ function readBuffer(wave: Wave, fetch: FetchInstruction, slot: number): void {
     fetch.structured |
     fetch.ldsRequest;
   if (shape === null || special !== 0 || fetch.fetchType !== (FetchType.NoIndexOffset as number)) {
-    throw kernel.fault(slot, "the emulator supports only fetches of whole integers, with no index offset");
+    throw kernel.fault(slot, "the emulator supports only fetches of whole integers and floats, with no index offset");
   }
   const [width, count] = shape;
-  const buffer: FetchBuffer = fetch.resource;
-  const bound = buffer === FetchBuffer.Text ? device.text : buffer === FetchBuffer.Arguments ? device.kernarg : null;
+  // A shader's fetch buffers are its constant buffers, in elements of 16 bytes.
+  const buffer: FetchBuffer | null = device.shader === null ? fetch.resource : null;
+  const stride = buffer === null ? 16 : 1;
+  const bound = bufferBoundTo(device, fetch.resource);
   if (bound === null && buffer !== FetchBuffer.Global && (buffer !== FetchBuffer.AtomicReturn || width * count !== 4)) {
     throw kernel.fault(slot, `nothing that suits this fetch is bound to fetch buffer ${fetch.resource}`);
   }
   const from = rowOf(registerAt(wave, slot, fetch.srcGpr, fetch.srcRelative), fetch.srcSwizzle);
   const to = registerAt(wave, slot, fetch.dstGpr, fetch.dstRelative);
   const unused = fetch.signed === 1 ? 32 - 8 * width : 0;
-  const values = Int32Array.of(0, 0, 0, 1);
+  const values = Int32Array.of(0, 0, 0, FLOAT_FORMATS.includes(fetch.dataFormat) ? ONE_BITS : 1);
   for (let turn = 0; turn < wave.activeCount; turn++) {
     const lane = wave.active[turn];
     const index = wave.words[from + lane] >>> 0;
@@ -111,13 +139,13 @@ function readBuffer(wave: Wave, fetch: FetchInstruction, slot: number): void {
       );
     } else {
       // The sum does not wrap, so a negative address cannot be mended by the offset.
-      const address = index + fetch.offset;
+      const address = index * stride + fetch.offset;
       // A fetch aligned to its whole size may be a narrower one widened, and cannot reach another page.
       const needed = address % (width * count) === 0 ? 1 : width * count;
       if (bound !== null && address + needed > bound.size)
         throw kernel.fault(slot, `offset ${address} is beyond ${bound.name}`);
-      const { view, base } = bound ?? device.memory.readable(address, needed);
-      for (let element = 0, at = bound === null ? address - base : address; element < count; element++, at += width) {
+      const { view, base } = bound === null ? device.memory.readable(address, needed) : { view: bound.view, base: 0 };
+      for (let element = 0, at = address - base; element < count; element++, at += width) {
         const raw = width === 4 ? view.getInt32(at, true) : width === 2 ? view.getUint16(at, true) : view.getUint8(at);
         values[element] = (raw << unused) >> unused;
       }
@@ -144,8 +172,11 @@ function readAcknowledged(wave: Wave, slot: number, memory: AcknowledgedMemory, 
 
 /** The acknowledgement that will cover a write. */
 function acknowledgementOf(wave: Wave, { type, mark }: CfInstruction): number {
+  const { isEarly, target } = wave.device.kernel;
+  // R600 keeps its memory instructions in order, and R700 has no MARK bit.
+  if (target.generation === Generation.R600) return 0;
   const own = (type & WriteType.Acknowledged) !== 0 ? ++wave.acknowledgementsAsked : wave.acknowledgementsAsked + 1;
-  return mark === 1 ? own : NEVER;
+  return (isEarly ? (type & WriteType.Acknowledged) !== 0 : mark === 1) ? own : NEVER;
 }
 
 /** Section 7.1. The place in the wave's scratch memory of a lane's element. `indexRow` is -1 without an index. */
@@ -192,7 +223,9 @@ function readScratch(wave: Wave, fetch: FetchInstruction, slot: number): void {
   }
 }
 
-export function writeScratch(wave: Wave, write: CfInstruction, slot: number): void {
+/** A write; or on R600, where later chips ask for an acknowledgement, a read of whole registers. */
+export function accessScratch(wave: Wave, write: CfInstruction, slot: number): void {
+  const reads = wave.device.kernel.target.generation === Generation.R600 && (write.type & WriteType.Acknowledged) !== 0;
   const readyAt = acknowledgementOf(wave, write);
   const indexRow = (write.type & WriteType.Indexed) === 0 ? -1 : rowOf(write.indexGpr, Channel.X);
   const from = registerAt(wave, slot, write.gpr, write.gprRelative);
@@ -201,7 +234,8 @@ export function writeScratch(wave: Wave, write: CfInstruction, slot: number): vo
     for (let step = 0; step <= write.burst; step++) {
       const place = scratchPlace(wave, slot, write, indexRow, step, lane);
       for (let channel = 0; channel < 4; channel++) {
-        if (((write.channelMask >> channel) & 1) === 0) continue;
+        if (reads) wave.words[rowOf(from + step, channel) + lane] = wave.scratch.words[place + channel];
+        if (reads || ((write.channelMask >> channel) & 1) === 0) continue;
         wave.scratch.words[place + channel] = wave.words[rowOf(from + step, channel) + lane];
         wave.scratch.readyAt[place + channel] = readyAt;
       }

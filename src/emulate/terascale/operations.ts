@@ -20,6 +20,8 @@ import {
   Rounding,
 } from "../../support/float.ts";
 import { scramble } from "../../support/random.ts";
+import { Generation } from "../../target/chips.ts";
+import type { Target } from "../../target/target.ts";
 
 export type LaneFunction = (a: number, b: number, c: number, lane: number) => number;
 
@@ -87,6 +89,10 @@ function toUint(value: number): number {
   return value > 0 ? Math.min(value, 0xffffffff) | 0 : 0;
 }
 
+function toAddress(index: number): number {
+  return index >= -256 && index <= 255 ? index : -256;
+}
+
 function multiplyHigh(a: number, b: number): number {
   const low = (a >>> 0) * (b & 0xffff);
   return Math.floor(((a >>> 0) * (b >>> 16) + Math.floor(low / 0x10000)) / 0x10000) | 0;
@@ -136,11 +142,22 @@ const singleOf = (word: number): number => f32FromBits(flushF32Bits(word));
 let operations: (Operation | undefined)[] | undefined;
 
 /** Undefined for what the emulator lacks, and for what is not a function of one slot's sources. */
-export function operationOf(op: AluOp, inTransSlot: boolean): Operation | undefined {
+export function operationOf(op: AluOp, inTransSlot: boolean, target: Target): Operation | undefined {
+  const usual = (operations ??= makeOperations())[op];
   // Only the vector units follow the rounding mode.
-  if (op === AluOp.FLT_TO_INT && inTransSlot)
-    return { compute: toInt, takesFloats: true, givesFloat: false, neighbour: 0 };
-  return (operations ??= makeOperations())[op];
+  const compute = op === AluOp.FLT_TO_INT && inTransSlot ? toInt : variantOnR600(op, target);
+  return usual === undefined || compute === undefined ? usual : { ...usual, compute };
+}
+
+/** Table 4.6 of the R600 manual: angles are radians, and until the RV670 a shift takes the whole of its count. */
+function variantOnR600(op: AluOp, { generation, chip }: Target): LaneFunction | undefined {
+  if (generation !== Generation.R600) return undefined;
+  if (op === AluOp.SIN) return Math.sin;
+  if (op === AluOp.COS) return Math.cos;
+  if (chip.name === "rv670") return undefined;
+  if (op === AluOp.LSHL_INT) return (a, b) => (b >>> 0 > 31 ? 0 : a << b);
+  if (op === AluOp.LSHR_INT) return (a, b) => (b >>> 0 > 31 ? 0 : a >>> b);
+  return op === AluOp.ASHR_INT ? (a, b) => a >> Math.min(b >>> 0, 31) : undefined;
 }
 
 function makeOperations(): (Operation | undefined)[] {
@@ -165,13 +182,35 @@ function makeOperations(): (Operation | undefined)[] {
   float(AluOp.RNDNE, roundEven);
   float(AluOp.FLOOR, Math.floor);
   word(AluOp.MOV, (a) => a);
-  float(AluOp.MULADD, (a, b, c) => rounded(legacyProduct(a, b)) + c);
-  float(AluOp.MULADD_M2, (a, b, c) => rounded(rounded(legacyProduct(a, b)) + c) * 2);
-  float(AluOp.MULADD_M4, (a, b, c) => rounded(rounded(legacyProduct(a, b)) + c) * 4);
-  float(AluOp.MULADD_D2, (a, b, c) => rounded(rounded(legacyProduct(a, b)) + c) / 2);
-  float(AluOp.MULADD_IEEE, (a, b, c) => rounded(a * b) + c);
   float(AluOp.FMA, fma32);
-  float(AluOp.MUL_LIT, (a, b, c) => (b > -MAX_SINGLE && c > 0 ? legacyProduct(a, b) : -MAX_SINGLE));
+  // Three sources leave no room for an output modifier, so it is part of the opcode.
+  const scalable = (compute: LaneFunction, plain: AluOp, doubled: AluOp, quadrupled: AluOp, halved: AluOp): void => {
+    float(plain, compute);
+    float(doubled, (a, b, c, lane) => rounded(compute(a, b, c, lane)) * 2);
+    float(quadrupled, (a, b, c, lane) => rounded(compute(a, b, c, lane)) * 4);
+    float(halved, (a, b, c, lane) => rounded(compute(a, b, c, lane)) / 2);
+  };
+  scalable(
+    (a, b, c) => rounded(legacyProduct(a, b)) + c,
+    AluOp.MULADD,
+    AluOp.MULADD_M2,
+    AluOp.MULADD_M4,
+    AluOp.MULADD_D2,
+  );
+  scalable(
+    (a, b, c) => rounded(a * b) + c,
+    AluOp.MULADD_IEEE,
+    AluOp.MULADD_IEEE_M2,
+    AluOp.MULADD_IEEE_M4,
+    AluOp.MULADD_IEEE_D2,
+  );
+  scalable(
+    (a, b, c) => (b > -MAX_SINGLE && c > 0 ? legacyProduct(a, b) : -MAX_SINGLE),
+    AluOp.MUL_LIT,
+    AluOp.MUL_LIT_M2,
+    AluOp.MUL_LIT_M4,
+    AluOp.MUL_LIT_D2,
+  );
 
   float(AluOp.EXP_IEEE, (a) => 2 ** a);
   float(AluOp.LOG_IEEE, Math.log2);
@@ -186,7 +225,7 @@ function makeOperations(): (Operation | undefined)[] {
   float(AluOp.SIN, (a) => (Math.abs(a) > 256 && Number.isFinite(a) ? 0 : sine(a)));
   float(AluOp.COS, (a) => (Math.abs(a) > 256 && Number.isFinite(a) ? 1 : sine(a + 0.25)));
 
-  // A predicate is true when the result is zero.
+  // A predicate is true when the result is zero; a pixel is killed when it is not.
   const comparison = (
     holds: (a: number, b: number) => boolean,
     floats: AluOp[],
@@ -197,38 +236,41 @@ function makeOperations(): (Operation | undefined)[] {
     toWord(floats[1], (a, b) => (holds(a, b) ? -1 : 0));
     float(floats[2], (a, b) => (holds(a, b) ? 0 : 1));
     float(floats[3], (a, b) => (holds(b, 0) && a === 0 ? 0 : a + 1));
+    float(floats[4], (a, b) => (holds(a, b) ? 1 : 0));
     word(ints[0], (a, b) => (holds(a, b) ? -1 : 0));
     word(ints[1], (a, b) => (holds(a, b) ? 0 : ONE_BITS));
     countUnless(ints[2], (b) => holds(b, 0));
+    word(ints[3], (a, b) => (holds(a, b) ? ONE_BITS : 0));
     if (uints.length === 0) return;
     word(uints[0], (a, b) => (holds(a >>> 0, b >>> 0) ? -1 : 0));
     word(uints[1], (a, b) => (holds(a >>> 0, b >>> 0) ? 0 : ONE_BITS));
+    word(uints[2], (a, b) => (holds(a >>> 0, b >>> 0) ? ONE_BITS : 0));
   };
   const countUnless = (op: AluOp, holds: (b: number) => boolean): void =>
     toFloat(op, (a, b) => (holds(b) && singleOf(a) === 0 ? 0 : singleOf(a) + 1));
   comparison(
     (a, b) => a === b,
-    [AluOp.SETE, AluOp.SETE_DX10, AluOp.PRED_SETE, AluOp.PRED_SETE_PUSH],
-    [AluOp.SETE_INT, AluOp.PRED_SETE_INT, AluOp.PRED_SETE_PUSH_INT],
+    [AluOp.SETE, AluOp.SETE_DX10, AluOp.PRED_SETE, AluOp.PRED_SETE_PUSH, AluOp.KILLE],
+    [AluOp.SETE_INT, AluOp.PRED_SETE_INT, AluOp.PRED_SETE_PUSH_INT, AluOp.KILLE_INT],
     [],
   );
   comparison(
     (a, b) => a !== b,
-    [AluOp.SETNE, AluOp.SETNE_DX10, AluOp.PRED_SETNE, AluOp.PRED_SETNE_PUSH],
-    [AluOp.SETNE_INT, AluOp.PRED_SETNE_INT, AluOp.PRED_SETNE_PUSH_INT],
+    [AluOp.SETNE, AluOp.SETNE_DX10, AluOp.PRED_SETNE, AluOp.PRED_SETNE_PUSH, AluOp.KILLNE],
+    [AluOp.SETNE_INT, AluOp.PRED_SETNE_INT, AluOp.PRED_SETNE_PUSH_INT, AluOp.KILLNE_INT],
     [],
   );
   comparison(
     (a, b) => a > b,
-    [AluOp.SETGT, AluOp.SETGT_DX10, AluOp.PRED_SETGT, AluOp.PRED_SETGT_PUSH],
-    [AluOp.SETGT_INT, AluOp.PRED_SETGT_INT, AluOp.PRED_SETGT_PUSH_INT],
-    [AluOp.SETGT_UINT, AluOp.PRED_SETGT_UINT],
+    [AluOp.SETGT, AluOp.SETGT_DX10, AluOp.PRED_SETGT, AluOp.PRED_SETGT_PUSH, AluOp.KILLGT],
+    [AluOp.SETGT_INT, AluOp.PRED_SETGT_INT, AluOp.PRED_SETGT_PUSH_INT, AluOp.KILLGT_INT],
+    [AluOp.SETGT_UINT, AluOp.PRED_SETGT_UINT, AluOp.KILLGT_UINT],
   );
   comparison(
     (a, b) => a >= b,
-    [AluOp.SETGE, AluOp.SETGE_DX10, AluOp.PRED_SETGE, AluOp.PRED_SETGE_PUSH],
-    [AluOp.SETGE_INT, AluOp.PRED_SETGE_INT, AluOp.PRED_SETGE_PUSH_INT],
-    [AluOp.SETGE_UINT, AluOp.PRED_SETGE_UINT],
+    [AluOp.SETGE, AluOp.SETGE_DX10, AluOp.PRED_SETGE, AluOp.PRED_SETGE_PUSH, AluOp.KILLGE],
+    [AluOp.SETGE_INT, AluOp.PRED_SETGE_INT, AluOp.PRED_SETGE_PUSH_INT, AluOp.KILLGE_INT],
+    [AluOp.SETGE_UINT, AluOp.PRED_SETGE_UINT, AluOp.KILLGE_UINT],
   );
   countUnless(AluOp.PRED_SETLT_PUSH_INT, (b) => b < 0);
   countUnless(AluOp.PRED_SETLE_PUSH_INT, (b) => b <= 0);
@@ -270,7 +312,10 @@ function makeOperations(): (Operation | undefined)[] {
   word(AluOp.MUL_UINT24, (a, b) => Math.imul(unsigned24(a), unsigned24(b)));
   word(AluOp.MULHI_UINT24, (a, b) => Math.floor((unsigned24(a) * unsigned24(b)) / 2 ** 32));
   word(AluOp.MULADD_UINT24, (a, b, c) => Math.imul(unsigned24(a), unsigned24(b)) + c);
-  word(AluOp.MOVA_INT, (a) => (a < -256 || a > 255 ? -256 : a));
+  word(AluOp.MOVA_INT, toAddress);
+  word(AluOp.MOVA_GPR_INT, toAddress);
+  toWord(AluOp.MOVA, (a) => toAddress(Math.floor(Math.fround(a + 0.5))));
+  toWord(AluOp.MOVA_FLOOR, (a) => toAddress(Math.floor(a)));
 
   word(AluOp.BFREV_INT, reverseBits);
   word(AluOp.BFM_INT, (a, b) => ((1 << a) - 1) << b);
@@ -358,6 +403,7 @@ function makeWideOperations(): (WideOperation | undefined)[] {
   arithmetic(AluOp.ADD_64, 2, (a, b) => a + b);
   arithmetic(AluOp.MUL_64, 4, (a, b) => a * b);
   arithmetic(AluOp.FMA_64, 4, fma64);
+  arithmetic(AluOp.MULADD_64, 4, (a, b, c) => a * b + c);
   arithmetic(AluOp.MIN_64, 2, (a, b) => (a <= b ? Math.min(a, b) : b));
   arithmetic(AluOp.MAX_64, 2, (a, b) => (a >= b ? Math.max(a, b) : b));
   arithmetic(AluOp.FRACT_64, 2, (a) => Math.min(a - Math.floor(a), 1 - 2 ** -53));
@@ -411,6 +457,15 @@ function makeWideOperations(): (WideOperation | undefined)[] {
   reduction(AluOp.DOT4, -0, (sum, a, b) => rounded(sum + rounded(legacyProduct(a, b))));
   reduction(AluOp.DOT4_IEEE, -0, (sum, a, b) => rounded(sum + rounded(a * b)));
   reduction(AluOp.MAX4, NaN, maximum);
+  // The first sources of slots Z, W and X are the direction. The results are T, S, twice the major axis, and the face.
+  table[AluOp.CUBE] = (sources, results, flush) => {
+    const [x, y, z] = [single(sources, 6, flush), single(sources, 9, flush), single(sources, 0, flush)];
+    let onFace = x < 0 ? [-y, z, 2 * x, 1] : [-y, -z, 2 * x, 0];
+    if (Math.abs(z) >= Math.abs(x) && Math.abs(z) >= Math.abs(y))
+      onFace = z < 0 ? [-y, -x, 2 * z, 5] : [-y, x, 2 * z, 4];
+    else if (Math.abs(y) >= Math.abs(x)) onFace = y < 0 ? [-z, x, 2 * y, 3] : [z, x, 2 * y, 2];
+    for (let slot = 0; slot < 4; slot++) results[slot] = f32ToBits(onFace[slot]);
+  };
   table[AluOp.FLT_TO_UINT4] = (sources, results, flush) => {
     let packed = 0;
     for (let slot = 0; slot < 4; slot++) packed |= (toUint(single(sources, 3 * slot, flush)) & 255) << (8 * slot);

@@ -16,7 +16,7 @@ import {
   wideOperationOf,
   withError,
 } from "./operations.ts";
-import { assignUnits, onlyTrans, spanOf, TRANS, type Unit } from "./units.ts";
+import { addressChannelOf, assignUnits, onlyTrans, spanOf, TRANS, type Unit } from "./units.ts";
 import { LANES, Row, rowOf } from "./wave.ts";
 
 export const NO_ROW = -1;
@@ -41,6 +41,9 @@ export class Step {
   /** Whether a register takes it too. */
   readonly writes: boolean;
   readonly modifiesOutput: boolean;
+  readonly kills: boolean;
+  /** Its source must lie between -π and π. */
+  readonly limitsAngle: boolean;
   readonly span: number;
   readonly operation: Operation | undefined;
   readonly wide: WideOperation | undefined;
@@ -56,21 +59,24 @@ export class Step {
     const { instruction, row, index, sources, address } = unit;
     const { dstGpr, indexMode } = instruction;
     const cayman = kernel.target.generation === Generation.Cayman;
-    const loadsAddress = row.op === AluOp.MOVA_INT;
+    const loadsAddress = (row.flags & AluFlag.Address) !== 0;
     sources.forEach((operand, which) => {
       const direct = homeOf(operand) !== NO_ROW && (operand & (SourceBit.Negate | SourceBit.Absolute)) === 0;
       this.rows[which] = direct ? homeOf(operand) : Row.Sources + (3 * index + which) * LANES;
       if (!direct) this.fetched.push(which);
     });
     this.result = Row.Results + index * LANES;
-    this.forward = loadsAddress ? Row.Address : Row.Previous + index * LANES;
+    this.forward = loadsAddress ? Row.Address + addressChannelOf(kernel, unit) * LANES : Row.Previous + index * LANES;
     this.writes =
       instruction.write && !loadsAddress && (dstGpr < kernel.declared.gprs || dstGpr >= FIRST_CLAUSE_TEMPORARY);
-    this.modifiesOutput =
-      instruction.clamp || (instruction.outputModifier !== 0 && !(cayman && instruction.updateExecMask));
+    const givesFace = row.op === AluOp.CUBE && index === 3;
+    const scales = instruction.outputModifier !== 0 && !(cayman && instruction.updateExecMask);
+    this.modifiesOutput = (instruction.clamp || scales) && !givesFace;
+    this.kills = (row.flags & AluFlag.Kill) !== 0;
+    this.limitsAngle = kernel.isEarly && (row.op === AluOp.SIN || row.op === AluOp.COS);
     this.span = spanOf(kernel, row);
-    const exact = operationOf(row.op, index === TRANS);
-    const approximate = exact?.takesFloats === true && exact.givesFloat && onlyTrans(row) && row.sources === 1;
+    const exact = operationOf(row.op, index === TRANS, kernel.target);
+    const approximate = exact?.takesFloats === true && exact.givesFloat && onlyTrans(kernel, row) && row.sources === 1;
     this.operation = approximate && kernel.options.seed !== undefined ? withError(exact, kernel.options.seed) : exact;
     this.wide = wideOperationOf(row.op);
     this.chosen = instruction.predicate === PredicateSelect.Off ? null : new Uint8Array(LANES);
@@ -80,7 +86,7 @@ export class Step {
       throw kernel.fault(address, `the emulator does not support ${what}`);
     };
     if (exact === undefined && this.wide === undefined && row.op !== AluOp.LDS_IDX_OP) lacks(row.names[0]);
-    if (indexMode !== IndexMode.ArX && indexMode !== IndexMode.Loop) lacks("this index mode");
+    if (indexMode > IndexMode.Loop) lacks("this index mode");
     if (loadsAddress && cayman && dstGpr !== 0) lacks("MOVA_INT to an index register");
     if ((row.flags & AluFlag.Double) !== 0 && this.modifiesOutput) lacks("output modifiers on doubles");
   }

@@ -1,14 +1,13 @@
 /**
- * Runs the kernels of an Evergreen or Cayman object, a work-group at a time. A work-group's wavefronts take turns,
+ * Runs the launches of a TeraScale object. A kernel runs a work-group at a time, whose wavefronts take turns,
  * changing at barriers and at the ends of loops. Whatever hardware leaves undefined at the start holds garbage.
  */
-import { GPR_COUNT } from "../../isa/terascale/source.ts";
 import { LaunchAbi } from "../../launch/abi.ts";
 import { localId, type WorkGroup, workGroups } from "../../launch/grid.ts";
 import { type Launch, LaunchFault, type LaunchResult } from "../../launch/launch.ts";
-import { runLaunches } from "../../launch/run.ts";
+import type { Region } from "../../launch/memory.ts";
+import { type Host, runLaunches } from "../../launch/run.ts";
 import type { ObjectFile } from "../../object/object-file.ts";
-import { scramble } from "../../support/random.ts";
 import { Generation } from "../../target/chips.ts";
 import type { Target } from "../../target/target.ts";
 import { GROUP_ID_GPR, LOCAL_ID_GPR } from "../../target/terascale-abi.ts";
@@ -17,9 +16,10 @@ import { checkKernel } from "./check.ts";
 import { Sequencer, Stop } from "./control-flow.ts";
 import { Kernel } from "./kernel.ts";
 import { findKernel, loadSections } from "./load.ts";
-import { type Device, LANES, LaneState, rowOf, Wave } from "./wave.ts";
+import { runShader, ShaderDevice } from "./shader.ts";
+import { type Device, fillWithGarbage, rowOf, Wave } from "./wave.ts";
 
-/** What the 15 bits of SQ_LSTMP_RING_ITEMSIZE can hold. */
+/** What the 15 bits of SQ_*TMP_RING_ITEMSIZE can hold. */
 const MAX_SCRATCH_WORDS = 0x7fff;
 
 export function runTeraScale(
@@ -31,9 +31,10 @@ export function runTeraScale(
   // Sections keep their addresses from launch to launch, so relocated code does not change.
   const prepared = new Map<string, { kernel: Kernel; sequencer: Sequencer }>();
   return runLaunches(launches, 32, (host) => {
-    if (target.generation < Generation.Evergreen)
+    const isShader = host.launch.shader !== null;
+    if (!isShader && target.generation < Generation.Evergreen)
       throw new LaunchFault(`${target.chip.name} cannot run compute kernels`);
-    const { symbol, declared } = findKernel(object, host.launch.kernel);
+    const { symbol, declared } = findKernel(object, host.launch.kernel, isShader);
     if (declared.scratchWords > MAX_SCRATCH_WORDS)
       throw new LaunchFault(`${symbol.name} declares more scratch memory than a work-item can have`);
     const text = loadSections(object, host)[symbol.section];
@@ -45,57 +46,65 @@ export function runTeraScale(
       prepared.set(symbol.name, { kernel, sequencer: new Sequencer(kernel) });
     }
     const { kernel, sequencer } = prepared.get(symbol.name)!;
+    if (!isShader) return { instructions: dispatchKernel(host, kernel, sequencer, text) };
 
-    const { grid, kernarg, localBytes } = host.dispatch({ abi: LaunchAbi.R600, staticLocalBytes: declared.ldsBytes });
-    const { maxLdsBytes, waveSize } = target.features;
-    if (localBytes > maxLdsBytes)
-      throw new LaunchFault(`the launch needs ${localBytes} bytes of LDS; there are ${maxLdsBytes}`);
-    const lds = new Int32Array(Math.ceil(localBytes / 4));
+    const shader = new ShaderDevice(host.startShader(declared.stage === "pixel" ? "ps" : "vs"));
     const device: Device = {
       kernel,
       memory: host.memory,
       text,
-      kernarg,
-      lds: new DataView(lds.buffer),
+      constants: shader.constantBuffers(),
+      shader,
+      lds: new DataView(new ArrayBuffer(0)),
       atomicReturns: null,
       issued: 0,
     };
-    const items = grid.local[0] * grid.local[1] * grid.local[2];
-    const waveCount = Math.ceil(items / waveSize);
-    const waves = Array.from(
-      { length: waveCount },
-      (_, index) => new Wave(device, index, waveCount, Math.min(waveSize, items - index * waveSize)),
-    );
-    for (const group of workGroups(grid)) {
-      fillWithGarbage(lds, options.seed ?? 0);
-      for (const wave of waves) start(wave, group);
-      runGroup(sequencer, waves, options.maxSteps ?? DEFAULT_MAX_STEPS);
-    }
+    runShader(device, shader, sequencer);
     return { instructions: device.issued };
   });
 }
 
-function fillWithGarbage(words: Int32Array, seed: number, from: number = 0, count: number = words.length): void {
-  for (let at = from; at < from + count; at++) words[at] = scramble(~at ^ (seed << 16));
+/** Returns the number of instructions issued. */
+function dispatchKernel(host: Host, kernel: Kernel, sequencer: Sequencer, text: Region): number {
+  const { declared, target, options } = kernel;
+  const { grid, kernarg, localBytes } = host.dispatch({ abi: LaunchAbi.R600, staticLocalBytes: declared.ldsBytes });
+  const { maxLdsBytes, waveSize } = target.features;
+  if (localBytes > maxLdsBytes)
+    throw new LaunchFault(`the launch needs ${localBytes} bytes of LDS; there are ${maxLdsBytes}`);
+  const lds = new Int32Array(Math.ceil(localBytes / 4));
+  const device: Device = {
+    kernel,
+    memory: host.memory,
+    text,
+    constants: [kernarg],
+    shader: null,
+    lds: new DataView(lds.buffer),
+    atomicReturns: null,
+    issued: 0,
+  };
+  const items = grid.local[0] * grid.local[1] * grid.local[2];
+  const waveCount = Math.ceil(items / waveSize);
+  const waves = Array.from(
+    { length: waveCount },
+    (_, index) => new Wave(device, index, waveCount, Math.min(waveSize, items - index * waveSize)),
+  );
+  for (const group of workGroups(grid)) {
+    fillWithGarbage(lds, options.seed ?? 0);
+    for (const wave of waves) start(wave, group);
+    runGroup(sequencer, waves, options.maxSteps ?? DEFAULT_MAX_STEPS);
+  }
+  return device.issued;
 }
 
 function start(wave: Wave, group: WorkGroup): void {
-  const { declared, target, options } = wave.device.kernel;
-  const seed = options.seed ?? 0;
-  const end = rowOf(Math.min(declared.gprs, GPR_COUNT), 0);
-  for (let row = 0; row < end; row += LANES) fillWithGarbage(wave.words, seed, row, wave.states.length);
-  fillWithGarbage(wave.scratch.words, seed);
-  wave.scratch.readyAt.fill(0);
+  const { waveSize } = wave.device.kernel.target.features;
+  wave.reset();
   for (let axis = 0; axis < 3; axis++) {
     for (let lane = 0; lane < wave.states.length; lane++) {
-      wave.words[rowOf(LOCAL_ID_GPR, axis) + lane] = localId(group, wave.index * target.features.waveSize + lane, axis);
+      wave.words[rowOf(LOCAL_ID_GPR, axis) + lane] = localId(group, wave.index * waveSize + lane, axis);
       wave.words[rowOf(GROUP_ID_GPR, axis) + lane] = group.id[axis];
     }
   }
-  wave.states.fill(LaneState.Active);
-  wave.findActive();
-  wave.stack.length = 0;
-  wave.address = 0;
 }
 
 function runGroup(sequencer: Sequencer, waves: readonly Wave[], maxInstructions: number): void {

@@ -1,6 +1,6 @@
 /**
  * Which of the five units runs each instruction of a group, by the algorithm of section 4.4 of the Evergreen manual and
- * the ranges of opcodes in its section 10.2. Mesa's driver has the hardware prefer the vector units.
+ * the ranges of opcodes in its section 10.2, or in tables 4.5 and 4.6 of the R600 and R700 manuals. Mesa's driver has the hardware prefer the vector units.
  */
 import { AluOp } from "../../isa/terascale/alu-op.ts";
 import { AluFlag, type AluOpcode } from "../../isa/terascale/alu-table.ts";
@@ -22,18 +22,23 @@ export interface Unit {
   readonly address: number;
 }
 
-/** On Evergreen. Cayman spreads most of these over several vector units. */
-export function onlyTrans({ sources, opcode }: AluOpcode): boolean {
-  return sources === 3 ? opcode === 31 : opcode >= 129 && opcode <= 159;
+/** Cayman spreads most of these over several vector units. */
+export function onlyTrans(kernel: Kernel, { sources, opcode }: AluOpcode): boolean {
+  if (!kernel.isEarly) return sources === 3 ? opcode === 31 : opcode >= 129 && opcode <= 159;
+  if (sources === 3) return opcode >= 12 && opcode <= 15;
+  const shifts = opcode >= 112 && opcode <= 114;
+  return shifts ? kernel.target.generation === Generation.R600 : opcode >= 96 && opcode <= 121;
 }
 
-function onlyVector({ sources, opcode, flags }: AluOpcode): boolean {
-  return sources === 3 ? opcode <= 17 : opcode >= 160 || (flags & AluFlag.Double) !== 0;
+function onlyVector(kernel: Kernel, { sources, opcode, flags }: AluOpcode): boolean {
+  if ((flags & AluFlag.Double) !== 0) return true;
+  if (!kernel.isEarly) return sources === 3 ? opcode <= 17 : opcode >= 160;
+  return sources < 3 && ((opcode >= 21 && opcode <= 24) || (opcode >= 80 && opcode <= 83));
 }
 
 /** How many slots must hold the operation for it to work. */
 export function spanOf(kernel: Kernel, row: AluOpcode): number {
-  if (onlyTrans(row)) {
+  if (onlyTrans(kernel, row)) {
     if (kernel.target.generation !== Generation.Cayman || row.sources === 3 || row.opcode >= 154) return 1;
     return row.opcode >= 143 && row.opcode <= 146 ? 4 : 3;
   }
@@ -46,6 +51,7 @@ export function spanOf(kernel: Kernel, row: AluOpcode): number {
     case AluOp.MUL_64:
     case AluOp.MUL_64_ALT:
     case AluOp.FMA_64:
+    case AluOp.MULADD_64:
     case AluOp.FREXP_64:
       return 4;
     default:
@@ -61,7 +67,10 @@ export function assignUnits(kernel: Kernel, instructions: readonly AluInstructio
     const row = kernel.isa.aluRow(instruction.op);
     const address = start + position;
     const channelTaken = ((taken >> instruction.dstChannel) & 1) === 1;
-    const index = hasTrans && (onlyTrans(row) || (channelTaken && !onlyVector(row))) ? TRANS : instruction.dstChannel;
+    const index =
+      hasTrans && (onlyTrans(kernel, row) || (channelTaken && !onlyVector(kernel, row)))
+        ? TRANS
+        : instruction.dstChannel;
     if (((taken >> index) & 1) === 1) {
       throw kernel.fault(address, `${row.names[0]} needs slot ${"XYZWT"[index]}, which the group has already filled`);
     }
@@ -76,4 +85,9 @@ export function assignUnits(kernel: Kernel, instructions: readonly AluInstructio
       address,
     };
   });
+}
+
+/** The channel of the address register that a `MOVA` loads. Only R600 and R700 have more than X. */
+export function addressChannelOf(kernel: Kernel, { index }: Unit): number {
+  return kernel.isEarly && index !== TRANS ? index : 0;
 }

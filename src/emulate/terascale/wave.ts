@@ -1,6 +1,9 @@
 /** A wavefront's state, and what the wavefronts of a launch share. Values lie in rows of one word for each lane. */
+import { GPR_COUNT } from "../../isa/terascale/source.ts";
 import type { Memory, Region } from "../../launch/memory.ts";
+import { scramble } from "../../support/random.ts";
 import type { Kernel } from "./kernel.ts";
+import type { ShaderDevice } from "./shader.ts";
 
 export const LANES = 64;
 
@@ -12,12 +15,19 @@ export const enum Row {
   Results = Previous + 5 * LANES,
   /** Three sources for each unit, where they are not read straight from a register. */
   Sources = Results + 5 * LANES,
+  /** AR.x to AR.w. */
   Address = Sources + 15 * LANES,
-  End = Address + LANES,
+  /** What a fetch clause sets for its later fetches: X to W of the horizontal gradients, the vertical, and the offsets. */
+  TextureState = Address + 4 * LANES,
+  End = TextureState + 12 * LANES,
 }
 
 export function rowOf(gpr: number, channel: number): number {
   return (4 * gpr + channel) * LANES;
+}
+
+export function fillWithGarbage(words: Int32Array, seed: number, from: number = 0, count: number = words.length): void {
+  for (let at = from; at < from + count; at++) words[at] = scramble(~at ^ (seed << 16));
 }
 
 export const enum LaneState {
@@ -62,11 +72,21 @@ export class AcknowledgedMemory {
   }
 }
 
+export interface BoundBuffer {
+  readonly name: string;
+  readonly size: number;
+  /** It goes on to a multiple of 16 bytes at least. */
+  readonly view: DataView;
+}
+
 export interface Device {
   readonly kernel: Kernel;
   readonly memory: Memory;
   readonly text: Region;
-  readonly kernarg: Region;
+  /** By bank. A kernel has only its arguments, in bank 0. */
+  readonly constants: readonly (BoundBuffer | undefined)[];
+  /** Null for a kernel. */
+  readonly shader: ShaderDevice | null;
   readonly lds: DataView;
   /** Made when first used. */
   atomicReturns: AcknowledgedMemory | null;
@@ -82,6 +102,8 @@ export class Wave {
   /** The active lanes: the first `activeCount` of these. */
   readonly active = new Uint8Array(LANES);
   activeCount = 0;
+  /** 0 for a pixel that has been killed, or that runs only to complete its quad. */
+  readonly valid = new Uint8Array(LANES).fill(1);
   readonly stack: Frame[] = [];
   /** NaN outside a `LOOP_START` loop. */
   loopIndex = NaN;
@@ -98,9 +120,15 @@ export class Wave {
   /** Each entry is a row for queue A and a row for queue B. */
   readonly ldsQueue: Int32Array[] = [];
 
+  /** A bit for each of the three parts of `Row.TextureState` that the running fetch clause has set. */
+  textureStateSet = 0;
+
   readonly scratch: AcknowledgedMemory;
   acknowledgementsAsked = 0;
   acknowledgementsReceived = 0;
+  // A bit for each `ExportType`.
+  exportsBegun = 0;
+  exportsDone = 0;
 
   constructor(
     readonly device: Device,
@@ -113,6 +141,20 @@ export class Wave {
     this.scratch = new AcknowledgedMemory(device.kernel.declared.scratchWords * laneCount);
   }
 
+  /** Goes to the start of the program, with every lane active and garbage in registers and scratch memory. */
+  reset(): void {
+    const { declared, options } = this.device.kernel;
+    const seed = options.seed ?? 0;
+    const end = rowOf(Math.min(declared.gprs, GPR_COUNT), 0);
+    for (let row = 0; row < end; row += LANES) fillWithGarbage(this.words, seed, row, this.states.length);
+    fillWithGarbage(this.scratch.words, seed);
+    this.scratch.readyAt.fill(0);
+    this.states.fill(LaneState.Active);
+    this.findActive();
+    this.stack.length = 0;
+    this.address = this.exportsBegun = this.exportsDone = 0;
+  }
+
   /** Call it after changing `states`. */
   findActive(): void {
     let count = 0;
@@ -120,6 +162,20 @@ export class Wave {
       if (this.states[lane] === (LaneState.Active as number)) this.active[count++] = lane;
     }
     this.activeCount = count;
+  }
+
+  /** Section 3.6.2. Chooses the lanes of one instruction, whatever their states; `findActive` undoes it. */
+  chooseLanes(wholeQuads: boolean, validOnly: boolean): void {
+    const chosen = new Uint8Array(LANES);
+    for (let turn = 0; turn < this.activeCount; turn++) {
+      const lane = this.active[turn];
+      if (wholeQuads) chosen.fill(1, lane & ~3, (lane | 3) + 1);
+      else chosen[lane] = 1;
+    }
+    this.activeCount = 0;
+    for (let lane = 0; lane < this.states.length; lane++) {
+      if (chosen[lane] === 1 && (!validOnly || this.valid[lane] === 1)) this.active[this.activeCount++] = lane;
+    }
   }
 
   loopIndexAt(slot: number): number {

@@ -119,7 +119,7 @@ function kernelInterface(fn: Func, machine: MachineCode, sharesDynamicLds: boole
 function shaderInterface(fn: Func, machine: MachineCode): ShaderInterface | null {
   const stage = stageOf(fn.signature.convention);
   if (stage === null) return null;
-  return { stage, kills: false, userSgprs: 0, inputsEnabled: 0, inputsAddressed: 0, ...machine.shader };
+  return { stage, kills: false, inputsEnabled: 0, inputsAddressed: 0, ...machine.shader };
 }
 
 /** Keeps the variables that other objects can see, and all that these and the code refer to. */

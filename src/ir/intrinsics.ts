@@ -36,6 +36,11 @@ const ROWS: readonly (readonly [number, string])[] = [
   [Effect.Convergent | Effect.Uniform, "amdgcn.readfirstlane amdgcn.readlane amdgcn.ballot"],
   // The upper word of the flat addresses of local (3) or private (5) memory, which lowering uses for casts.
   [Effect.None, "skerry.aperture"],
+  // GCN's back end makes these for itself: see its `quad-mode.ts`, `waterfall.ts` and `whole-wave.ts`.
+  [Effect.Ordered | Effect.Convergent | Effect.Uniform, "skerry.{retire,keep,abandon}"],
+  [Effect.Convergent | Effect.Uniform, "skerry.{any,first}.lane"],
+  [Effect.Convergent | Effect.Divergent, "skerry.widen skerry.live.quads"],
+  [Effect.Convergent, "skerry.narrow"],
 ];
 
 const READS = Effect.ReadsMemory;

@@ -261,7 +261,7 @@ export const enum Flag {
   Within2Ulp = 1 << 15,
   Within2AndHalfUlp = 1 << 16,
 
-  /** On `MemCopy`, `MemMove` and `MemSet`. */
+  /** On `MemCopy`, `MemMove` and `MemSet`, and on a buffer or image intrinsic. */
   Volatile = 1 << 17,
   /** On `Call`. After the module's passes, a callable function has it only on calls that are in return position. */
   Tail = 1 << 18,

@@ -6,7 +6,7 @@ import type { Block } from "./block.ts";
 import { Effect, type Intrinsic } from "./intrinsics.ts";
 import type { MemoryAccess } from "./memory-access.ts";
 import type { GlobalValue, Signature } from "./module.ts";
-import { Op } from "./ops.ts";
+import { Flag, Op } from "./ops.ts";
 import type { Type } from "./types.ts";
 
 export interface InlineAssembly {
@@ -93,7 +93,10 @@ export function constantBits(constant: Value): bigint {
 /** It must stay even when nothing uses its result. */
 export function hasSideEffects(value: Value): boolean {
   if (value.op === Op.Load) return !value.access.isPlain;
-  if (value.op === Op.Intrinsic) return (value.intrinsic.effects & (Effect.WritesMemory | Effect.Ordered)) !== 0;
+  if (value.op === Op.Intrinsic)
+    return (
+      (value.intrinsic.effects & (Effect.WritesMemory | Effect.Ordered)) !== 0 || (value.flags & Flag.Volatile) !== 0
+    );
   if (value.op === Op.InlineAsm) return (value.data as InlineAssembly).sideEffects || value.type.bits === 0;
   return value.op > Op.Load;
 }

@@ -3,6 +3,7 @@ import type { Func } from "../ir/module.ts";
 import { Op } from "../ir/ops.ts";
 import { AddressSpace } from "../support/address-space.ts";
 import { isFlatPointer } from "./address-spaces.ts";
+import { isResourceIntrinsic } from "./expand/resources.ts";
 import { isWaveIntrinsic } from "./expand/wave-intrinsics.ts";
 import { isWideArithmetic } from "./expand/wide-integers.ts";
 
@@ -17,6 +18,7 @@ export const enum Contains {
   /** It is a kernel. */
   Kernel = 1 << 7,
   WaveIntrinsics = 1 << 8,
+  Resources = 1 << 9,
 }
 
 /** A set of `Contains`. */
@@ -28,6 +30,7 @@ export function takeCensus(fn: Func): number {
       const value = body[i];
       const op = value.op;
       if (op >= Op.Alloca && isWaveIntrinsic(value)) found |= Contains.WaveIntrinsics;
+      if (op === Op.Intrinsic && isResourceIntrinsic(value)) found |= Contains.Resources;
       if (op < Op.Alloca) {
         if (isWideArithmetic(value)) found |= Contains.WideArithmetic;
       } else if (op === Op.Alloca || op === Op.LifetimeStart || op === Op.LifetimeEnd) {

@@ -7,6 +7,7 @@ import { Contains, takeCensus } from "./census.ts";
 import { lowerConstructors } from "./constructors.ts";
 import { expandAtomics } from "./expand/atomics.ts";
 import { expandMemoryIntrinsics } from "./expand/memory-intrinsics.ts";
+import { describeResources } from "./expand/resources.ts";
 import { expandSwitches } from "./expand/switches.ts";
 import { expandWaveIntrinsics } from "./expand/wave-intrinsics.ts";
 import { expandWideArithmetic } from "./expand/wide-integers.ts";
@@ -48,6 +49,7 @@ const MODULE_PASSES: readonly Pass<Module>[] = [
 
 /** Promotion is not optional: on a chip without flat instructions, it is what lets a pointer's space be inferred. */
 const BEFORE_LOWERING: readonly FunctionPass[] = [
+  { name: "resources", run: describeResources, when: Contains.Resources },
   { name: "simplify-cfg", run: simplifyControlFlow, when: Contains.Branches },
   { name: "promote", run: promoteAllocas, when: Contains.Allocas },
   { name: "simplify-cfg", run: simplifyControlFlow, when: Contains.Allocas },

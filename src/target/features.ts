@@ -85,6 +85,10 @@ export interface Features {
   /** Loads and stores of three words. */
   readonly hasThreeWordAccess: boolean;
   readonly packedD16: boolean;
+  /** An image's address may be in halves. */
+  readonly hasA16: boolean;
+  /** LS runs as part of HS, and ES as part of GS, with eight system SGPRs in front of their arguments. */
+  readonly mergesStages: boolean;
   /** LDS instructions are bounded by M0. */
   readonly ldsNeedsM0: boolean;
   /** Stores have a wait counter of their own. */
@@ -111,6 +115,8 @@ export interface Features {
   readonly divScaleConditionBug: boolean;
   /** `v_frexp_*` and `v_fract_f64` go wrong on infinities and NaNs. */
   readonly frexpBug: boolean;
+  /** A gather or a store of packed halves is taken to use a register for each channel. */
+  readonly imageD16SizeBug: boolean;
   /** TeraScale: an ALU clause that also pushes or pops goes wrong when the stack crosses the end of an entry. */
   readonly aluPushBug: boolean;
 }
@@ -177,6 +183,8 @@ export function generationFeatures(generation: Generation): Features {
     hasAddr64: gcn && !gfx8,
     hasThreeWordAccess: gfx7,
     packedD16: gfx9,
+    hasA16: gfx9,
+    mergesStages: gfx9,
     ldsNeedsM0: gcn && !gfx9,
     hasStoreCounter: gfx10,
     hasSplitCounters: gfx12,
@@ -192,6 +200,7 @@ export function generationFeatures(generation: Generation): Features {
     exportPriorityBug: generation === Generation.Gfx11_5,
     divScaleConditionBug: generation === Generation.Gfx6,
     frexpBug: generation === Generation.Gfx6,
+    imageD16SizeBug: generation === Generation.Gfx8 || generation === Generation.Gfx9,
     aluPushBug: false,
   };
 }

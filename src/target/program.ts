@@ -67,8 +67,6 @@ export interface ShaderInterface {
   readonly stage: ShaderStage;
   /** TeraScale: it may discard pixels. */
   readonly kills: boolean;
-  /** GCN: the SGPRs that the driver fills. */
-  readonly userSgprs: number;
   /** GCN pixel shaders, a bit for each input: those that the hardware computes, and those that take up VGPRs. */
   readonly inputsEnabled: number;
   readonly inputsAddressed: number;

@@ -25,7 +25,7 @@ import { readElf } from "../../src/object/read-elf.ts";
 import { KernelInput } from "../../src/target/program.ts";
 import { resolveTarget } from "../../src/target/target.ts";
 import { needs, tool } from "./llvm.ts";
-import { RESOURCES, sampleFunction } from "./sample-program.ts";
+import { sampleFunction } from "./sample-program.ts";
 
 const assembled = (triple: string, cpu: string, text: string, section: string, features = "") => {
   const object = readElf(

@@ -1,8 +1,8 @@
 /** The GCN back end: from a lowered function to its code and resources. */
-import type { Func } from "../../ir/module.ts";
+import { type Func, stageOf } from "../../ir/module.ts";
 import { floatModeOf } from "../../passes/float-mode.ts";
 import { type Form, type Pass, type PipelineOptions, runPasses, runStep } from "../../passes/pass.ts";
-import type { Fixup, Resources } from "../../target/program.ts";
+import type { Fixup, Resources, ShaderInterface } from "../../target/program.ts";
 import { maxWorkGroupSize } from "../shared/work-group.ts";
 import { allocateRegisters } from "./allocate/index.ts";
 import { removeDeadCode } from "./dead-code.ts";
@@ -13,19 +13,23 @@ import { assemblyOf, printMachineFunction } from "./listing.ts";
 import { MachineFunction } from "./machine.ts";
 import { mergeScalarLoads } from "./merge-scalar-loads.ts";
 import { pairInstructions } from "./rdna/dual-issue.ts";
+import { arrangeQuadMode } from "./quad-mode.ts";
 import { avoidErrata } from "./rdna/errata.ts";
 import { insertIssueHints } from "./rdna/issue-hints.ts";
 import { schedule } from "./schedule/index.ts";
 import { select } from "./select/index.ts";
 import { type InlineAssembler, spliceAssembly } from "./splice-assembly.ts";
+import { Shader } from "./shader-entry.ts";
 import { tidyBranches } from "./tidy-branches.ts";
 import { verifyMachineFunction } from "./verify.ts";
 import { insertWaits } from "./waits.ts";
 import { insertWaterfalls } from "./waterfall.ts";
+import { assignWholeWave, separateWholeWave } from "./whole-wave.ts";
 
 const passes: readonly Pass<MachineFunction>[] = [
   { name: "select", run: select },
   { name: "machine-dead-code", run: removeDeadCode },
+  { name: "whole-wave", run: assignWholeWave },
   { name: "merge-scalar-loads", run: mergeScalarLoads, optional: true },
   { name: "schedule", run: schedule, optional: true },
   { name: "allocate", run: allocateRegisters },
@@ -52,11 +56,18 @@ export interface CompiledFunction {
   readonly maxWorkGroupSize: number;
   /** Null stands for an indirect call. */
   readonly callees: ReadonlySet<string | null>;
+  readonly shader?: Partial<ShaderInterface>;
 }
 
 export function compileFunction(source: Func, options: PipelineOptions, assemble: InlineAssembler): CompiledFunction {
-  runStep("waterfalls", options, () => insertWaterfalls(source, options.target));
   const fn = new MachineFunction(source, options.target, assemble);
+  const stage = stageOf(source.signature.convention);
+  if (stage !== null) fn.shader = new Shader(stage);
+  runStep("lane-control", options, () => {
+    arrangeQuadMode(fn);
+    insertWaterfalls(source, options.target);
+    separateWholeWave(fn);
+  });
   runPasses(passes, machineForm, fn, options);
   const { code, fixups } = runStep("encode", options, () => layOut(fn));
   return {
@@ -77,6 +88,7 @@ export function compileFunction(source: Func, options: PipelineOptions, assemble
       mode: floatModeOf(source, options.target),
     },
     callees: fn.callees,
+    shader: fn.shader?.describe(),
     inputs: fn.enabledInputs,
     usesHiddenArguments: source.usesHiddenArguments,
     maxWorkGroupSize: maxWorkGroupSize(source),

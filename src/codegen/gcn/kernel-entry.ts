@@ -50,6 +50,7 @@ function receivesScratchDescriptor({ target, isCallable }: MachineFunction): boo
 
 /** The four SGPRs that describe scratch memory for the whole function. A descriptor that we build lies above all inputs. */
 export function scratchDescriptor(fn: MachineFunction): number {
+  if (fn.shader !== null && !fn.hasStackPointer) return fn.shader.firstFree + 4;
   return receivesScratchDescriptor(fn) || fn.hasStackPointer ? 0 : ABOVE_INPUTS;
 }
 
@@ -104,9 +105,43 @@ export function bindKernelInputs(fn: MachineFunction): void {
 }
 
 /** The last word of a swizzled descriptor that adds the lane's number to the index, with 4 bytes for each lane. */
-function scratchFormat({ generation, features }: Target): number {
+export function scratchFormat({ generation, features }: Target): number {
   if (generation >= Generation.Gfx10) return features.waveSize === 32 ? 0x31c16000 : 0x31e16000;
   return generation >= Generation.Gfx9 ? 0xe00000 : generation === Generation.Gfx8 ? 0xe80000 : 0xe8f000;
+}
+
+/** The loader supplies the address. */
+export function buildScratchDescriptor(fn: MachineFunction, descriptor: number): MachineInstruction[] {
+  const address = [0, 1].map((word) => {
+    const move = fn.instruction("s_mov_b32", descriptor + word, Operand.Literal);
+    move.symbol = { name: `SCRATCH_RSRC_DWORD${word}`, kind: "abs32", addend: 0 };
+    return move;
+  });
+  return [
+    ...address,
+    moveConstant(fn, Bank.Scalar, descriptor + 2, -1),
+    moveConstant(fn, Bank.Scalar, descriptor + 3, scratchFormat(fn.target)),
+  ];
+}
+
+/** PAL keeps it in a table, the low word of whose address is in `table`. The high word is the code's, unless it is stated. */
+export function loadPalDescriptor(
+  fn: MachineFunction,
+  descriptor: number,
+  table: number,
+  offset: number,
+): MachineInstruction[] {
+  const high = Number(fn.source.attributes.get("amdgpu-git-ptr-high") ?? -1) | 0;
+  const pointer = descriptor + 2;
+  const load = fn.instruction("s_load_dwordx4", descriptor, pointer);
+  load.immediate = offset;
+  return [
+    high === -1 ? fn.instruction("s_getpc_b64", pointer) : moveConstant(fn, Bank.Scalar, pointer + 1, high),
+    fn.instruction("s_mov_b32", pointer, table),
+    load,
+    // Its stride is for 64 lanes.
+    ...(fn.maskSize === 1 ? [fn.instruction("s_bitset0_b32", descriptor + 3, Operand.Zero + 21)] : []),
+  ];
 }
 
 /** The instructions that come before all others. They read inputs that nothing has had time to overwrite. */
@@ -128,15 +163,8 @@ function setUpScratch(fn: MachineFunction): MachineInstruction[] {
   for (let shift = inputShift(fn), to = shift; shift > 0 && to < registerOf(fn, null); to++)
     code.push(fn.instruction("s_mov_b32", to, to - shift));
   if (fn.usesFlatScratch) code.push(...setUpFlatScratch(fn, waveOffset));
-  if (!receivesScratchDescriptor(fn)) {
-    for (let word = 0; word < 2; word++) {
-      const move = fn.instruction("s_mov_b32", descriptor + word, Operand.Literal);
-      move.symbol = { name: `SCRATCH_RSRC_DWORD${word}`, kind: "abs32", addend: 0 };
-      code.push(move);
-    }
-    code.push(moveConstant(fn, Bank.Scalar, descriptor + 2, -1));
-    code.push(moveConstant(fn, Bank.Scalar, descriptor + 3, scratchFormat(fn.target)));
-  }
+  if (fn.target.abi === Abi.Pal) code.push(...loadPalDescriptor(fn, descriptor, Operand.Sgpr0, 0));
+  else if (!receivesScratchDescriptor(fn)) code.push(...buildScratchDescriptor(fn, descriptor));
   code.push(fn.instruction("s_add_u32", descriptor, descriptor, waveOffset));
   code.push(fn.instruction("s_addc_u32", descriptor + 1, descriptor + 1, Operand.Zero));
   return code;

@@ -15,6 +15,7 @@ import { type InstructionSet, instructionSet } from "../../isa/gcn/instruction-s
 import type { Opcode } from "../../isa/gcn/opcode.ts";
 import type { Fixup } from "../../target/program.ts";
 import type { Target } from "../../target/target.ts";
+import type { Shader } from "./shader-entry.ts";
 import type { InlineAssembler } from "./splice-assembly.ts";
 
 export const enum Bank {
@@ -51,6 +52,8 @@ export const enum Role {
    * in that mask do (those outside it, when `neg` is set), and `dst` is a spare mask for switching the others off.
    */
   Edge,
+  /** Defines `dst` without giving it a value. */
+  Undefined,
   /** Waits for the counters in `drain`, where anything can be outstanding. */
   Wait,
   /** `dst` gets the address of `symbol`, or of its place in the GOT, relative to the program counter. */
@@ -65,6 +68,14 @@ export const enum Role {
   /** Stores `src0` as the word numbered `immediate`; loads that word to `dst`. */
   Spill,
   Reload,
+}
+
+/** The lanes that run an instruction. In any mode but the first, its vector result is a whole-wave value. */
+export const enum LaneMode {
+  Active,
+  ActiveOfWhole,
+  Quads,
+  Wave,
 }
 
 /** What a memory instruction may touch. */
@@ -144,6 +155,7 @@ export class MachineInstruction extends Instruction {
   /** It stays even when its results are unused, and keeps its order among its like. */
   ordered = false;
   memory: Memory = Memory.None;
+  mode: LaneMode = LaneMode.Active;
   /** No store before it writes what it reads. */
   invariant = false;
   /** The source whose registers `dst` must reuse, or -1. */
@@ -262,6 +274,11 @@ export class MachineFunction {
   readonly inputRegisters = new Map<Ref, number>();
   /** It returns to a caller; otherwise the hardware starts it, and it ends its wavefront. */
   readonly isCallable: boolean;
+  /** Null for a kernel or a callable function. */
+  shader: Shader | null = null;
+  /** The IR values that inactive lanes compute too, and the VGPRs set aside for them. */
+  laneModes: Map<Value, LaneMode> | null = null;
+  readonly wholeWaveRegisters: number[] = [];
   /** Null stands for an indirect call. */
   readonly callees = new Set<string | null>();
   /** It calls, or allocates at run time, so the stack pointer must be beyond its frame. */

@@ -46,7 +46,9 @@ function mergeInBlock(fn: MachineFunction, block: MachineBlock): void {
 }
 
 function sameWords(fn: MachineFunction, a: Ref, b: Ref): boolean {
-  return sizeOf(a) === 2 && sizeOf(b) === 2 && fn.word(a, 0) === fn.word(b, 0) && fn.word(a, 1) === fn.word(b, 1);
+  let same = sizeOf(a) === sizeOf(b);
+  for (let k = sizeOf(a) - 1; k >= 0 && same; k--) same = fn.word(a, k) === fn.word(b, k);
+  return same;
 }
 
 function endOf(load: MachineInstruction): number {
@@ -115,7 +117,7 @@ function replaceRun(
     earliest.memory |= load.memory;
     if (load !== earliest) absorbed.add(load);
   }
-  earliest.opcode = fn.opcode(scalarLoadName(size));
+  earliest.opcode = fn.opcode(sizeOf(earliest.src0) === 2 ? scalarLoadName(size) : `s_buffer_load_dwordx${size}`);
   earliest.dst = fn.join(parts);
   earliest.immediate = start;
 }

@@ -83,7 +83,11 @@ export function hasScalarForm(value: Value, target: Target): boolean {
     case Op.MadWideS:
       return target.features.hasScalarMulHi;
     case Op.Intrinsic:
-      return value.args.length === 0 || value.intrinsic.name === "skerry.aperture";
+      return (
+        value.args.length === 0 ||
+        value.intrinsic.name === "skerry.aperture" ||
+        value.intrinsic.name === "amdgcn.s.buffer.load"
+      );
     default:
       return target.features.hasScalarFloats && scalarFloatName(value) !== null;
   }

@@ -121,6 +121,13 @@ function record(
       issue(Counter.ScalarMemory, Place.Dst, false);
       if (instruction.memory !== Memory.None) board.mark(counters[Counter.ScalarMemory], Marker.MutableLoad, 1);
       return;
+    case Format.Exp:
+      board.issue(counters[Counter.Export]);
+      for (let place = Place.Src0; place < PLACES; place++) {
+        if (operandAt(instruction, place) !== Operand.None)
+          board.mark(counters[Counter.Export], operandAt(instruction, place), 1);
+      }
+      return board.mark(counters[Counter.Export], Marker.Unordered, 1);
     case Format.Ds:
       return issue(Counter.Lds, Place.Dst, true);
     case Format.Flat: {
@@ -135,7 +142,8 @@ function record(
     case Format.Mubuf:
     case Format.Mtbuf:
     case Format.Mimg:
-      if ((traits & (Trait.Loads | Trait.Stores)) !== 0 || format === Format.Global) issue(vector, Place.Dst, true);
+      if ((traits & (Trait.Loads | Trait.Stores)) !== 0 || format === Format.Global || format === Format.Mimg)
+        issue(vector, Place.Dst, true);
       // gfx6 reads a store's data some time after issuing it.
       if ((traits & Trait.Stores) !== 0 && fn.target.generation === Generation.Gfx6)
         issue(Counter.Export, Place.Src1, true);

@@ -6,92 +6,109 @@
 import type { Builder } from "../../ir/builder.ts";
 import type { Func } from "../../ir/module.ts";
 import { IntPredicate, Op } from "../../ir/ops.ts";
-import { I1, I32, Kind, type Type, VOID } from "../../ir/types.ts";
+import { resourceForm } from "../../ir/resource-forms.ts";
+import { I1, I32 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import { expandAll, forEachInstruction, redirectAll } from "../../passes/edit.ts";
+import { expandAll } from "../../passes/edit.ts";
 import { fixShape } from "../../passes/shape/index.ts";
 import type { Target } from "../../target/target.ts";
 import { Divergence, Level } from "./divergence.ts";
+import { Guards, joinWords, splitWords } from "./guards.ts";
+import { takesDerivatives } from "./quad-mode.ts";
 
 const NONE: readonly number[] = [];
 
 /** The operands that every active lane must agree on. */
 function scalarOperands(value: Value): readonly number[] {
-  return value.op === Op.Call && value.args[0].op !== Op.Address ? [0] : NONE;
+  if (value.op !== Op.Intrinsic) return value.op === Op.Call && value.args[0].op !== Op.Address ? [0] : NONE;
+  const form = resourceForm(value.intrinsic);
+  if (form === null) return value.intrinsic.name === "amdgcn.s.buffer.load" ? [0] : NONE;
+  if (form.kind === "buffer") return [form.descriptor, form.offset + 1];
+  return form.sampled ? [form.descriptor, form.descriptor + 1] : [form.descriptor];
 }
 
 export function insertWaterfalls(fn: Func, target: Target): void {
   const candidates: Value[] = [];
   for (const block of fn.blocks)
-    for (const value of block.body) if (value.op >= Op.Call && scalarOperands(value).length > 0) candidates.push(value);
+    for (const value of block.body) if (value.op > Op.Phi && scalarOperands(value).length > 0) candidates.push(value);
   if (candidates.length === 0) return;
   const divergence = new Divergence(fn, target);
-  const divergent = new Map<Value, number[]>();
+  /** For each such operand, whether each of its words differs between lanes. */
+  const divergent = new Map<Value, Map<number, boolean[]>>();
   for (const value of candidates) {
-    const operands = scalarOperands(value).filter(
-      (i) => divergence.levelAt(value.args[i], value.block ?? fn.blocks[0]) === Level.Divergent,
-    );
-    if (operands.length > 0) divergent.set(value, operands);
+    const differs = (operand: Value): boolean =>
+      divergence.levelAt(operand, value.block ?? fn.blocks[0]) === Level.Divergent;
+    const operands = scalarOperands(value).filter((i) => differs(value.args[i]));
+    const wordsOf = ({ op, args }: Value): boolean[] => (op === Op.Tuple ? args.map(differs) : []);
+    if (operands.length > 0) divergent.set(value, new Map(operands.map((i) => [i, wordsOf(value.args[i])])));
   }
   if (divergent.size === 0) return;
-  const fields = new Map<Value, Value[]>();
+  const guards = new Guards(fn);
   expandAll(
     fn,
     (value) => divergent.has(value),
-    (builder, value) => serveInTurn(builder, value, divergent.get(value) as number[], fields),
+    (b, value) =>
+      (takesDerivatives(value) ? serveTogether : serveInTurn)(b, guards, value, divergent.get(value) as Operands),
   );
-  forEachInstruction(fn, (value) => {
-    if (value.op === Op.ExtractValue && fields.has(value.args[0]))
-      value.replacement = (fields.get(value.args[0]) as Value[])[value.imm];
-  });
-  for (const block of fn.blocks) block.body = block.body.filter((value) => value.replacement === null);
-  redirectAll(fn);
+  guards.finish();
   fixShape(fn);
 }
 
-function split(b: Builder, value: Value): Value[] {
-  if (value.type.bits <= 32) return [value];
-  return Array.from({ length: value.type.bits / 32 }, (_, i) => b.emit(Op.Word, I32, [value], 0, i));
-}
+type Operands = ReadonlyMap<number, readonly boolean[]>;
 
-function join(b: Builder, type: Type, words: Value[]): Value {
-  return words.length === 1 ? words[0] : b.emit(Op.Tuple, type, words);
-}
-
-/** A struct result has no value of its own; its fields go in `fields`. */
-function serveInTurn(b: Builder, value: Value, operands: readonly number[], fields: Map<Value, Value[]>): Value | null {
-  const { fn } = b;
-  const [header, serve, latch, after] = [fn.newBlock(), fn.newBlock(), fn.newBlock(), fn.newBlock()];
-  b.jump(header);
-  b.block = header;
+/** The operands of the one lane that `read` reads, and which lanes have the same. */
+function chooseOperands(
+  b: Builder,
+  value: Value,
+  operands: Operands,
+  read: (word: Value) => Value,
+): { args: Value[]; served: Value } {
   const args = value.args.slice();
   const tests: Value[] = [];
-  for (const index of operands) {
-    const words = split(b, args[index]);
-    const first = words.map((word) => b.intrinsic("amdgcn.readfirstlane", I32, [word]));
-    words.forEach((word, i) => tests.push(b.emit(Op.ICmp, I1, [word, first[i]], 0, IntPredicate.Eq, I32)));
-    args[index] = join(b, args[index].type, first);
+  for (const [index, differs] of operands) {
+    const words = splitWords(b, args[index]).map((word, i, all) => {
+      if (differs.length === all.length && differs.includes(true) && !differs[i]) return word;
+      const chosen = read(word);
+      tests.push(b.emit(Op.ICmp, I1, [word, chosen], 0, IntPredicate.Eq, I32));
+      return chosen;
+    });
+    args[index] = joinWords(b, args[index].type, words);
   }
-  const served = tests.reduce((all, test) => b.binary(Op.And, all, test));
-  b.branch(served, serve, latch);
+  return { args, served: tests.reduce((all, test) => b.binary(Op.And, all, test)) };
+}
 
-  b.block = serve;
-  const result = b.emit(value.op, value.type, args, value.flags, value.imm, value.data);
-  result.imm2 = value.imm2;
-  const isStruct = value.type.kind === Kind.Struct;
-  const results = isStruct
-    ? value.type.fields.map((_, i) => b.extractValue(result, i))
-    : value.type === VOID
-      ? []
-      : [result];
-  const words = results.map((each) => split(b, each));
-  b.jump(latch);
-
-  b.block = latch;
-  const merged = words.map((list) => list.map((word) => b.phi(word.type, [fn.undef(word.type), word])));
+function serveInTurn(b: Builder, guards: Guards, value: Value, operands: Operands): Value | null {
+  const [header, after] = [b.fn.newBlock(), b.fn.newBlock()];
+  b.jump(header);
+  b.block = header;
+  const { args, served } = chooseOperands(b, value, operands, (word) =>
+    b.intrinsic("amdgcn.readfirstlane", I32, [word]),
+  );
+  const results = guards.wordsIf(b, served, value, args);
   b.branch(served, after, header);
   b.block = after;
-  const joined = merged.map((list, i) => join(b, results[i].type, list));
-  if (isStruct) fields.set(value, joined);
-  return isStruct ? null : (joined[0] ?? null);
+  return guards.replace(b, value, results);
+}
+
+/** A derivative needs the whole quad. So every lane samples on every turn, and keeps the result of its own. */
+function serveTogether(b: Builder, guards: Guards, value: Value, operands: Operands): Value | null {
+  const { fn } = b;
+  const [loop, after] = [fn.newBlock(), fn.newBlock()];
+  b.jump(loop);
+  b.block = loop;
+  const waiting = b.phi(I1, [fn.bool(true)]);
+  const lane = b.intrinsic("skerry.first.lane", I32, [waiting]);
+  const { args, served } = chooseOperands(b, value, operands, (word) =>
+    b.intrinsic("amdgcn.readlane", I32, [word, lane]),
+  );
+  const results = guards.repeat(b, value, args).map((word) => {
+    if (word.op === Op.Undef) return word;
+    const kept = b.phi(I32, [fn.undef(I32)]);
+    kept.args.push(b.emit(Op.Select, I32, [served, word, kept]));
+    return kept.args[1];
+  });
+  waiting.args.push(b.binary(Op.And, waiting, b.binary(Op.Xor, served, fn.bool(true))));
+  b.branch(b.intrinsic("skerry.any.lane", I1, [waiting.args[1]]), loop, after);
+  b.block = after;
+  return guards.replace(b, value, results);
 }

@@ -96,23 +96,20 @@ function commonDescriptor(resources: Resources, target: Target): KernelDescripto
   return descriptor;
 }
 
-/** The driver decides what else a shader is given, so only the scratch offset is asked for here. */
-function shaderDescriptor(shader: ShaderInterface, resources: Resources, target: Target): KernelDescriptor {
+/** The driver decides what else a shader is given, so only the scratch offset and Mesa's ring pointer are asked for. */
+function shaderDescriptor(resources: Resources, target: Target): KernelDescriptor {
   // A shader has no way to say that its stack is of unknown depth.
   const scratchBytes = resources.scratchBytes + (resources.dynamicStack ? ASSUMED_STACK_BYTES : 0);
   const descriptor = commonDescriptor({ ...resources, scratchBytes, dynamicStack: false }, target);
-  descriptor.user_sgpr_count = shader.userSgprs;
+  descriptor.user_sgpr_count = target.abi === Abi.Mesa ? 2 : 0;
   descriptor.system_sgpr_workgroup_id_x = 0;
   descriptor.system_sgpr_private_segment_wavefront_offset = Number(scratchBytes > 0);
   return descriptor;
 }
 
 /** Of a kernel or a shader. */
-export function entryDescriptor(
-  { kernel, shader, resources, code }: ProgramFunction,
-  target: Target,
-): KernelDescriptor {
-  if (kernel === null) return shaderDescriptor(shader as ShaderInterface, resources, target);
+export function entryDescriptor({ kernel, resources, code }: ProgramFunction, target: Target): KernelDescriptor {
+  if (kernel === null) return shaderDescriptor(resources, target);
   const descriptor = descriptorOf(kernel, resources, target);
   if (target.generation >= Generation.Gfx11) {
     const [, , bits] = descriptorField("inst_pref_size", target) as Field;

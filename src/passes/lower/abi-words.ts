@@ -7,26 +7,27 @@ import { ParameterFlag } from "../../ir/module.ts";
 import { Op } from "../../ir/ops.ts";
 import { F16, F32, Kind, type Type, VOID } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
+import type { Features } from "../../target/features.ts";
 import { BitQueue } from "./bit-queue.ts";
 import type { Expander } from "./expander.ts";
 import { extend, wordCount } from "./widths.ts";
 
 /** The scalars and vectors that a type is made of, in order. */
-function piecesOf(type: Type): Type[] {
+export function piecesOf(type: Type): Type[] {
   return type.isAggregate ? Array.from({ length: type.length }, (_, i) => piecesOf(type.member(i))).flat() : [type];
 }
 
-function isPacked(b: Expander, piece: Type): boolean {
-  return piece.kind === Kind.Vector && piece.element.bits === 16 && b.features.has16BitOps;
+function isPacked(features: Features, piece: Type): boolean {
+  return piece.kind === Kind.Vector && piece.element.bits === 16 && features.has16BitOps;
 }
 
-function wordsOfPiece(b: Expander, piece: Type): number {
-  return isPacked(b, piece) ? wordCount(piece.bits) : piece.length * wordCount(piece.element.bits);
+export function wordsOfPiece(features: Features, piece: Type): number {
+  return isPacked(features, piece) ? wordCount(piece.bits) : piece.length * wordCount(piece.element.bits);
 }
 
 /** Something with no words at all still has a value, of no bits. */
 export function abiType(b: Expander, type: Type): Type {
-  const words = type === VOID ? 0 : piecesOf(type).reduce((sum, piece) => sum + wordsOfPiece(b, piece), 0);
+  const words = type === VOID ? 0 : piecesOf(type).reduce((sum, piece) => sum + wordsOfPiece(b.features, piece), 0);
   return words === 0 ? VOID : b.wordsType(words);
 }
 
@@ -35,7 +36,8 @@ export function toAbi(b: Expander, type: Type, scalars: readonly Value[], flags:
   let next = 0;
   const words = piecesOf(type).flatMap((piece) => {
     const elements = scalars.slice(next, (next += piece.length));
-    if (!isPacked(b, piece)) return elements.flatMap((element) => elementToWords(b, piece.element, element, flags));
+    if (!isPacked(b.features, piece))
+      return elements.flatMap((element) => elementToWords(b, piece.element, element, flags));
     const queue = new BitQueue(b);
     queue.pushAll(elements, 16);
     return queue.takeWords(piece.bits);
@@ -57,9 +59,9 @@ export function fromAbi(b: Expander, type: Type, carrier: Value): Value[] {
   const words = carrier.type === VOID ? [] : b.split(carrier);
   let next = 0;
   return piecesOf(type).flatMap((piece) => {
-    const own = words.slice(next, (next += wordsOfPiece(b, piece)));
+    const own = words.slice(next, (next += wordsOfPiece(b.features, piece)));
     const size = wordCount(piece.element.bits);
-    if (!isPacked(b, piece)) {
+    if (!isPacked(b.features, piece)) {
       return Array.from({ length: piece.length }, (_, i) =>
         elementOfWords(b, piece.element, own.slice(i * size, (i + 1) * size)),
       );

@@ -40,7 +40,14 @@ class Place {
     if (generic) this.access.space = AddressSpace.Global;
     if (short) {
       this.access.space = AddressSpace.Constant;
-      this.address = widenConstantPointer(b, pointer);
+      // A constant that stays within the object can be added after widening, in an offset field.
+      const added = hasConstant(pointer, Op.Add) && (pointer.flags & (Flag.NoUnsignedWrap | Flag.InBounds)) !== 0;
+      const offset = added ? Math.max(pointer.args[1].imm, 0) : 0;
+      this.address = b.add(
+        widenConstantPointer(b, offset > 0 ? pointer.args[0] : pointer),
+        offset,
+        Flag.NoUnsignedWrap,
+      );
     }
   }
 

@@ -10,6 +10,7 @@ import { addFunctionFrame, registersToSave } from "../function-frame.ts";
 import { bindKernelInputs, kernelPrologue, scratchDescriptor } from "../kernel-entry.ts";
 import { limitsOf } from "../limits.ts";
 import { Bank, type MachineFunction, type MachineInstruction, numberInstructions, Role } from "../machine.ts";
+import { addShaderFrame, bindShaderInputs } from "../shader-entry.ts";
 import { type EdgeBlocks, reconcileEdges } from "./edges.ts";
 import { Hints } from "./hints.ts";
 import { Liveness } from "./liveness.ts";
@@ -106,8 +107,12 @@ export function allocateRegisters(fn: MachineFunction): void {
   fn.usesFlatScratch &&= hasStack;
   const limits = limitsOf(fn);
   const mayHoldScalars = Math.ceil((4 * scalarLife.maxPressure) / waveSize);
-  fn.usesScratch ||= hasStack || clobbersMany(fn) || vectorLife.maxPressure + mayHoldScalars + HEADROOM > limits.vgprs;
-  if (!fn.isCallable) bindKernelInputs(fn);
+  fn.usesScratch ||=
+    hasStack ||
+    clobbersMany(fn) ||
+    vectorLife.maxPressure + mayHoldScalars + fn.wholeWaveRegisters.length + HEADROOM > limits.vgprs;
+  if (fn.shader !== null) bindShaderInputs(fn, fn.shader);
+  else if (!fn.isCallable) bindKernelInputs(fn);
 
   const edgeBlocks: EdgeBlocks = new Map();
   const scalarLimit = scalarLimitOf(fn, limits.sgprs);
@@ -129,7 +134,7 @@ export function allocateRegisters(fn: MachineFunction): void {
   const vector = allocateBank(
     fn,
     Bank.Vector,
-    { liveness: vectorLife, limit: vectorLimit, blocked: [] },
+    { liveness: vectorLife, limit: vectorLimit, blocked: fn.wholeWaveRegisters.map((code) => code - Operand.Vgpr0) },
     hints,
     edgeBlocks,
   );
@@ -151,10 +156,16 @@ export function allocateRegisters(fn: MachineFunction): void {
     lowerSpills(fn, { scalar: scalarSlots, vector: vectorSlots, holders, frameOffset });
 
   for (const block of fn.blocks) {
-    block.body = block.body.filter(({ role }) => role !== Role.Entry && role !== Role.Edge);
+    block.body = block.body.filter(({ role }) => role !== Role.Entry && role !== Role.Edge && role !== Role.Undefined);
     block.scalar.phis = block.vector.phis = [];
   }
+  if (fn.shader !== null) return addShaderFrame(fn, fn.shader);
   if (!fn.isCallable) return void fn.blocks[0].body.unshift(...kernelPrologue(fn));
   const vectors = registersToSave(fn, Bank.Vector, writtenRegisters(vector));
-  addFunctionFrame(fn, { scalars: savedScalars, vectors, holders, firstLane: scalarSlots.count });
+  addFunctionFrame(fn, {
+    scalars: savedScalars,
+    vectors,
+    holders: [...holders, ...fn.wholeWaveRegisters],
+    firstLane: scalarSlots.count,
+  });
 }

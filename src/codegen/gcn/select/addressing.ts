@@ -26,7 +26,7 @@ export class Address {
   constructor(readonly family: "s" | "ds" | "flat" | "global" | "scratch" | "buffer") {}
 }
 
-const BUFFER_OFFSETS = 4096;
+export const BUFFER_OFFSETS = 4096;
 /** The last word of a descriptor for untyped access: any valid data format will do. */
 const RAW_BUFFER_FORMAT = 0xf000;
 

@@ -23,10 +23,12 @@ import {
 import { NOBODY_WAITS } from "../divergence.ts";
 import { findKernelInput, type InputRow } from "../kernel-entry.ts";
 import { Bank, Drain, Memory, Pinned, type Ref, Role } from "../machine.ts";
+import { RING_POINTER } from "../shader-entry.ts";
 import { accessStack, pointerIntoFrame, reserveInFrame } from "./frame.ts";
 import { addWide } from "./integer.ts";
 import { drain } from "./memory-model.ts";
 import { type Selector, wordsIn } from "./selector.ts";
+import { selectShaderEntry, selectShaderReturn } from "./shader-io.ts";
 
 const RESULT_POINTER = "result pointer";
 const KERNEL_ARGUMENTS = "amdgcn.kernarg.segment.ptr";
@@ -75,6 +77,7 @@ function returnedWords(fn: Func): number {
 export function selectEntry(s: Selector): void {
   const { fn, source } = s;
   fn.hasStackPointer = source.blocks.some(({ body }) => body.some((value) => movesStackPointer(s, value)));
+  if (fn.shader !== null) selectShaderEntry(s, fn.shader);
   if (!fn.isCallable) return;
   fn.frameRegister = fn.hasStackPointer ? FRAME_POINTER : STACK_POINTER;
   const words = source.arguments.map(({ type }) => wordsIn(type));
@@ -99,6 +102,7 @@ export function selectEntry(s: Selector): void {
 
 export function selectReturn(s: Selector, value: Value): void {
   const { fn, source } = s;
+  if (fn.shader !== null) return selectShaderReturn(s, fn.shader, value);
   if (!fn.isCallable) return void s.effect("s_endpgm");
   const words = value.args.flatMap((result) => s.wordsOf(result));
   const pinned = new Pinned();
@@ -120,13 +124,15 @@ export function implicitInput(s: Selector, name: string): Ref | null {
   const { fn, source } = s;
   const axis = AXES.indexOf(name.slice(-1));
   if (name.startsWith("amdgcn.workgroup.id.") && s.features.hasArchitectedIds) return architectedId(s, axis);
+  if (name === RING_POINTER) return fn.inputs.get(name) ?? null;
+  if (name.startsWith("amdgcn.workitem.id.") && fn.shader !== null) return s.constant(0);
   if (name.startsWith("amdgcn.workitem.id.") && (fn.isCallable || s.features.hasPackedIds)) {
     const packed = packedId(s, axis);
     return axis === 0
       ? s.valu("v_and_b32", s.constant(0x3ff), packed)
       : s.valu("v_bfe_u32", packed, s.constant(10 * axis), s.constant(10));
   }
-  if (!fn.isCallable) {
+  if (source.isKernel) {
     if (name === "amdgcn.implicitarg.ptr") {
       source.usesHiddenArguments = true;
       const offset = s.pair(s.constant(layOutKernelArguments(source, fn.target).hiddenOffset), s.constant(0));
@@ -141,7 +147,7 @@ export function implicitInput(s: Selector, name: string): Ref | null {
   }
   const row = IMPLICIT_ARGUMENTS.find((each) => each.name === name);
   if (row === undefined) return null;
-  // An `amdgpu_gfx` function is given none of these.
+  // A shader or an `amdgpu_gfx` function is given none of these.
   return source.signature.convention === Convention.C
     ? s.inputAt(name, row.register, row.size)
     : fn.join(Array.from({ length: row.size }, () => s.constant(0)));
@@ -165,6 +171,7 @@ function architectedId(s: Selector, axis: number): Ref {
 function packedIds(s: Selector, wanted: (attribute: string) => boolean): Ref | null {
   const axes = AXES.filter((axis) => wanted(`amdgpu-no-workitem-id-${axis}`));
   if (axes.length === 0) return null;
+  if (s.fn.shader !== null) return s.constant(0);
   if (s.fn.isCallable || s.features.hasPackedIds) return packedId(s, AXES.indexOf(axes[axes.length - 1]));
   return axes
     .map((axis) => {

@@ -14,7 +14,24 @@ import { floatSource, formatIndex } from "./float.ts";
 import type { Selector } from "./selector.ts";
 
 const INT_TESTS = ["f", "lt", "eq", "le", "gt", "ne", "ge", "t"];
-const FLOAT_TESTS = ["f", "lt", "eq", "le", "gt", "lg", "ge", "o", "u", "nge", "nlg", "ngt", "nle", "neq", "nlt", "tru"];
+const FLOAT_TESTS = [
+  "f",
+  "lt",
+  "eq",
+  "le",
+  "gt",
+  "lg",
+  "ge",
+  "o",
+  "u",
+  "nge",
+  "nlg",
+  "ngt",
+  "nle",
+  "neq",
+  "nlt",
+  "tru",
+];
 const FLOAT_FORMATS = ["f16", "f32", "f64"];
 
 /** Opcode names by a key of their parts, so that each is put together once. */
@@ -50,6 +67,8 @@ export function conditionToScc(s: Selector, condition: Value): boolean {
   let sense = true;
   let inner = condition;
   for (; isNot(s, inner); inner = inner.args[0]) sense = !sense;
+  // It comes right before its branch, and has left its answer there.
+  if (inner.op === Op.Intrinsic && inner.intrinsic.name === "skerry.retire") return sense;
   if (!compareScalars(s, inner)) s.maskOp("s_and_b64", s.ref(inner), Operand.Exec);
   return sense;
 }

@@ -70,7 +70,8 @@ export class ControlFlow {
       s.startBlock(entrance);
       if (gathering !== Gathering.Needless) s.maskOp("s_mov_b64", mask, Operand.None, Operand.Exec);
       const next = s.divergence.nextWaiting[block.index];
-      if (gathering === Gathering.ByEdge && next !== NOBODY_WAITS) this.branchIf(Condition.ExecZero, this.destinations[next].entrance);
+      if (gathering === Gathering.ByEdge && next !== NOBODY_WAITS)
+        this.branchIf(Condition.ExecZero, this.destinations[next].entrance);
       link(Bank.Scalar, entrance, body);
     }
     s.startBlock(body);
@@ -118,7 +119,8 @@ export class ControlFlow {
       const bank = isMask || divergence.levels[phi.id] === Level.Scalar ? Bank.Scalar : Bank.Vector;
       const ref = fn.newRegister(bank, isMask ? fn.maskSize : wordsIn(phi.type));
       phis.push(ref);
-      if (!this.isGathered(phi)) for (let i = 0; i < sizeOf(ref); i++) body.flow(bank).phis.push(new Phi(fn.word(ref, i)));
+      if (!this.isGathered(phi))
+        for (let i = 0; i < sizeOf(ref); i++) body.flow(bank).phis.push(new Phi(fn.word(ref, i)));
     }
   }
 
@@ -128,7 +130,8 @@ export class ControlFlow {
     const owners = new Int32Array(blocks.length);
     for (let i = 1; i < blocks.length; i++) {
       owners[i] = dominators.parent[i];
-      for (let loop = divergence.loopOf[owners[i]]; loop !== null && !loopContains(loop, i); loop = loop.parent) owners[i] = loop.header - 1;
+      for (let loop = divergence.loopOf[owners[i]]; loop !== null && !loopContains(loop, i); loop = loop.parent)
+        owners[i] = loop.header - 1;
     }
     // The furthest target of a block's own edges, and of the edges of all that it owns.
     const ownReach = blocks.map(({ succs }) => succs.reduce((furthest, succ) => Math.max(furthest, succ.index), 0));
@@ -141,7 +144,13 @@ export class ControlFlow {
       if (divergence.parked[i] === 0) continue;
       const destination = this.destinations[i];
       destination.entrance = new MachineBlock();
-      if (source.isKernel && blocks[i].body.length === 1 && blocks[i].terminator.op === Op.Return && blocks[i].phis.length === 0) {
+      if (
+        !this.s.fn.isCallable &&
+        blocks[i].terminator.args.length === 0 &&
+        blocks[i].body.length === 1 &&
+        blocks[i].terminator.op === Op.Return &&
+        blocks[i].phis.length === 0
+      ) {
         destination.gathering = Gathering.Needless;
         continue;
       }
@@ -178,7 +187,8 @@ export class ControlFlow {
       const bank = s.fn.bankOf(this.of(succ).phis[i]);
       if (phi.type.bits === 1) return ref;
       return s.mapWords(ref, (word) => {
-        const fits = s.fn.bankOf(word) === bank || (s.fn.bankOf(word) === Bank.Constant && !(inRegisters && bank === Bank.Vector));
+        const fits =
+          s.fn.bankOf(word) === bank || (s.fn.bankOf(word) === Bank.Constant && !(inRegisters && bank === Bank.Vector));
         return fits ? word : s.copy(bank, word);
       });
     });
@@ -254,7 +264,8 @@ export class ControlFlow {
       }
       if (active === Operand.None) active = this.restrict(Operand.Exec, lanes);
       if (first) s.maskOp("s_and_b64", operands[i], active, phis[i]);
-      else s.maskOp("s_or_b64", phis[i], constant === null ? s.maskOp("s_and_b64", operands[i], active) : active, phis[i]);
+      else
+        s.maskOp("s_or_b64", phis[i], constant === null ? s.maskOp("s_and_b64", operands[i], active) : active, phis[i]);
     });
   }
 
@@ -268,7 +279,9 @@ export class ControlFlow {
       if (this.isGathered(phi)) return;
       const bank = s.fn.bankOf(phis[i]);
       for (let word = 0; word < sizeOf(phis[i]); word++) {
-        body.flow(bank).phis[filled[bank]++].operands.push(operands[i] === Operand.None ? NO_WORD : s.fn.word(operands[i], word));
+        body
+          .flow(bank)
+          .phis[filled[bank]++].operands.push(operands[i] === Operand.None ? NO_WORD : s.fn.word(operands[i], word));
       }
     });
     if (to.preds.length === 1 && to.phis.length === 0) return;

@@ -9,6 +9,7 @@ import { Generation } from "../../../target/chips.ts";
 import {
   Bank,
   isVirtual,
+  LaneMode,
   MachineBlock,
   type MachineFunction,
   MachineInstruction,
@@ -39,6 +40,7 @@ export abstract class Emitter {
   neg = 0;
   abs = 0;
   modifiers = 0;
+  mode: LaneMode = LaneMode.Active;
 
   private emitted = 0;
   private blockStart = 0;
@@ -61,9 +63,16 @@ export abstract class Emitter {
   }
 
   append(instruction: MachineInstruction): MachineInstruction {
+    instruction.mode = this.mode;
     this.block.body.push(instruction);
     this.emitted++;
     return instruction;
+  }
+
+  /** Copies in VGPRs that other lanes made are of no use after a change. */
+  setMode(mode: LaneMode): void {
+    if (mode !== this.mode) this.vectorCopies.clear();
+    this.mode = mode;
   }
 
   /** Appends an instruction that has an effect beyond its results. Its operands must be legal already. */

@@ -2,8 +2,8 @@
 import { Op } from "../../../ir/ops.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
-import { type MachineFunction, Pinned, type Ref, Role } from "../machine.ts";
 import { scalarFloatName } from "../scalar-forms.ts";
+import { LaneMode, type MachineFunction, Pinned, type Ref, Role } from "../machine.ts";
 import { selectCall, selectEntry, selectReturn } from "./calls.ts";
 import { selectCondition, selectSelect } from "./conditions.ts";
 import { ControlFlow } from "./control-flow.ts";
@@ -16,7 +16,6 @@ import { selectAtomic, selectFence, selectLoad, selectStore } from "./memory.ts"
 import { Selector } from "./selector.ts";
 
 export function select(fn: MachineFunction): void {
-  if (!fn.source.isKernel && !fn.isCallable) throw fn.source.error("shader conventions are not supported");
   const s = new Selector(fn);
   const flow = new ControlFlow(s);
   const entry = fn.pseudo(Role.Entry);
@@ -30,7 +29,9 @@ export function select(fn: MachineFunction): void {
     }
     for (let i = 0; i < block.body.length - 1; i++) {
       const value = block.body[i];
+      if (fn.laneModes !== null) s.setMode(fn.laneModes.get(value) ?? LaneMode.Active);
       s.define(value, selectValue(s, value));
+      s.setMode(LaneMode.Active);
       s.keepForLanes(value);
     }
     if (block.terminator.op === Op.Return) selectReturn(s, block.terminator);

@@ -1,4 +1,5 @@
 /** Selection of target intrinsics: those of the table, and the few that need more than a row. */
+import { resourceForm } from "../../../ir/resource-forms.ts";
 import { F16, F32, F64, type Type } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Modifier, Operand } from "../../../isa/gcn/instruction.ts";
@@ -8,14 +9,18 @@ import { AddressSpace } from "../../../support/address-space.ts";
 import { Generation } from "../../../target/chips.ts";
 import { Abi } from "../../../target/target.ts";
 import { Bank, Drain, Memory, Pinned, type Ref } from "../machine.ts";
+import { selectBuffer, selectGlobalLoadToLds, selectScalarBufferLoad } from "./buffers.ts";
 import { implicitInput } from "./calls.ts";
 import { availableName, floatSource } from "./float.ts";
 import { restoreStack, saveStack } from "./frame.ts";
+import { selectImage } from "./images.ts";
 import { intrinsicRow } from "./intrinsic-table.ts";
+import { selectLaneMode } from "./lane-modes.ts";
 import { selectLaneIntrinsic } from "./lanes.ts";
 import { selectMatrixIntrinsic } from "./matrix.ts";
 import { drain, selectBarrier } from "./memory-model.ts";
 import type { Selector } from "./selector.ts";
+import { selectShaderIo } from "./shader-io.ts";
 
 const GET_REALTIME = 131;
 const SHADER_CYCLES = 29;
@@ -24,11 +29,15 @@ const LARGEST_F64_HIGH = 0x7fefffff;
 
 export function selectIntrinsic(s: Selector, value: Value): Ref {
   const { name } = value.intrinsic;
+  const form = resourceForm(value.intrinsic);
+  if (form !== null) return form.kind === "buffer" ? selectBuffer(s, value, form) : selectImage(s, value, form);
   const found =
     implicitInput(s, name) ??
     selectSpecial(s, value) ??
     selectLaneIntrinsic(s, value) ??
-    selectMatrixIntrinsic(s, value);
+    selectMatrixIntrinsic(s, value) ??
+    selectShaderIo(s, value) ??
+    selectLaneMode(s, value);
   if (found !== null) return found;
   if (name.startsWith("amdgcn.ds.gws.")) return syncWaves(s, value);
   const row = intrinsicRow(name);
@@ -84,6 +93,10 @@ function selectSpecial(s: Selector, value: Value): Ref | null {
   switch (name) {
     case "skerry.aperture":
       return aperture(s, value);
+    case "amdgcn.s.buffer.load":
+      return selectScalarBufferLoad(s, value);
+    case "amdgcn.global.load.lds":
+      return selectGlobalLoadToLds(s, value);
     case "amdgcn.div.scale":
       return divideScale(s, value);
     case "amdgcn.div.fmas": {
@@ -202,6 +215,9 @@ function divideScale(s: Selector, value: Value): Ref {
 function aperture(s: Selector, value: Value): Ref {
   const { fn } = s;
   const local = s.immediate(value, 0) === AddressSpace.Local;
+  // A shader is told neither where its scratch memory is among flat addresses, nor where the queue is.
+  if (fn.shader !== null && !(local && s.features.hasApertureRegisters))
+    throw s.unsupported(`a shader's generic pointer to ${local ? "local" : "private"} memory`, value);
   if (!s.features.hasFlat) throw s.unsupported("a generic pointer to local or private memory", value);
   if (fn.target.generation >= Generation.Gfx9)
     return fn.part(s.salu("s_mov_b64", local ? Operand.SharedBase : Operand.PrivateBase), 1);

@@ -32,6 +32,8 @@ export class Selector extends Emitter {
   readonly divergence: Divergence;
   readonly dominators: Dominators;
   current: Block;
+  /** Made when a buffer or image load first asks. */
+  wordsRead: Int32Array | null = null;
 
   /** The words of each field of a struct. A value too long to be one operand is here too, as a single field. */
   private readonly fields = new Map<Value, Ref[][]>();

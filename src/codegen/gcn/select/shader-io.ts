@@ -1,0 +1,203 @@
+/** Selection of what goes in and out of a shader: arguments, results, interpolation and exports. */
+import { type Func, ParameterFlag } from "../../../ir/module.ts";
+import { Op } from "../../../ir/ops.ts";
+import { F32, VOID } from "../../../ir/types.ts";
+import type { Value } from "../../../ir/value.ts";
+import { Modifier, Operand } from "../../../isa/gcn/instruction.ts";
+import { piecesOf, wordsOfPiece } from "../../../passes/lower/abi-words.ts";
+import { Abi } from "../../../target/target.ts";
+import { Bank, Drain, type MachineInstruction, Pinned, type Ref, Role } from "../machine.ts";
+import {
+  type Lanes,
+  LIVE_MASK,
+  loadExec,
+  placeScalarInputs,
+  RING_POINTER,
+  type Shader,
+  standIn,
+} from "../shader-entry.ts";
+import { type Selector, wordsIn } from "./selector.ts";
+
+const NULL_TARGET = 9;
+/** `v_interp_mov_f32` reads the first vertex's value. */
+const FIRST_VERTEX = 2;
+/** How far back to look for an M0 that is still right. */
+const M0_REACH = 64;
+
+/** The bank of each returned word: floats of up to 32 bits go in VGPRs, and all else in SGPRs. */
+function resultBanks(s: Selector): Bank[] {
+  const { result } = s.source.signature;
+  return (result === VOID ? [] : piecesOf(result)).flatMap((piece) => {
+    const bank = piece.element.isFloat && piece.element.bits <= F32.bits ? Bank.Vector : Bank.Scalar;
+    return new Array<Bank>(wordsOfPiece(s.features, piece)).fill(bank);
+  });
+}
+
+export function selectShaderEntry(s: Selector, shader: Shader): void {
+  const { fn, source } = s;
+  if (fn.target.abi === Abi.Hsa) throw source.error("a shader cannot be compiled for amdhsa: use mesa3d or amdpal");
+  if (fn.target.abi === Abi.Mesa) s.input(RING_POINTER, Bank.Scalar, 2);
+  source.arguments.forEach((argument, index) => {
+    const bank = (source.signature.parameters[index].flags & ParameterFlag.InReg) !== 0 ? Bank.Scalar : Bank.Vector;
+    const words = Array.from({ length: wordsIn(argument.type) }, (_, i) => s.input(`argument ${index}.${i}`, bank, 1));
+    shader.arguments.push(words);
+    s.define(argument, s.carry(argument, words));
+  });
+  placeScalarInputs(fn, shader, resultBanks(s).filter((bank) => bank === Bank.Scalar).length);
+}
+
+export function keepsQuadsToTheEnd(fn: Func): boolean {
+  return fn.attributes.has("amdgpu-ps-wqm-outputs");
+}
+
+export function selectShaderReturn(s: Selector, shader: Shader, value: Value): void {
+  const { fn } = s;
+  const banks = resultBanks(s);
+  if (banks.length === 0) return void s.effect("s_endpgm");
+  const pinned = new Pinned();
+  const next = [Operand.Sgpr0, Operand.Vgpr0];
+  for (const result of value.args) {
+    s.wordsOf(result).forEach((word, i) => {
+      const register = next[banks[i]]++;
+      if ((result.op === Op.Tuple && result.args.length === banks.length ? result.args[i] : result).op === Op.Undef)
+        return;
+      if (banks[i] === Bank.Vector) return void pinned.use(s.vgpr(word), register);
+      pinned.use(s.sgpr(word), standIn(fn, shader, register));
+      if (standIn(fn, shader, register) !== register) shader.movesOut.push([standIn(fn, shader, register), register]);
+    });
+  }
+  // The code that follows knows nothing of what is outstanding, and expects only the live lanes.
+  const live = keepsQuadsToTheEnd(s.source) ? fn.inputs.get(LIVE_MASK) : undefined;
+  const exit =
+    live === undefined ? s.append(fn.pseudo(Role.Wait)) : s.effect(fn.maskOpcode("s_mov_b64"), Operand.Exec, live);
+  exit.ordered = true;
+  exit.drain = Drain.Everything;
+  exit.pinned = pinned;
+}
+
+/** Null when it is none of these intrinsics. */
+export function selectShaderIo(s: Selector, value: Value): Ref | null {
+  switch (value.intrinsic.name) {
+    case "amdgcn.interp.mov": {
+      const move = interpolate(s, value, "v_interp_mov_f32", 1, Operand.None);
+      move.immediate2 = s.immediate(value, 0) & 3;
+      return move.dst;
+    }
+    case "amdgcn.interp.p1": {
+      const first = interpolate(s, value, "v_interp_p1_f32", 1, vectorOperand(s, value, 0));
+      // With half the banks it runs in two steps, and reads its source in both.
+      first.earlyClobber = s.features.ldsBanks === 16;
+      return first.dst;
+    }
+    case "amdgcn.interp.p2": {
+      const second = interpolate(
+        s,
+        value,
+        "v_interp_p2_f32",
+        2,
+        vectorOperand(s, value, 1),
+        vectorOperand(s, value, 0),
+      );
+      second.tied = 2;
+      return second.dst;
+    }
+    case "amdgcn.interp.p1.f16": {
+      const i = vectorOperand(s, value, 0);
+      if (s.features.ldsBanks !== 16) return interpolate(s, value, "v_interp_p1ll_f16", 1, i).dst;
+      const base = interpolate(s, value, "v_interp_mov_f32", 1, Operand.None);
+      base.immediate2 = FIRST_VERTEX;
+      return interpolate(s, value, "v_interp_p1lv_f16", 1, i, base.dst).dst;
+    }
+    case "amdgcn.interp.p2.f16":
+      return interpolate(s, value, "v_interp_p2_legacy_f16", 2, vectorOperand(s, value, 1), vectorOperand(s, value, 0))
+        .dst;
+    case "amdgcn.exp":
+      return selectExport(s, value, 4);
+    case "amdgcn.exp.compr":
+      return selectExport(s, value, 2);
+    case "amdgcn.init.exec":
+    case "amdgcn.init.exec.from.input":
+      return initialiseExec(s, value);
+    default:
+      return null;
+  }
+}
+
+function vectorOperand(s: Selector, value: Value, index: number): Ref {
+  if (index >= value.args.length || wordsIn(value.args[index].type) !== 1) {
+    throw s.source.error(`operand ${index + 1} of llvm.${value.intrinsic.name} must be one word`, value);
+  }
+  return s.vgpr(s.ref(value.args[index]));
+}
+
+function setM0(s: Selector, ref: Ref): void {
+  const source = s.sgpr(ref);
+  const last = s.block.body.slice(-M0_REACH).findLast(({ dst, role }) => dst === Operand.M0 || role !== Role.Real);
+  if (last?.dst !== Operand.M0 || last.src0 !== source) s.saluInto(Operand.M0, "s_mov_b32", source);
+}
+
+/** The channel is operand `at`, and the attribute the next. The last one says where the primitive's values are in LDS. */
+function interpolate(
+  s: Selector,
+  value: Value,
+  name: string,
+  at: number,
+  weight: Ref,
+  addend: Ref = Operand.None,
+): MachineInstruction {
+  s.require(name, value);
+  const instruction = s.fn.instruction(name, s.fn.newRegister(Bank.Vector, 1), Operand.None, weight);
+  const [channel, attribute] = [s.immediate(value, at), s.immediate(value, at + 1)];
+  if (channel >>> 0 > 3 || attribute >>> 0 > 63)
+    throw s.source.error("there are 64 attributes, of four channels each", value);
+  instruction.src2 = addend;
+  instruction.immediate = 4 * attribute + channel;
+  if (name.endsWith("f16") && s.immediate(value, at + 2) !== 0) instruction.modifiers = Modifier.High;
+  setM0(s, s.ref(value.args[value.args.length - 1]));
+  s.append(instruction);
+  s.resetM0();
+  return instruction;
+}
+
+function selectExport(s: Selector, value: Value, registers: number): Ref {
+  const instruction = s.fn.instruction("exp");
+  instruction.selector = s.immediate(value, 0) & 63;
+  instruction.dmask = s.immediate(value, 1) & 15;
+  if (registers === 2) instruction.modifiers = Modifier.Compressed;
+  if (s.immediate(value, 2 + registers) !== 0) instruction.modifiers |= Modifier.Done;
+  if (s.immediate(value, 3 + registers) !== 0) instruction.modifiers |= Modifier.ValidMask;
+  for (let i = 0; i < registers; i++) {
+    const channels = registers === 2 ? 3 << (2 * i) : 1 << i;
+    if ((instruction.dmask & channels) === 0) continue;
+    // Assembly has no way to enable half of a pair.
+    instruction.dmask |= channels;
+    instruction.setSource(i, vectorOperand(s, value, 2 + i));
+  }
+  instruction.ordered = true;
+  s.append(instruction);
+  return Operand.None;
+}
+
+/** The hardware waits for a pixel shader's last export, which says what pixels are left. */
+export function exportNothing(s: Selector): void {
+  const instruction = s.effect("exp");
+  instruction.selector = NULL_TARGET;
+  instruction.modifiers = Modifier.Done | Modifier.ValidMask;
+}
+
+/** It counts from the start of its block, where `../quad-mode.ts` has put it. */
+function initialiseExec(s: Selector, value: Value): Ref {
+  const { fn } = s;
+  const { shader } = fn;
+  if (shader === null) throw s.unsupported(`llvm.${value.intrinsic.name} outside a shader`, value);
+  const lanes: Lanes =
+    value.intrinsic.name === "amdgcn.init.exec"
+      ? { words: [s.immediate(value, 0), value.args[0].imm2] }
+      : { shift: s.immediate(value, 1), argument: s.ref(value.args[0]) };
+  const argument = "argument" in lanes ? lanes.argument : Operand.None;
+  if (argument !== Operand.None && !shader.arrivals.has(argument))
+    throw s.source.error("the count of lanes must be an inreg argument", value);
+  if (s.current.index === 0) shader.initialExec = lanes;
+  else for (const each of loadExec(fn, lanes, argument, fn.newRegister(Bank.Scalar, 1))) s.append(each).ordered = true;
+  return Operand.None;
+}

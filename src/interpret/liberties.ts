@@ -95,7 +95,7 @@ function eitherZero(unit: FloatUnit, bits: bigint, flags: number, random: Random
 
 /** In units in the last place. A product that may be fused is in effect unrounded, which one unit covers. */
 function allowedError({ op, flags }: Value): number {
-  if (op === Op.Pow || op === Op.Sin || op === Op.Cos) return 64;
+  if (op >= ((flags & Flag.Approximate) !== 0 ? Op.Exp : Op.Pow) && op <= Op.Cos) return 64;
   if ((op >= Op.Exp && op <= Op.Log10) || op >= Op.Rcp) return 2;
   if (op === Op.FDiv || op === Op.Sqrt) {
     if ((flags & (Flag.Within2Ulp | Flag.Approximate | Flag.AllowReciprocal)) !== 0) return 2;

@@ -6,14 +6,7 @@
 import { alignUp } from "../../ir/types.ts";
 import { Operand } from "../../isa/gcn/instruction.ts";
 import { accessFrame, accessLane } from "./allocate/spills.ts";
-import {
-  FRAME_POINTER,
-  isPreserved,
-  RETURN_ADDRESS,
-  STACK_ALIGN,
-  STACK_POINTER,
-  VOLATILE_SGPRS,
-} from "./calling-convention.ts";
+import { FRAME_POINTER, isPreserved, STACK_ALIGN, STACK_POINTER, VOLATILE_SGPRS } from "./calling-convention.ts";
 import { Bank, Condition, Drain, type MachineFunction, type MachineInstruction, Role } from "./machine.ts";
 import { stackScale } from "./stack-access.ts";
 import { waitForEverything } from "./wait-instructions.ts";
@@ -24,9 +17,8 @@ export function registersToSave(fn: MachineFunction, bank: Bank, written: readon
   const saved = written.filter(
     (code) => isPreserved(fn.source.signature.convention, code, fn.target.features) && !results.includes(code),
   );
-  if (bank === Bank.Scalar && fn.hasStackPointer) saved.push(FRAME_POINTER);
-  if (bank === Bank.Scalar && fn.hasStackPointer && fn.callees.size > 0) saved.push(RETURN_ADDRESS, RETURN_ADDRESS + 1);
-  return saved;
+  if (bank === Bank.Vector) return saved;
+  return [...new Set([...saved, ...(fn.hasStackPointer ? [FRAME_POINTER] : []), ...fn.overwritten])];
 }
 
 /** The instructions of the block that returns. */

@@ -284,6 +284,10 @@ export class MachineFunction {
   /** It calls, or allocates at run time, so the stack pointer must be beyond its frame. */
   hasStackPointer = false;
   dynamicStack = false;
+  /** Those of the return address and the frame pointer that a call or inline assembly overwrites. */
+  readonly overwritten = new Set<number>();
+  /** The most VGPRs in which it returns a result, or receives one. */
+  resultVgprs = 0;
   /** It has a call or inline assembly, either of which may empty any register. */
   hasClobbers = false;
   /** The scalar operand that marks the start of its frame. */

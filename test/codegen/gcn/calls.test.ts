@@ -186,3 +186,36 @@ ${kernel("%f = load ptr, G @pointer\n%r = call i32 %f()\nstore i32 %r, G %op\nre
   const { bytes } = compile(source, { cpu: "tahiti", triple: "amdgcn--" });
   assert.deepEqual(outputOf(bytes, { cpu: "tahiti" }), new Array(ITEMS).fill(ITEMS));
 });
+
+/** The kernel calls `@f` through memory, which keeps it from being inlined, and stores what `body` makes of `%r`. */
+function callingThroughMemory(definition, call, body = "%v = add i32 %r, 0") {
+  const rest = `@pointer = addrspace(1) global ptr @f\n${definition}`;
+  return kernel(`%f = load ptr, G @pointer\n%r = call ${call}\n${body}\nstore i32 %v, G %op\nret void`, { rest });
+}
+
+test("in the bare ABI a kernel that calls asks for no more than its driver gives", () => {
+  const definition = "define amdgpu_gfx i32 @f(i32 %a) {\n%r = mul i32 %a, 3\nret i32 %r\n}";
+  agreesWithInterpreter(callingThroughMemory(definition, "amdgpu_gfx i32 %f(i32 %x)"), { triple: "amdgcn--" });
+});
+
+test("inline assembly may use and clobber the return address and an idle frame pointer", () => {
+  const definition = `define i32 @f(i32 %a) {
+  %seven = call i32 asm sideeffect "s_mov_b32 s31, 7\\0As_mov_b32 s30, 0\\0As_mov_b32 s33, -1", "={s31},~{s30},~{s33}"()
+  %r = call i32 asm sideeffect "v_xor_b32 $0, s30, $1", "=v,v,{s30}"(i32 %a, i32 %seven)
+  ret i32 %r
+}`;
+  const { bytes } = compile(callingThroughMemory(definition, "i32 %f(i32 %x)"), { cpu: "fiji", verify: true });
+  const expected = INPUT.slice(0, ITEMS).map((x) => (x ^ 7) >>> 0);
+  assert.deepEqual(outputOf(bytes, { cpu: "fiji" }), expected);
+});
+
+test("a result in registers may be larger than the function's budget", () => {
+  const definition = `define amdgpu_gfx <72 x i32> @f(i32 %a) "amdgpu-num-vgpr"="64" {
+  %r = insertelement <72 x i32> splat (i32 9), i32 %a, i32 70
+  ret <72 x i32> %r
+}`;
+  const sum = "%v = call i32 @llvm.vector.reduce.add.v72i32(<72 x i32> %r)";
+  agreesWithInterpreter(callingThroughMemory(definition, "amdgpu_gfx <72 x i32> %f(i32 %x)", sum), {
+    chips: ["gfx900"],
+  });
+});

@@ -5,6 +5,7 @@
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { Convention } from "../../../ir/module.ts";
 import { alignUp } from "../../../ir/types.ts";
+import { Abi } from "../../../target/target.ts";
 import { FRAME_POINTER, isPreserved, RETURN_ADDRESS, STACK_POINTER } from "../calling-convention.ts";
 import { addFunctionFrame, registersToSave } from "../function-frame.ts";
 import { bindKernelInputs, kernelPrologue, scratchDescriptor } from "../kernel-entry.ts";
@@ -104,7 +105,8 @@ export function allocateRegisters(fn: MachineFunction): void {
   const { waveSize } = fn.target.features;
 
   const hasStack = fn.isCallable || fn.hasStackPointer || fn.scratchBytes > 0;
-  fn.usesFlatScratch &&= hasStack;
+  // No driver of the bare ABI passes what sets it up.
+  fn.usesFlatScratch &&= hasStack && fn.target.abi !== Abi.None;
   const limits = limitsOf(fn);
   const mayHoldScalars = Math.ceil((4 * scalarLife.maxPressure) / waveSize);
   fn.usesScratch ||=

@@ -107,6 +107,7 @@ export function selectReturn(s: Selector, value: Value): void {
   const words = value.args.flatMap((result) => s.wordsOf(result));
   const pinned = new Pinned();
   const pointer = fn.inputs.get(RESULT_POINTER);
+  if (pointer === undefined) fn.resultVgprs = Math.max(fn.resultVgprs, words.length);
   words.forEach((word, i) => {
     if (pointer !== undefined) accessStack(s, Operand.Zero, pointer, 4 * i, word);
     else pinned.use(s.vgpr(word), Operand.Vgpr0 + i);
@@ -246,6 +247,8 @@ export function selectCall(s: Selector, call: Value): Ref {
   jump.memory = Memory.All;
   jump.pinned = pinned;
   fn.hasClobbers = true;
+  if (obstacle !== null) fn.overwritten.add(RETURN_ADDRESS).add(RETURN_ADDRESS + 1);
+  if (!returnsInMemory) fn.resultVgprs = Math.max(fn.resultVgprs, resultWords);
   fn.callees.add(callee?.name ?? null);
   fn.usesFlatScratch ||= s.features.hasFlat && callee?.attributes.has("amdgpu-no-flat-scratch-init") !== true;
   s.resetM0();

@@ -4,7 +4,7 @@ import { Kind, type Type, VOID } from "../../../ir/types.ts";
 import type { InlineAssembly, Value } from "../../../ir/value.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { quoteSymbol } from "../../../support/symbol-name.ts";
-import { bankOfRegister } from "../calling-convention.ts";
+import { bankOfRegister, FRAME_POINTER, RETURN_ADDRESS } from "../calling-convention.ts";
 import { ANY_REGISTER, type AssemblyOperand, Bank, Pinned, type Ref, Role, sizeOf } from "../machine.ts";
 import { type Selector, wordsIn } from "./selector.ts";
 
@@ -30,9 +30,16 @@ function namedRegisters(constraint: string): readonly [number, number] | null {
   return [(match[1] === "v" ? Operand.Vgpr0 : Operand.Sgpr0) + first, count];
 }
 
-/** M0 and EXEC are never allocated, so values are copied to and from them. */
-function isUnallocated(register: number): boolean {
-  return register >= Operand.M0 && register < Operand.Vgpr0;
+/** The function has set it aside, but can do without it for a while. */
+function isBorrowed({ fn }: Selector, register: number): boolean {
+  if (register === FRAME_POINTER) return fn.isCallable && !fn.hasStackPointer;
+  return (fn.isCallable || fn.hasStackPointer) && (register === RETURN_ADDRESS || register === RETURN_ADDRESS + 1);
+}
+
+/** These, M0 and EXEC are never allocated, so values are copied to and from them. */
+function isUnallocated(s: Selector, first: number, count: number): boolean {
+  if (first >= Operand.M0) return first < Operand.Vgpr0;
+  return count <= 2 && isBorrowed(s, first) && isBorrowed(s, first + count - 1);
 }
 
 class Statement {
@@ -52,7 +59,7 @@ class Statement {
     const [register, bank] = this.place(constraint.replace("&", ""));
     const size = type.bits === 1 && bank === Bank.Scalar ? s.fn.maskSize : this.wordsOf(type);
     this.earlyClobber ||= constraint.includes("&");
-    if (isUnallocated(register)) {
+    if (isUnallocated(s, register, size)) {
       this.operands.push({ register, size });
       this.results.push(
         () => s.effect(size === 2 ? "s_mov_b64" : "s_mov_b32", s.fn.newRegister(bank, size), register).dst,
@@ -84,7 +91,7 @@ class Statement {
     let ref = s.ref(operand);
     if (operand.type.bits === 1 && bank === Bank.Vector)
       ref = s.valu("v_cndmask_b32", s.constant(0), s.constant(1), ref);
-    if (isUnallocated(register)) {
+    if (isUnallocated(s, register, sizeOf(ref))) {
       s.saluInto(register, sizeOf(ref) === 2 ? "s_mov_b64" : "s_mov_b32", ref);
       return void this.operands.push({ register, size: sizeOf(ref) });
     }
@@ -132,9 +139,13 @@ export function selectInlineAssembly(s: Selector, value: Value): Ref {
   outputs.forEach((constraint, i) => statement.output(constraint.slice(1), types[i]));
   inputs.forEach((constraint, i) => statement.input(constraint, value.args[i]));
   const { pinned, operands } = statement;
+  for (const [name] of constraints.matchAll(/\{[^}]*\}/g)) {
+    const [first, count] = namedRegisters(name) ?? [0, 0];
+    for (let code = first; code < first + count; code++) if (isBorrowed(s, code)) s.fn.overwritten.add(code);
+  }
   pinned.clobbers = all.flatMap((constraint) => {
     const [first, count] = (constraint.startsWith("~") ? namedRegisters(constraint.slice(1)) : null) ?? [0, 0];
-    return isUnallocated(first) ? [] : Array.from({ length: count }, (_, k) => first + k);
+    return isUnallocated(s, first, count) ? [] : Array.from({ length: count }, (_, k) => first + k);
   });
 
   // As an `s_add_u32` it shows that it may write SCC.

@@ -44,7 +44,8 @@ export function access(spaces: AddressSpaces, routine: Routine, value: Value, op
     if (matches) writeBits(place.view, place.at, bytes, b);
     return type.isAggregate ? [old, truth(matches)] : old;
   }
-  writeBits(place.view, place.at, bytes, update(value, routine.evaluator.floats, old, unsigned(8 * bytes, a)));
+  const next = update(value.imm, type, 8 * bytes, routine.evaluator.floats, old, unsigned(8 * bytes, a));
+  writeBits(place.view, place.at, bytes, next);
   return old;
 }
 
@@ -76,13 +77,18 @@ const PLAIN_UPDATES: Partial<Record<AtomicOp, Op>> = {
   [AtomicOp.FMinimum]: Op.Minimum,
 };
 
-function update(atomic: Value, floats: FloatUnits, old: bigint, operand: bigint): bigint {
-  const kind: AtomicOp = atomic.imm;
-  const bits = 8 * atomic.access.bytes;
+export function update(
+  kind: AtomicOp,
+  type: Type,
+  bits: number,
+  floats: FloatUnits,
+  old: bigint,
+  operand: bigint,
+): bigint {
   const op = PLAIN_UPDATES[kind];
   if (op !== undefined && op < Op.FAdd) return integerOperation(op, bits, old, operand, 0n);
   if (op !== undefined) {
-    const element = atomic.type.element.isFloat ? atomic.type.element : bits === 16 ? F16 : bits === 32 ? F32 : F64;
+    const element = type.element.isFloat ? type.element : bits === 16 ? F16 : bits === 32 ? F32 : F64;
     const width = element.bits;
     return joinElements(bits / width, width, (i) =>
       floats.of(element).operate(op, elementAt(old, width, i), elementAt(operand, width, i), 0n),

@@ -4,6 +4,7 @@
  * stand for each other as they should. An array or a struct is a list of its members.
  */
 import { Kind, type Type } from "../ir/types.ts";
+import { f32FromBits } from "../support/float.ts";
 import { scramble } from "../support/random.ts";
 
 export type Datum = bigint | readonly Datum[];
@@ -28,6 +29,19 @@ export function joinElements(count: number, bits: number, element: (index: numbe
   let vector = 0n;
   for (let i = 0; i < count; i++) vector |= unsigned(bits, element(i)) << BigInt(bits * i);
   return vector;
+}
+
+/** Signed, the lowest first. */
+export function splitWords(bits: bigint, count: number): number[] {
+  return Array.from({ length: count }, (_, i) => Number(elementAt(bits, 32, i)) | 0);
+}
+
+export function splitFloats(bits: bigint, count: number): number[] {
+  return splitWords(bits, count).map(f32FromBits);
+}
+
+export function joinWords(words: readonly number[]): bigint {
+  return joinElements(words.length, 32, (i) => BigInt(words[i]));
 }
 
 /** A datum of `type`, from a function that gives each member that is no aggregate. */

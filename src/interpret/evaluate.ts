@@ -1,5 +1,5 @@
 /** The operations whose result follows from their operands alone: those for which `isPure` holds. */
-import type { Func } from "../ir/module.ts";
+import { type Func, stageOf } from "../ir/module.ts";
 import { Flag, Op } from "../ir/ops.ts";
 import { Kind, type Type } from "../ir/types.ts";
 import type { Value } from "../ir/value.ts";
@@ -51,7 +51,8 @@ export class Evaluator {
     this.floats = new FloatUnits(fn.attributes, options.flushSingles ?? !fn.types.widePointers);
     this.lowered = fn.lowered;
     this.liberties = options.takeLiberties === true ? new Liberties(this.floats, options.seed ?? 0) : null;
-    this.ieeeMode = fn.types.widePointers && fn.attributes.get("amdgpu-ieee") !== "false";
+    const ieee = fn.attributes.get("amdgpu-ieee") ?? String(stageOf(fn.signature.convention) === null);
+    this.ieeeMode = fn.types.widePointers && ieee === "true";
   }
 
   evaluate(value: Value, operands: readonly Datum[]): Datum {

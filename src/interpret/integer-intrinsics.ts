@@ -17,7 +17,12 @@ export const INTEGER_INTRINSICS: Readonly<Record<string, IntegerIntrinsic | unde
   "amdgcn.sad.u8": ([a, b, start]) => start + sumOfParts(8, a, b, distance),
   "amdgcn.sad.hi.u8": ([a, b, start]) => start + (sumOfParts(8, a, b, distance) << 16n),
   "amdgcn.sad.u16": ([a, b, start]) => start + sumOfParts(16, a, b, distance),
-  "amdgcn.msad.u8": ([a, b, start]) => start + sumOfParts(8, a, b, (x, y) => (y === 0n ? 0n : distance(x, y))),
+  "amdgcn.msad.u8": ([a, b, start]) => start + sumOfParts(8, a, b, maskedDistance),
+  "amdgcn.qsad.pk.u16.u8": slidingSums(16, distance),
+  "amdgcn.mqsad.pk.u16.u8": slidingSums(16, maskedDistance),
+  "amdgcn.mqsad.u32.u8": slidingSums(32, maskedDistance),
+  "amdgcn.cvt.pk.i16": (operands) => joinElements(2, 16, (i) => saturateSigned(16, signed(32, operands[i]))),
+  "amdgcn.cvt.pk.u16": (operands) => joinElements(2, 16, (i) => saturateUnsigned(16, operands[i])),
   "amdgcn.udot2": dotProduct(16, false),
   "amdgcn.udot4": dotProduct(8, false),
   "amdgcn.udot8": dotProduct(4, false),
@@ -35,6 +40,16 @@ function selectByte(bytes: bigint, selector: number): bigint {
 
 function distance(a: bigint, b: bigint): bigint {
   return a > b ? a - b : b - a;
+}
+
+function maskedDistance(a: bigint, reference: bigint): bigint {
+  return reference === 0n ? 0n : distance(a, reference);
+}
+
+/** Compares a word with each of the four that start at the first bytes of a pair. */
+function slidingSums(bits: number, term: (x: bigint, y: bigint) => bigint): IntegerIntrinsic {
+  return ([bytes, reference, starts]) =>
+    joinElements(4, bits, (i) => elementAt(starts, bits, i) + sumOfParts(8, bytes >> BigInt(8 * i), reference, term));
 }
 
 function sumOfParts(bits: number, a: bigint, b: bigint, term: (x: bigint, y: bigint) => bigint): bigint {

@@ -3,7 +3,7 @@
  * and at every stage between, from the same launches as the emulators. It shares no arithmetic with the constant
  * folder, and is written to be plainly right: it runs a few million instructions a second.
  */
-import { type Func, type Global, type Module, ParameterFlag } from "../ir/module.ts";
+import { type Func, type Global, type Module, ParameterFlag, stageOf } from "../ir/module.ts";
 import { alignUp } from "../ir/types.ts";
 import { explicitOffset, launchAbiOf } from "../launch/abi.ts";
 import { workGroups } from "../launch/grid.ts";
@@ -13,6 +13,7 @@ import { didYouMean } from "../support/suggest.ts";
 import { readDatum } from "./accesses.ts";
 import { findLocalVariables, Image } from "./image.ts";
 import { type InterpretOptions, Machine } from "./machine.ts";
+import { runShader } from "./shader.ts";
 import { MemoryMap } from "./spaces.ts";
 import { runWorkGroup } from "./work-group.ts";
 
@@ -33,6 +34,14 @@ export function interpret(module: Module, launches: readonly Launch[], options: 
     const kernel = findKernel(module, host.launch);
     if (!localVariables.has(kernel)) localVariables.set(kernel, findLocalVariables(kernel));
     const image = new Image(module, kernel, localVariables.get(kernel)!, host, displacement);
+    const stage = stageOf(kernel.signature.convention);
+    if (stage !== null) {
+      const invocations = host.startShader(stage);
+      const map = new MemoryMap(host.memory, host.memory.allocate("the kernel's arguments", 0));
+      const machine = new Machine(image, null, map, options);
+      runShader(machine, kernel, invocations, host.launch.place);
+      return { instructions: machine.steps };
+    }
     const slots = layOutParameters(kernel, explicitOffset(abi));
     const dispatch = host.dispatch({
       abi,
@@ -52,15 +61,17 @@ export function interpret(module: Module, launches: readonly Launch[], options: 
   });
 }
 
-function findKernel(module: Module, { kernel: name, place }: Launch): Func {
-  const kernels = module.functions.filter((fn) => fn.isKernel && fn.blocks.length > 0);
+function findKernel(module: Module, { kernel: name, shader, place }: Launch): Func {
+  const key = shader === null ? "kernel" : "shader";
+  const suits = (fn: Func): boolean => (shader === null ? fn.isKernel : stageOf(fn.signature.convention) !== null);
+  const kernels = module.functions.filter((fn) => suits(fn) && fn.blocks.length > 0);
   const kernel = kernels.find((fn) => fn.name === name);
   if (kernel !== undefined) return kernel;
   const hint = didYouMean(
     name,
     kernels.map((fn) => fn.name),
   );
-  throw new LaunchFault(`${place}.kernel: there is no kernel '${name}'${hint}`);
+  throw new LaunchFault(`${place}.${key}: there is no ${key} '${name}'${hint}`);
 }
 
 function layOutParameters(kernel: Func, start: number): ArgumentSlot[] {

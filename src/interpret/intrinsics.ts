@@ -6,15 +6,18 @@ import { LaunchFault } from "../launch/launch.ts";
 import { LOCAL_APERTURE, PRIVATE_APERTURE } from "../launch/memory.ts";
 import { AddressSpace } from "../support/address-space.ts";
 import { frexpExponent, frexpMantissa, ldexp } from "../support/float.ts";
-import { loadFromBuffer, makeDescriptor, storeToBuffer } from "./buffers.ts";
+import { accessBuffer, loadConstant, makeDescriptor } from "./buffers.ts";
 import { type Datum, readBits, truth, unsigned, writeBits } from "./datum.ts";
 import { divisionFixup, divisionScales, divisionStep } from "./division.ts";
+import { FLOAT_INTRINSICS } from "./float-intrinsics.ts";
 import type { FloatUnit } from "./floats.ts";
+import { accessImage, fetchTexture, type Quad } from "./images.ts";
 import { INTEGER_INTRINSICS } from "./integer-intrinsics.ts";
 import { countOnes } from "./integers.ts";
+import { SHADER_INTRINSICS } from "./shader-intrinsics.ts";
 import type { WorkItem } from "./work-item.ts";
 
-type Implementation = (item: WorkItem, operands: readonly bigint[], value: Value) => Datum | number;
+export type Implementation = (item: WorkItem, operands: readonly bigint[], value: Value) => Datum | number;
 
 /** These end in `.x`, `.y` or `.z`. */
 const ALONG_AXIS: Readonly<Record<string, ((item: WorkItem, axis: number) => number) | undefined>> = {
@@ -28,6 +31,7 @@ const ALONG_AXIS: Readonly<Record<string, ((item: WorkItem, axis: number) => num
 };
 
 const nothing: Implementation = () => 0;
+const clock: Implementation = (item) => item.machine.steps;
 
 const IMPLEMENTATIONS: Readonly<Record<string, Implementation | undefined>> = {
   "amdgcn.kernarg.segment.ptr": (item) => argumentPointer(item, 0),
@@ -59,10 +63,7 @@ const IMPLEMENTATIONS: Readonly<Record<string, Implementation | undefined>> = {
   },
 
   "amdgcn.make.buffer.rsrc": (_item, operands) => makeDescriptor(operands),
-  "amdgcn.raw.buffer.load": loadFromBuffer,
-  "amdgcn.raw.ptr.buffer.load": loadFromBuffer,
-  "amdgcn.raw.buffer.store": storeToBuffer,
-  "amdgcn.raw.ptr.buffer.store": storeToBuffer,
+  "amdgcn.s.buffer.load": loadConstant,
 
   stacksave: (item) => item.stack.size,
   stackrestore: (item, [saved]) => (item.stack.size = Math.min(item.stack.size, Number(saved))),
@@ -88,19 +89,41 @@ const IMPLEMENTATIONS: Readonly<Record<string, Implementation | undefined>> = {
   "amdgcn.s.waitcnt": nothing,
   "amdgcn.s.nop": nothing,
   "amdgcn.s.setprio": nothing,
+  "amdgcn.s.incperflevel": nothing,
+  "amdgcn.s.decperflevel": nothing,
+  "amdgcn.s.ttracedata": nothing,
+  "amdgcn.s.dcache.inv": nothing,
+  "amdgcn.s.dcache.inv.vol": nothing,
+  "amdgcn.s.dcache.wb": nothing,
+  "amdgcn.s.dcache.wb.vol": nothing,
+  "amdgcn.buffer.wbinvl1": nothing,
+  "amdgcn.buffer.wbinvl1.sc": nothing,
+  "amdgcn.buffer.wbinvl1.vol": nothing,
+  "amdgcn.s.memtime": clock,
+  "amdgcn.s.memrealtime": clock,
+  readcyclecounter: clock,
+  readsteadycounter: clock,
   "amdgcn.sched.barrier": nothing,
   "amdgcn.sched.group.barrier": nothing,
 };
 
-export function callIntrinsic(item: WorkItem, value: Value, operands: readonly Datum[]): Datum {
+/** `quad` is for the intrinsics that take derivatives. */
+export function callIntrinsic(item: WorkItem, value: Value, operands: readonly Datum[], quad?: Quad): Datum {
   const name = value.intrinsic.name;
+  const bits = operands as readonly bigint[];
   const result =
-    IMPLEMENTATIONS[name]?.(item, operands as readonly bigint[], value) ??
-    INTEGER_INTRINSICS[name]?.(operands as readonly bigint[]) ??
+    (IMPLEMENTATIONS[name] ?? FLOAT_INTRINSICS[name] ?? SHADER_INTRINSICS[name])?.(item, bits, value) ??
+    INTEGER_INTRINSICS[name]?.(bits) ??
+    textureIntrinsic(name)?.(item, value, bits, quad ?? (() => bits)) ??
+    accessBuffer(item, value, bits) ??
     ALONG_AXIS[name.slice(0, -2)]?.(item, "xyz".indexOf(name.slice(-1)));
   if (result === undefined) throw new LaunchFault(`the interpreter cannot run llvm.${name}`);
   if (typeof result === "object") return result;
   return item.routine.evaluator.finish(value, unsigned(value.type.bits, BigInt(result)));
+}
+
+export function textureIntrinsic(name: string): typeof accessImage | undefined {
+  return name.startsWith("amdgcn.image.") ? accessImage : /^r600\.(te?x|dd)/.test(name) ? fetchTexture : undefined;
 }
 
 function argumentPointer(item: WorkItem, offset: number): bigint {

@@ -1,10 +1,12 @@
 /** The convergent intrinsics, whose results depend on the other lanes that run them. */
-import { IntPredicate, Op } from "../ir/ops.ts";
+import { IntPredicate, isPure, Op } from "../ir/ops.ts";
 import type { Value } from "../ir/value.ts";
 import { LaunchFault } from "../launch/launch.ts";
-import { truth, unsigned } from "./datum.ts";
+import { type Datum, elementAt, truth, unsigned } from "./datum.ts";
 import type { FloatUnits } from "./floats.ts";
-import { compareIntegers, integerOperation } from "./integers.ts";
+import { compareIntegers, countOnes, integerOperation } from "./integers.ts";
+import { callIntrinsic, textureIntrinsic } from "./intrinsics.ts";
+import { demote } from "./shader-intrinsics.ts";
 import type { WorkItem } from "./work-item.ts";
 
 export function isBarrier(value: Value): boolean {
@@ -37,6 +39,7 @@ const LANE_OPERATIONS: Readonly<Record<string, LaneOperation | undefined>> = {
     floats.of(value.args[0].type).compare(FLOAT_PREDICATES[Number(predicate)], a, b),
   ),
   "amdgcn.wave.reduce.add": reduction(Op.Add),
+  "amdgcn.wave.reduce.sub": (own, lane, wave) => -reduction(Op.Add)(own, lane, wave)!,
   "amdgcn.wave.reduce.and": reduction(Op.And),
   "amdgcn.wave.reduce.or": reduction(Op.Or),
   "amdgcn.wave.reduce.xor": reduction(Op.Xor),
@@ -44,6 +47,12 @@ const LANE_OPERATIONS: Readonly<Record<string, LaneOperation | undefined>> = {
   "amdgcn.wave.reduce.max": reduction(Op.SMax),
   "amdgcn.wave.reduce.umin": reduction(Op.UMin),
   "amdgcn.wave.reduce.umax": reduction(Op.UMax),
+  "amdgcn.wqm": ([datum]) => datum,
+  "amdgcn.softwqm": ([datum]) => datum,
+  "amdgcn.strict.wqm": ([datum]) => datum,
+  "amdgcn.set.inactive": ([datum]) => datum,
+  "amdgcn.wqm.vote": (_own, lane, { active }) =>
+    truth([0, 1, 2, 3].some((i) => active.get((lane & ~3) + i)?.[0] === 1n)),
   "amdgcn.ds.bpermute": ([address], _lane, { active, size }) => active.get(laneAt(address, size))?.[1] ?? 0n,
   "amdgcn.ds.permute": (_own, lane, { active, size }) =>
     [...active.values()].findLast(([address]) => laneAt(address, size) === lane)?.[1] ?? 0n,
@@ -116,18 +125,87 @@ function swizzleSource(pattern: number, lane: number): number {
   return (lane & 32) | ((((lane & pattern) | (pattern >> 5)) ^ (pattern >> 10)) & 31);
 }
 
+/** Whether each of these leaves a lane running. */
+const SURVIVAL: Readonly<Record<string, ((operands: readonly bigint[], lane: number) => boolean) | undefined>> = {
+  "amdgcn.endpgm": () => false,
+  "amdgcn.kill": ([lives]) => lives !== 0n,
+  "amdgcn.init.exec": ([mask], lane) => elementAt(mask, 1, lane) !== 0n,
+  "amdgcn.init.exec.from.input": ([counts, start], lane) => lane < unsigned(7, counts >> start),
+};
+
 /** `items` wait at the same intrinsic, in order of lane. */
 export function runTogether(items: readonly WorkItem[]): void {
   const value = items[0].instruction;
-  const name = value.intrinsic.name;
-  if (name === "amdgcn.endpgm") return items.forEach((item) => item.finish());
-  const operation = LANE_OPERATIONS[name];
-  if (operation === undefined) throw items[0].fault(`the interpreter cannot run llvm.${name}`);
+  const { machine, routine } = items[0];
   const active = new Map(items.map((item) => [item.lane, item.operands() as bigint[]]));
-  const evaluator = items[0].routine.evaluator;
-  const wave = { active, size: items[0].machine.waveSize, value, floats: evaluator.floats };
+  const wave = { active, size: machine.waveSize, value, floats: routine.evaluator.floats };
+  const isWholeWave = /^amdgcn\.(strict\.)?wwm$/.test(value.intrinsic.name);
+  const whole = isWholeWave ? overWholeWave(value.args[0], items, new Map()) : null;
   for (const item of items) {
-    const result = operation(active.get(item.lane)!, item.lane, wave) ?? evaluator.garbage(value, value.type.bits);
-    item.complete(evaluator.finish(value, unsigned(value.type.bits, result)));
+    try {
+      item.complete(whole?.[item.lane] ?? resultFor(item, wave));
+    } catch (error) {
+      throw error instanceof LaunchFault ? item.fault(error.message) : error;
+    }
   }
+}
+
+function resultFor(item: WorkItem, wave: Wave): Datum {
+  const { value, active } = wave;
+  const { name } = value.intrinsic;
+  const { evaluator } = item.routine;
+  const own = active.get(item.lane)!;
+  if (name === "amdgcn.live.mask") return truth(!item.isHelper);
+  if (name === "amdgcn.wqm.demote" || SURVIVAL[name] !== undefined) {
+    if (SURVIVAL[name]?.(own, item.lane) ?? own[0] !== 0n) return 0n;
+    if (name === "amdgcn.wqm.demote" || (name === "amdgcn.kill" && item.invocation.invocations.shader.pixels))
+      demote(item);
+    if (name !== "amdgcn.wqm.demote") item.finish();
+    return 0n;
+  }
+  if (textureIntrinsic(name) !== undefined) {
+    const absent = (): bigint[] => value.args.map((operand) => evaluator.garbage(value, operand.type.bits));
+    return callIntrinsic(item, value, own, (corner) => active.get((item.lane & ~3) + corner) ?? absent());
+  }
+  const operation = LANE_OPERATIONS[name];
+  if (operation === undefined) throw new LaunchFault(`the interpreter cannot run llvm.${name}`);
+  const result = operation(own, item.lane, wave) ?? evaluator.garbage(value, value.type.bits);
+  return evaluator.finish(value, unsigned(value.type.bits, result));
+}
+
+/**
+ * Computes a value again with every lane of the wavefront on, back to where `set.inactive` or an instruction that is
+ * not plain arithmetic gives its operands. Of those, a lane that is off has what all others agree on, or else garbage.
+ */
+function overWholeWave(value: Value, items: readonly WorkItem[], known: Map<Value, Datum[]>): Datum[] {
+  const { machine, routine } = items[0];
+  const { evaluator } = routine;
+  const name = value.op === Op.Intrinsic ? value.intrinsic.name : "";
+  const operation = LANE_OPERATIONS[name];
+  const lanes = Array.from({ length: machine.waveSize }, (_, lane) => lane);
+  const read = (operand: Value, lane: number): Datum | undefined =>
+    items.find((item) => item.lane === lane)?.read(operand);
+  const compute = (): Datum[] => {
+    if (name === "amdgcn.set.inactive") {
+      const inactive = overWholeWave(value.args[1], items, known);
+      return lanes.map((lane) => read(value.args[0], lane) ?? inactive[lane]);
+    }
+    const counts = name.startsWith("amdgcn.mbcnt.");
+    if (operation === undefined && !counts && !(isPure(value.op) && value.args.length > 0)) {
+      const first = items[0].read(value);
+      const isUniform = items.every((item) => item.read(value) === first);
+      return lanes.map((lane) => read(value, lane) ?? (isUniform ? first : evaluator.garbage(value, value.type.bits)));
+    }
+    const columns = value.args.map((operand) => overWholeWave(operand, items, known));
+    const active = new Map(lanes.map((lane) => [lane, columns.map((column) => column[lane] as bigint)]));
+    const wave = { active, size: machine.waveSize, value, floats: evaluator.floats };
+    return [...active].map(([lane, own]) => {
+      if (counts)
+        return unsigned(32, own[1] + countOnes(unsigned(Math.max(lane - (name.endsWith("hi") ? 32 : 0), 0), own[0])));
+      if (operation === undefined) return evaluator.evaluate(value, own);
+      return unsigned(value.type.bits, operation(own, lane, wave) ?? evaluator.garbage(value, value.type.bits));
+    });
+  };
+  if (!known.has(value)) known.set(value, compute());
+  return known.get(value)!;
 }

@@ -3,9 +3,11 @@ import type { Func } from "../ir/module.ts";
 import { Op } from "../ir/ops.ts";
 import { Kind } from "../ir/types.ts";
 import { constantBits, type Value } from "../ir/value.ts";
+import { LaunchFault } from "../launch/launch.ts";
 import type { Dispatch } from "../launch/run.ts";
 import { type Datum, fillDatum, joinElements, unsigned } from "./datum.ts";
 import { type EvaluationOptions, Evaluator } from "./evaluate.ts";
+import { findQuadWork } from "./helpers.ts";
 import type { Image } from "./image.ts";
 import { BlockOrder } from "./progress.ts";
 import type { MemoryMap } from "./spaces.ts";
@@ -30,12 +32,18 @@ export class Machine {
 
   constructor(
     readonly image: Image,
-    readonly dispatch: Dispatch,
+    /** Null for a shader. */
+    private readonly kernelDispatch: Dispatch | null,
     readonly map: MemoryMap,
     readonly options: InterpretOptions,
   ) {
     this.maxSteps = options.maxSteps ?? 100_000_000;
     this.waveSize = options.waveSize ?? 64;
+  }
+
+  get dispatch(): Dispatch {
+    if (this.kernelDispatch === null) throw new LaunchFault("a shader has no dispatch and no kernel arguments");
+    return this.kernelDispatch;
   }
 
   routine(fn: Func): Routine {
@@ -49,6 +57,7 @@ export class Machine {
 export class Routine {
   readonly evaluator: Evaluator;
   readonly order: BlockOrder;
+  private quadWork: Uint8Array | null = null;
   private readonly constants: (Datum | undefined)[];
 
   constructor(
@@ -58,6 +67,10 @@ export class Routine {
     this.evaluator = new Evaluator(fn, machine.options, (pointer, from, to) => machine.map.cast(pointer, from, to));
     this.order = new BlockOrder(fn);
     this.constants = new Array<Datum | undefined>(fn.valueCount);
+  }
+
+  isRunByHelpers(value: Value): boolean {
+    return (this.quadWork ??= findQuadWork(this.fn))[value.id] === 1;
   }
 
   /** Of any leaf but an argument or a frame address. */

@@ -4,7 +4,7 @@
  */
 import type { Type } from "../ir/types.ts";
 import { LaunchFault } from "../launch/launch.ts";
-import { LOCAL_APERTURE, type Memory, PRIVATE_APERTURE, type Region } from "../launch/memory.ts";
+import { addressOf, LOCAL_APERTURE, type Memory, PRIVATE_APERTURE, type Region } from "../launch/memory.ts";
 import { AddressSpace } from "../support/address-space.ts";
 import { scramble } from "../support/random.ts";
 import { unsigned } from "./datum.ts";
@@ -50,7 +50,7 @@ export class MemoryMap {
   private readonly apertureBytes: bigint;
 
   constructor(
-    private readonly memory: Memory,
+    readonly memory: Memory,
     private readonly kernarg: Region,
   ) {
     // TeraScale has no flat instructions, but its IR may have flat pointers until their spaces are inferred.
@@ -93,7 +93,8 @@ export class MemoryMap {
     if (space !== AddressSpace.Global && space !== AddressSpace.Constant && !isArguments) {
       throw new LaunchFault(`the interpreter has no address space ${space}`);
     }
-    const address = Number(pointer) + (isArguments ? this.kernarg.base : 0);
+    const address =
+      addressOf(Number(pointer & 0xffffffffn), Number(pointer >> 32n)) + (isArguments ? this.kernarg.base : 0);
     const region = write ? this.memory.writable(address, bytes) : this.memory.readable(address, bytes);
     return { view: region.view, at: address - region.base };
   }

@@ -24,11 +24,15 @@ interface Wave {
 export function runWorkGroup(machine: Machine, group: WorkGroup, kernel: Func, args: readonly Datum[]): void {
   const local = new Segment("local memory", machine.options.seed ?? 0);
   local.reserve(machine.dispatch.localBytes, 1);
+  const make = (_: unknown, index: number): WorkItem => new WorkItem(machine, group, index, local, kernel, args, null);
+  runWorkItems(machine, Array.from({ length: group.items }, make));
+}
+
+export function runWorkItems(machine: Machine, items: readonly WorkItem[]): void {
+  const { waveSize } = machine;
   let waves: Wave[] = [];
-  for (let first = 0; first < group.items; first += machine.waveSize) {
-    const length = Math.min(machine.waveSize, group.items - first);
-    const lanes = Array.from({ length }, (_, lane) => new WorkItem(machine, group, first + lane, local, kernel, args));
-    waves.push({ lanes, atBarrier: null });
+  for (let first = 0; first < items.length; first += waveSize) {
+    waves.push({ lanes: items.slice(first, first + waveSize), atBarrier: null });
   }
   while (waves.length > 0) {
     for (const wave of waves) if (wave.atBarrier === null) advance(wave, machine);

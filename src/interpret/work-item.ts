@@ -9,9 +9,10 @@ import { LaunchFault } from "../launch/launch.ts";
 import { AddressSpace } from "../support/address-space.ts";
 import { NO_POSITION } from "../support/diagnostics.ts";
 import { access, type AddressSpaces, bytesAt, transfer, writeDatum } from "./accesses.ts";
-import { type Datum, unsigned } from "./datum.ts";
+import { type Datum, fillDatum, unsigned } from "./datum.ts";
 import { callIntrinsic } from "./intrinsics.ts";
 import type { Machine, Routine } from "./machine.ts";
+import type { Invocation } from "./shader.ts";
 import { type Place, Segment } from "./spaces.ts";
 
 const MAX_CALL_DEPTH = 10_000;
@@ -49,6 +50,10 @@ class Frame {
 export class WorkItem implements AddressSpaces {
   state: State = State.Running;
   readonly stack: Segment;
+  /** It runs only for the sake of its quad's derivatives, and changes no memory but its own. */
+  isHelper: boolean;
+  /** What the entry function returned. */
+  result: Datum | null = null;
   private readonly frames: Frame[] = [];
   private frame: Frame;
 
@@ -60,7 +65,10 @@ export class WorkItem implements AddressSpaces {
     private readonly local: Segment,
     kernel: Func,
     args: readonly Datum[],
+    /** Null in a kernel. */
+    private readonly inShader: Invocation | null,
   ) {
+    this.isHelper = inShader !== null && inShader.invocations.itemOf(inShader.lane) < 0;
     this.stack = new Segment("private memory", (machine.options.seed ?? 0) + 0x10000 * (index + 1));
     this.stack.reserve(machine.image.displacement, 1);
     this.frame = this.enter(kernel, args, 0);
@@ -68,6 +76,11 @@ export class WorkItem implements AddressSpaces {
 
   get lane(): number {
     return this.index % this.machine.waveSize;
+  }
+
+  get invocation(): Invocation {
+    if (this.inShader === null) throw new LaunchFault(`only a shader can call llvm.${this.instruction.intrinsic.name}`);
+    return this.inShader;
   }
 
   get routine(): Routine {
@@ -131,10 +144,23 @@ export class WorkItem implements AddressSpaces {
     if (this.machine.options.checkClaims === true && align > 1 && pointer % BigInt(align) !== 0n) {
       throw new LaunchFault(`the address 0x${pointer.toString(16)} is not aligned to ${align} bytes`);
     }
-    return this.machine.map.locate(space, pointer, bytes, write, this.local, this.stack);
+    const { types, attributes } = this.routine.fn;
+    if (space === AddressSpace.Constant32 && types.widePointers) {
+      const high = BigInt(Number(attributes.get("amdgpu-32bit-address-high-bits") ?? 0) >>> 0);
+      return this.locate(AddressSpace.Constant, unsigned(32, pointer) | (high << 32n), bytes, 1, write);
+    }
+    if (space >= AddressSpace.Buffer && !types.widePointers && this.inShader !== null && !write) {
+      const { region, offset } = this.inShader.invocations.constantBuffer(space - AddressSpace.Buffer);
+      const at = offset + Number(pointer);
+      if (at + bytes <= region.size) return { view: region.view, at };
+      throw new LaunchFault(`a read of ${bytes} bytes at ${pointer} is beyond ${region.name}`);
+    }
+    const place = this.machine.map.locate(space, pointer, bytes, write, this.local, this.stack);
+    if (!write || !this.isHelper || place.view === this.stack.view) return place;
+    return { view: new DataView(bytesAt(place, bytes).slice().buffer), at: 0 };
   }
 
-  private read(operand: Value): Datum {
+  read(operand: Value): Datum {
     const frame = this.frame;
     if (operand.op < Op.FrameAddress) return frame.routine.constant(operand);
     if (operand.op === Op.FrameAddress) return unsigned(32, BigInt(frame.base + operand.imm));
@@ -144,6 +170,7 @@ export class WorkItem implements AddressSpaces {
   }
 
   private step(value: Value): void {
+    if (this.isHelper && this.frames.length === 1 && !this.routine.isRunByHelpers(value)) return this.skip(value);
     const operands = this.operands();
     const succs = this.frame.block.succs;
     if (isPure(value.op)) return this.complete(this.routine.evaluator.evaluate(value, operands));
@@ -188,6 +215,12 @@ export class WorkItem implements AddressSpaces {
       default:
         throw new Error(`operation ${value.op} cannot be in a block's body`);
     }
+  }
+
+  private skip(value: Value): void {
+    if (value === this.frame.block.body.at(-1)) return this.finish();
+    this.frame.values[value.id] = fillDatum(value.type, (member) => this.routine.evaluator.garbage(value, member.bits));
+    this.frame.next++;
   }
 
   private allocate(alloca: Value, count: number): bigint {
@@ -243,7 +276,10 @@ export class WorkItem implements AddressSpaces {
   }
 
   private leave(result: Datum): void {
-    if (this.frames.length === 1) return this.finish();
+    if (this.frames.length === 1) {
+      this.result = result;
+      return this.finish();
+    }
     this.stack.size = this.frames.pop()!.stackMark;
     this.frame = this.frames[this.frames.length - 1];
     this.complete(result);

@@ -55,8 +55,8 @@ export interface ShaderLaunch {
 
 export type ShaderArgument =
   | Exclude<LaunchArgument, { kind: "local" }>
-  /** `bytes` hold one item's, or every item's. */
-  | { readonly kind: "lanes"; readonly bytes: Uint8Array; readonly itemBytes: number }
+  /** `contents` are one item's, or every item's. */
+  | { readonly kind: "lanes"; readonly contents: Contents; readonly itemBytes: number }
   | { readonly kind: "index" | "primitiveMask" | "rasterised" };
 
 /** Four words at the rectangle's top left corner, and how much they change over its width and its height. */

@@ -228,9 +228,11 @@ export class Host {
   private input(arg: ShaderArgument, name: string, items: number): Input | null {
     if (arg.kind === "lanes") {
       const words = Math.ceil(arg.itemBytes / 4);
-      const padded = new Uint8Array((arg.bytes.length / arg.itemBytes) * 4 * words);
+      const packed = new Uint8Array(arg.contents.bytes.length);
+      this.fill(packed, arg.contents, name);
+      const padded = new Uint8Array((packed.length / arg.itemBytes) * 4 * words);
       for (let from = 0, to = 0; to < padded.length; from += arg.itemBytes, to += 4 * words) {
-        padded.set(arg.bytes.subarray(from, from + arg.itemBytes), to);
+        padded.set(packed.subarray(from, from + arg.itemBytes), to);
       }
       return { perLane: true, words, data: new Int32Array(padded.buffer) };
     }

@@ -23,7 +23,7 @@ const STEPS_IN_A_TURN = 10000;
 export const HOT_STEP = 2000;
 
 export class Execution {
-  private instructions = 0;
+  instructions = 0;
   private issueCycles = 0;
 
   constructor(
@@ -54,14 +54,14 @@ export class Execution {
     return { instructions: this.instructions, cycles };
   }
 
-  private makeWave(index: number): Wave {
+  makeWave(index: number): Wave {
     const bytes = this.machine.kernel.scratchBytes * this.machine.waveSize;
     // No wave has offset zero, so code that forgets to add its offset is caught.
     const offset = (index + 1) * (Math.ceil(bytes / SCRATCH_GRANULE) + 1) * SCRATCH_GRANULE;
     return new Wave(this.machine, index, new Region("scratch", SCRATCH_BASE + offset, bytes, false));
   }
 
-  private runGroup(waves: readonly Wave[]): void {
+  runGroup(waves: readonly Wave[]): void {
     for (;;) {
       let running = false;
       for (const wave of waves) {
@@ -96,7 +96,7 @@ export class Execution {
     });
   }
 
-  private locatingFaults(work: () => void): void {
+  locatingFaults(work: () => void): void {
     try {
       work();
     } catch (error) {

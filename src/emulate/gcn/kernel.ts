@@ -5,7 +5,14 @@
 import { LaunchFault } from "../../launch/launch.ts";
 import type { ArgumentSlot } from "../../launch/run.ts";
 import { viewOf } from "../../object/bytes.ts";
-import { CONFIG_FIELDS, configField, ldsGranule, readConfigs, scratchGranule } from "../../object/config.ts";
+import {
+  type Config,
+  CONFIG_FIELDS,
+  configField,
+  ldsGranule,
+  readConfigs,
+  scratchGranule,
+} from "../../object/config.ts";
 import {
   decodeDescriptor,
   DESCRIPTOR_SIZE,
@@ -67,7 +74,7 @@ export function entryAddress(kernel: Kernel, address: number, bytes: Uint8Array)
   return kernel.hasHeader ? address + Number(viewOf(bytes).getBigInt64(ENTRY_OFFSET, true)) : address;
 }
 
-function isFunction({ type, section }: ObjectSymbol): boolean {
+export function isFunction({ type, section }: ObjectSymbol): boolean {
   return section >= 0 && (type === SymbolType.Function || type === SymbolType.HsaKernel);
 }
 
@@ -84,7 +91,7 @@ function scratchBytes(fixed: number, dynamicStack: boolean): number {
   return Math.min(Math.ceil(fixed / 4) * 4 + (dynamicStack ? DYNAMIC_STACK_BYTES : 0), MAX_SCRATCH_BYTES);
 }
 
-function fromDescriptor(object: ObjectFile, symbol: ObjectSymbol, bytes: Uint8Array, target: Target): Kernel {
+export function fromDescriptor(object: ObjectFile, symbol: ObjectSymbol, bytes: Uint8Array, target: Target): Kernel {
   const descriptor = decodeDescriptor(bytes, target);
   return {
     symbol: object.symbols.indexOf(symbol),
@@ -128,11 +135,16 @@ function fromKernelCode(object: ObjectFile, symbol: ObjectSymbol, target: Target
   };
 }
 
-/** The registers give only the number of user SGPRs. What they hold is what LLVM puts in that many. */
-function fromConfig(object: ObjectFile, symbol: ObjectSymbol, target: Target): Kernel | undefined {
+/** The group of `.AMDGPU.config` that goes with a function. */
+export function configOf(object: ObjectFile, symbol: ObjectSymbol): Config | undefined {
   const starts = new Set(object.symbols.filter(isFunction).map((each) => each.section * 2 ** 32 + each.value));
   const before = [...starts].filter((start) => start < symbol.section * 2 ** 32 + symbol.value).length;
-  const config = readConfigs(object).at(before);
+  return readConfigs(object).at(before);
+}
+
+/** The registers give only the number of user SGPRs. What they hold is what LLVM puts in that many. */
+function fromConfig(object: ObjectFile, symbol: ObjectSymbol, target: Target): Kernel | undefined {
+  const config = configOf(object, symbol);
   if (config?.COMPUTE_PGM_RSRC1 === undefined || config.COMPUTE_PGM_RSRC2 === undefined) return undefined;
   const bytes = new Uint8Array(DESCRIPTOR_SIZE);
   viewOf(bytes).setUint32(RSRC1, config.COMPUTE_PGM_RSRC1, true);

@@ -1,5 +1,6 @@
 /** A loaded object's code, as steps that are decoded when a wave first reaches them. */
 import { decode } from "../../isa/gcn/decode.ts";
+import { Instruction } from "../../isa/gcn/instruction.ts";
 import type { InstructionSet } from "../../isa/gcn/instruction-set.ts";
 import { printInstruction } from "../../isa/gcn/print.ts";
 import { LaunchFault } from "../../launch/launch.ts";
@@ -9,7 +10,7 @@ import type { Target } from "../../target/target.ts";
 import { fuse, MOST_FUSED } from "./alu/fuse.ts";
 import { hex } from "./machine.ts";
 import { type Block, chipTables, Step } from "./step.ts";
-import type { Wave } from "./wave.ts";
+import { type Action, type Wave, WaveState } from "./wave.ts";
 
 export class Program {
   readonly base: number;
@@ -33,6 +34,16 @@ export class Program {
 
   stepAt(pc: number): Step {
     return this.steps[pc >> 2] ?? this.decodeAt(pc);
+  }
+
+  /** A shader that returns registers has no `s_endpgm`: a wave that reaches `pc` has ended. */
+  returnAt(pc: number): void {
+    const step = new Step(new Instruction(this.set.find("s_endpgm")!), pc, this.target);
+    const run: Action = (wave) => {
+      wave.exports!.returns = true;
+      wave.state = WaveState.Ended;
+    };
+    this.steps[pc >> 2] = Object.assign(step, { run });
   }
 
   private decodeAt(pc: number): Step {

@@ -1,6 +1,6 @@
 /** Loads a GCN object for each launch and runs its kernel. Decoded code is kept from one launch to the next. */
 import { launchAbiOf } from "../../launch/abi.ts";
-import { type Launch, LaunchFault, type LaunchResult } from "../../launch/launch.ts";
+import { type Launch, LaunchFault, type LaunchResult, type LaunchStats } from "../../launch/launch.ts";
 import { lowWord } from "../../launch/memory.ts";
 import { type Host, runLaunches } from "../../launch/run.ts";
 import { type LoadedImage, loadObject } from "../../object/load.ts";
@@ -12,6 +12,8 @@ import { entryAddress, findKernel, type Kernel } from "./kernel.ts";
 import { Machine } from "./machine.ts";
 import { SCRATCH_BASE } from "./memory/access.ts";
 import { Program } from "./program.ts";
+import { findShader } from "./shader/interface.ts";
+import { ShaderRun } from "./shader/run.ts";
 import { makeGarbage, scratchDescriptorHigh } from "./start.ts";
 
 export function runGcn(
@@ -28,7 +30,30 @@ export function runGcn(
   const programs = new Map<number, Program>();
   const warned = new Set<number>();
 
+  const { seed = null, lenient, maxSteps = DEFAULT_MAX_STEPS } = options;
+
+  const makeMachine = (program: Program, kernel: Kernel, host: Host, ldsBytes: number): Machine => {
+    const warn = (pc: number, message: string): void => {
+      if (!warned.has(pc)) options.onWarning?.(program.describe(pc, message));
+      warned.add(pc);
+    };
+    return new Machine(program, kernel, host.memory, ldsBytes, seed, lenient ? warn : null);
+  };
+
+  const runShader = (host: Host): LaunchStats => {
+    const shader = findShader(object, host.launch.kernel, target);
+    const image = load(object, imageBytes, shader.stage === "cs" ? shader.ldsBytes : 0, host);
+    const program = new Program(object, image, target);
+    const entry = program.pcOf(image.symbolAddresses[shader.symbol]);
+    const { size } = object.symbols[shader.symbol];
+    if (size > 0) program.returnAt(entry + size);
+    const machine = makeMachine(program, shader, host, Math.max(shader.ldsBytes, image.ldsEnd));
+    const run = new ShaderRun(machine, shader, host.startShader(shader.stage));
+    return run.run(new Execution(machine, maxSteps), entry, garbage);
+  };
+
   return runLaunches(launches, 64, (host) => {
+    if (host.launch.shader !== null) return runShader(host);
     const name = host.launch.kernel;
     const kernel = kernels.get(name) ?? findKernel(object, name, target);
     kernels.set(name, kernel);
@@ -47,12 +72,7 @@ export function runGcn(
     if (dispatch.localBytes > maxLdsBytes) {
       throw new LaunchFault(`the launch needs ${dispatch.localBytes} bytes of LDS, but the chip has ${maxLdsBytes}`);
     }
-    const warn = (pc: number, message: string): void => {
-      if (!warned.has(pc)) options.onWarning?.(program.describe(pc, message));
-      warned.add(pc);
-    };
-    const { seed = null, lenient, maxSteps = DEFAULT_MAX_STEPS } = options;
-    const machine = new Machine(program, kernel, host.memory, dispatch.localBytes, seed, lenient ? warn : null);
+    const machine = makeMachine(program, kernel, host, dispatch.localBytes);
     const address = image.symbolAddresses[kernel.symbol];
     if (Number.isNaN(address)) throw new LaunchFault(`'${name}' is in a section that is not loaded`);
     const entry = program.pcOf(entryAddress(kernel, address, image.bytes.subarray(address - image.base)));

@@ -80,14 +80,7 @@ export function startWave(
   const { words, machine, index, scratch } = wave;
   const { waveSize } = machine;
   const { descriptor } = machine.kernel;
-  words.set(chipTables(machine.target).constants);
-  words.set(garbage.subarray(0, Operand.Zero));
-  fillWithGarbage(words, Area.Staging, garbage);
-  fillWithGarbage(scratch.words, 0, garbage);
-  words[Operand.Scc] = garbage[Operand.Zero] & 1;
-  // Most garbage would pass as a limit on LDS addresses. This passes no word.
-  words[Operand.M0] = 3;
-
+  resetWave(wave, entry, garbage);
   words.set(user);
   let next = descriptor.user_sgpr_count;
   if (descriptor.system_sgpr_workgroup_id_x) words[next++] = group.id[0];
@@ -103,6 +96,19 @@ export function startWave(
   for (let axis = 0; axis <= Math.min(descriptor.system_vgpr_workitem_id, 2); axis++) {
     for (let lane = 0; lane < lanes; lane++) words[Area.Vgprs + axis * ROW + lane] = localId(group, first + lane, axis);
   }
+}
+
+/** Leaves it at the entry, in its kernel's modes, with garbage in every register. */
+export function resetWave(wave: Wave, entry: number, garbage: Int32Array): void {
+  const { words, machine, scratch } = wave;
+  const { descriptor } = machine.kernel;
+  words.set(chipTables(machine.target).constants);
+  words.set(garbage.subarray(0, Operand.Zero));
+  fillWithGarbage(words, Area.Staging, garbage);
+  fillWithGarbage(scratch.words, 0, garbage);
+  words[Operand.Scc] = garbage[Operand.Zero] & 1;
+  // Most garbage would pass as a limit on LDS addresses. This passes no word.
+  words[Operand.M0] = 3;
 
   wave.setMode(
     descriptor.float_round_mode_32 |

@@ -15,8 +15,11 @@ import { compileControl } from "./control.ts";
 import { type Machine, notEmulated } from "./machine.ts";
 import { compileBuffer } from "./memory/buffer.ts";
 import { compileFlat } from "./memory/flat.ts";
+import { compileImage } from "./memory/image.ts";
 import { compileLds } from "./memory/lds.ts";
 import { compileScalarMemory } from "./memory/scalar.ts";
+import { compileExport } from "./shader/exports.ts";
+import { compileInterpolation } from "./shader/interpolate.ts";
 import { constantWords } from "./sources.ts";
 import { issueCycles } from "./timing.ts";
 import type { Action, Wave } from "./wave.ts";
@@ -131,6 +134,7 @@ export class Step {
 
 function compileAction(instruction: Instruction, use: RegisterUse, tables: ChipTables, target: Target): Action {
   const { opcode } = instruction;
+  if (opcode.name.startsWith("v_interp_")) return compileInterpolation(instruction);
   if (isVectorAlu(opcode)) return compileVector(instruction, tables.vector, target);
   switch (opcode.format) {
     case Format.Smem:
@@ -140,6 +144,10 @@ function compileAction(instruction: Instruction, use: RegisterUse, tables: ChipT
     case Format.Mubuf:
     case Format.Mtbuf:
       return compileBuffer(instruction, use, target);
+    case Format.Mimg:
+      return compileImage(instruction, use, target);
+    case Format.Exp:
+      return compileExport(instruction, use);
     case Format.Flat:
     case Format.Global:
     case Format.Scratch:

@@ -18,6 +18,7 @@ import { DOUBLE, HALF, Rounding, SINGLE } from "../../support/float.ts";
 import { Counters } from "./checks/counters.ts";
 import { Hazards } from "./checks/hazards.ts";
 import type { Machine } from "./machine.ts";
+import type { Exports } from "./shader/exports.ts";
 
 /** The words in a row: the greatest wave size. */
 export const ROW = 64;
@@ -70,6 +71,8 @@ export class Wave {
   state = WaveState.Ended;
   /** The timing model's clock. */
   cycle = 0;
+  /** Null in a kernel. */
+  exports: Exports | null = null;
 
   /** The first `laneCount` are the active lanes, in order. */
   readonly lanes = new Int32Array(ROW);

@@ -98,14 +98,15 @@ function readArgument(
     if (argument.kind === "local") throw entry.error("a shader has no local arguments");
     return argument;
   }
-  const { type, bytes } = common.elements(entry, "lanes", ["components"]);
+  const contents = common.elements(entry, "lanes", ["components", "pointers", "descriptors"]);
+  const { type, bytes } = contents;
   const components = entry.get("components").or(1, (count) => count.integer(1, 32));
   const itemBytes = components * elementSize(type);
   if (bytes.length !== itemBytes && bytes.length !== items * itemBytes) {
     const given = bytes.length / elementSize(type);
     throw entry.error(`has ${given} elements; expected ${items * components}, or ${components} for all lanes alike`);
   }
-  return { kind: "lanes", bytes, itemBytes };
+  return { kind: "lanes", contents, itemBytes };
 }
 
 function readAttribute(entry: Entry, common: CommonReader): Attribute {

@@ -22,7 +22,9 @@ function gives(name, options, rows) {
   });
 }
 
-const [ONE, TWO, MINUS_ZERO, INFINITY, QUIET, SIGNALLING] = [0x3f800000, 0x40000000, 0x80000000, 0x7f800000, 0x7fc00000, 0x7f800001];
+const [ONE, TWO, MINUS_ZERO, INFINITY, QUIET, SIGNALLING] = [
+  0x3f800000, 0x40000000, 0x80000000, 0x7f800000, 0x7fc00000, 0x7f800001,
+];
 
 gives("input and output modifiers", { fields: { ieee_mode: 0, float_denorm_mode_32: 0 } }, [
   ["v_add_f32 v2, -|v3|, v4 mul:2", [0xbf800000, 0x40400000], 0x40800000],
@@ -122,19 +124,46 @@ gives("the scalar unit", {}, [
 
 test("DPP moves data between lanes", () => {
   const moved = (control, before = "") => lanes(`v_mov_b32 v2, 99; ${before}; s_nop 4; v_mov_b32 v2, v0 ${control}`);
-  assert.deepEqual(moved("quad_perm:[3,2,1,0]"), each(64, (lane) => lane ^ 3));
-  assert.deepEqual(moved("row_shr:2"), each(64, (lane) => (lane % 16 < 2 ? 99 : lane - 2)));
-  assert.deepEqual(moved("row_shl:1 bound_ctrl:1"), each(64, (lane) => (lane % 16 === 15 ? 0 : lane + 1)));
-  assert.deepEqual(moved("wave_ror:1 bank_mask:0x1"), each(64, (lane) => (lane % 16 < 4 ? (lane + 63) % 64 : 99)));
-  assert.deepEqual(moved("row_bcast:15 row_mask:0xa"), each(64, (lane) => (lane & 16 ? (lane & 48) - 1 : 99)));
-  assert.deepEqual(moved("wave_shl:1", "s_bitset0_b64 exec, 40"), each(64, (lane) => ([39, 40, 63].includes(lane) ? 99 : lane + 1)));
+  assert.deepEqual(
+    moved("quad_perm:[3,2,1,0]"),
+    each(64, (lane) => lane ^ 3),
+  );
+  assert.deepEqual(
+    moved("row_shr:2"),
+    each(64, (lane) => (lane % 16 < 2 ? 99 : lane - 2)),
+  );
+  assert.deepEqual(
+    moved("row_shl:1 bound_ctrl:1"),
+    each(64, (lane) => (lane % 16 === 15 ? 0 : lane + 1)),
+  );
+  assert.deepEqual(
+    moved("wave_ror:1 bank_mask:0x1"),
+    each(64, (lane) => (lane % 16 < 4 ? (lane + 63) % 64 : 99)),
+  );
+  assert.deepEqual(
+    moved("row_bcast:15 row_mask:0xa"),
+    each(64, (lane) => (lane & 16 ? (lane & 48) - 1 : 99)),
+  );
+  assert.deepEqual(
+    moved("wave_shl:1", "s_bitset0_b64 exec, 40"),
+    each(64, (lane) => ([39, 40, 63].includes(lane) ? 99 : lane + 1)),
+  );
 });
 
 test("the LDS crossbar moves data between lanes", () => {
   const moved = (text) => lanes(`${text}; s_waitcnt lgkmcnt(0)`);
-  assert.deepEqual(moved("ds_bpermute_b32 v2, v1, v0 offset:20"), each(64, (lane) => (lane + 5) % 64));
-  assert.deepEqual(moved("ds_permute_b32 v2, v1, v0 offset:20"), each(64, (lane) => (lane + 59) % 64));
-  assert.deepEqual(moved("ds_swizzle_b32 v2, v0 offset:swizzle(SWAP,16)"), each(64, (lane) => lane ^ 16));
+  assert.deepEqual(
+    moved("ds_bpermute_b32 v2, v1, v0 offset:20"),
+    each(64, (lane) => (lane + 5) % 64),
+  );
+  assert.deepEqual(
+    moved("ds_permute_b32 v2, v1, v0 offset:20"),
+    each(64, (lane) => (lane + 59) % 64),
+  );
+  assert.deepEqual(
+    moved("ds_swizzle_b32 v2, v0 offset:swizzle(SWAP,16)"),
+    each(64, (lane) => lane ^ 16),
+  );
 });
 
 test("inactive lanes keep their registers and leave zeros in a mask, hot or cold", () => {
@@ -145,8 +174,7 @@ test("inactive lanes keep their registers and leave zeros in a mask, hot or cold
   assert.deepEqual(lanes(body), expected);
 });
 
-const afterAtomic = (text) =>
-  `v_mov_b32 v6, 0; ds_write_b32 v6, v3; ${text}; ds_read_b32 v2, v6; s_waitcnt lgkmcnt(0)`;
+const afterAtomic = (text) => `v_mov_b32 v6, 0; ds_write_b32 v6, v3; ${text}; ds_read_b32 v2, v6; s_waitcnt lgkmcnt(0)`;
 gives("LDS atomics", {}, [
   [afterAtomic("ds_inc_u32 v6, v4"), [7, 7], 0],
   [afterAtomic("ds_dec_u32 v6, v4"), [0, 7], 7],
@@ -161,14 +189,20 @@ gives("LDS atomics", {}, [
 test("waves meet at a barrier and add up atomically", () => {
   const body = `v_mov_b32 v3, 0; ds_write_b32 v3, v3; s_waitcnt lgkmcnt(0); s_barrier
     ds_add_u32 v3, v0; s_waitcnt lgkmcnt(0); s_barrier; ds_read_b32 v2, v3; s_waitcnt lgkmcnt(0)`;
-  assert.deepEqual(lanes(body, { items: 200 }), each(200, () => (199 * 200) / 2));
+  assert.deepEqual(
+    lanes(body, { items: 200 }),
+    each(200, () => (199 * 200) / 2),
+  );
 });
 
 test("a wave that spins sees the store of a later wave", () => {
   const body = `v_mov_b32 v3, 0; v_readfirstlane_b32 s16, v0; s_cmp_eq_u32 s16, 0; s_cbranch_scc1 spin
     ds_write_b32 v3, v3
     spin: ds_read_b32 v2, v3; s_waitcnt lgkmcnt(0); v_cmp_ne_u32 vcc, 0, v2; s_cbranch_vccnz spin`;
-  assert.deepEqual(lanes(body, { items: 128, maxSteps: 100000 }), each(128, () => 0));
+  assert.deepEqual(
+    lanes(body, { items: 128, maxSteps: 100000 }),
+    each(128, () => 0),
+  );
 });
 
 test("a descriptor's range gives zeros, word by word", () => {
@@ -185,10 +219,19 @@ test("buffer, flat and scratch instructions agree on where private memory is", (
   const relative = `${store}; s_mov_b32 flat_scratch_lo, s7; s_add_u32 s6, s6, s9; s_lshr_b32 flat_scratch_hi, s6, 8`;
   const flat = "v_mov_b32 v6, 8; v_mov_b32 v7, 0x20000; flat_load_dword v2, v[6:7]; s_waitcnt 0";
   const items = 128;
-  assert.deepEqual(lanes(`${absolute}; ${flat}`, { items }), each(items, (lane) => 4 * lane));
-  assert.deepEqual(lanes(`${relative}; ${flat}`, { items, cpu: "fiji" }), each(items, (lane) => 4 * lane));
+  assert.deepEqual(
+    lanes(`${absolute}; ${flat}`, { items }),
+    each(items, (lane) => 4 * lane),
+  );
+  assert.deepEqual(
+    lanes(`${relative}; ${flat}`, { items, cpu: "fiji" }),
+    each(items, (lane) => 4 * lane),
+  );
   const misaligned = "s_mov_b32 s16, 6; scratch_load_dword v2, off, s16; s_waitcnt 0";
-  assert.deepEqual(lanes(`${absolute}; ${misaligned}`, { items }), each(items, (lane) => (4 * lane) << 16));
+  assert.deepEqual(
+    lanes(`${absolute}; ${misaligned}`, { items }),
+    each(items, (lane) => (4 * lane) << 16),
+  );
 });
 
 test("typed, direct-to-LDS and scalar accesses", () => {
@@ -203,11 +246,12 @@ test("typed, direct-to-LDS and scalar accesses", () => {
 
 test("every instruction is emulated but those that the manual lists", () => {
   const listed =
-    /^(image_|exp$|v_interp_|ds_(gws_|ordered_|condxchg|.*_src2_)|s_(scratch_|rfe_|cbranch_(join|._fork)|endpgm_|set(vskip|kill|halt)|sendmsghalt)|buffer_store_lds|v_qsad_u8|v_screen_partition)/;
+    /^(image_(.*_pck|gather4h)|ds_(gws_|ordered_|condxchg|.*_src2_)|s_(scratch_|rfe_|cbranch_(join|._fork)|endpgm_|set(vskip|kill|halt)|sendmsghalt)|buffer_store_lds|v_qsad_u8|v_screen_partition)/;
   for (const cpu of ["tahiti", "hawaii", "fiji", "gfx900", "gfx906"]) {
     const target = resolveTarget({ cpu });
     for (const opcode of chipTables(target).set.all()) {
-      const prepare = () => new Step(Object.assign(new Instruction(opcode), { immediate: 1 }), 0, target);
+      const fields = { immediate: 1, dmask: opcode.name.endsWith("cmpswap") ? 3 : 1 };
+      const prepare = () => new Step(Object.assign(new Instruction(opcode), fields), 0, target);
       if (listed.test(opcode.name)) assert.throws(prepare, { message: `${opcode.mnemonic} is not emulated` });
       else assert.doesNotThrow(prepare, opcode.name);
     }

@@ -18,6 +18,8 @@ export const enum Queue {
   FlatLds,
   /** On gfx6 a store reads its data some time after it issues. */
   StoreData,
+  /** So does an export, on every chip. */
+  Export,
   None,
 }
 
@@ -34,6 +36,7 @@ const QUEUES: readonly QueueRule[] = [
   { counter: "lgkm", inOrder: true, latency: 64 },
   { counter: "lgkm", inOrder: false, latency: 48 },
   { counter: "lgkm", inOrder: false, latency: 64 },
+  { counter: "exp", inOrder: true, latency: 16 },
   { counter: "exp", inOrder: true, latency: 16 },
 ];
 
@@ -69,7 +72,7 @@ export class Counters {
   issue(queue: Queue, registers: readonly number[], cycle: number): void {
     const ticket = ++this.issued[queue];
     this.busy |= 1 << queue;
-    if (queue === Queue.StoreData) this.covered[queue] = Math.max(this.covered[queue], ticket - MOST_STORE_DATA);
+    if (queue >= Queue.StoreData) this.covered[queue] = Math.max(this.covered[queue], ticket - MOST_STORE_DATA);
     this.finishCycles[queue * REMEMBERED + (ticket & (REMEMBERED - 1))] = cycle + QUEUES[queue].latency;
     for (let i = 0; i < registers.length; i++) {
       this.marks[registers[i]] |= 1 << queue;
@@ -110,8 +113,9 @@ export class Counters {
     for (let queue: Queue = 0; queue < Queue.None; queue++) {
       if ((this.marks[register] & (1 << queue)) === 0) continue;
       if (this.tickets[queue * OPERAND_CODES + register] > this.covered[queue]) {
-        if (queue === harmless && QUEUES[queue].inOrder) continue;
-        const what = queue === Queue.StoreData ? "the store that reads it" : "its load";
+        if ((queue === harmless && QUEUES[queue].inOrder) || (queue === Queue.Export && verb === "read")) continue;
+        const reader = queue === Queue.Export ? "export" : "store";
+        const what = queue >= Queue.StoreData ? `the ${reader} that reads it` : "its load";
         machine.breakRule(
           `${nameOf(machine, register)} is ${verb} before s_waitcnt covers ${what} (${QUEUES[queue].counter}cnt)`,
         );

@@ -72,7 +72,6 @@ class Descriptor {
 export function compileBuffer(instruction: Instruction, use: RegisterUse, target: Target): Action {
   const { opcode, modifiers, immediate, src2: descriptor } = instruction;
   if (opcode.name.startsWith("buffer_wbinvl1")) return () => {};
-  if (modifiers & Modifier.Tfe) throw notEmulated(`${opcode.mnemonic} with tfe`);
   const hasFormat = opcode.name.includes("_format_");
   const transferFor = transferChooser(instruction, hasFormat, target);
   const stages: Action[] = [];
@@ -86,6 +85,10 @@ export function compileBuffer(instruction: Instruction, use: RegisterUse, target
   const wraps = target.generation >= Generation.Gfx9;
   const holdsData = target.generation === Generation.Gfx6 && use.stored.length > 0;
   const buffer = new Descriptor();
+  const reports = (modifiers & Modifier.Tfe) !== 0 && use.stored.length === 0;
+  const minds = hasFormat || reports;
+  /** Pairs of a place and its word: under TFE a lane that fails keeps its data registers, and gets a status. */
+  const restored: number[] = [];
 
   stages.push((wave) => {
     wave.listActiveLanes();
@@ -107,7 +110,13 @@ export function compileBuffer(instruction: Instruction, use: RegisterUse, target
       const sum = (hasOffset ? words[offsetPlace + lane] >>> 0 : 0) + immediate;
       const offset = wraps ? sum >>> 0 : sum;
       if (index >= indexLimit || offset >= offsetLimit) addresses[k] = NOWHERE;
-      else if (
+      else if (minds && !wave.machine.memory.isResident(base + buffer.distance(index, offset))) {
+        addresses[k] = NOWHERE;
+        for (const register of reports ? use.writes : []) {
+          const at = vgprPlace(register) + lane;
+          restored.push(at, register === use.writes.at(-1) ? 1 : words[at]);
+        }
+      } else if (
         (isWhole || offset + bytes <= offsetLimit) &&
         (elementBytes === 0 || (offset & (elementBytes - 1)) + bytes <= elementBytes)
       ) {
@@ -119,6 +128,10 @@ export function compileBuffer(instruction: Instruction, use: RegisterUse, target
       }
     }
     accessAdjacent(wave, transfer, served, laneCount);
+    while (restored.length > 0) {
+      const word = restored.pop()!;
+      words[restored.pop()!] = word;
+    }
     wave.counters.issue(Queue.VectorMemory, use.writes, wave.cycle);
     if (holdsData) wave.counters.issue(Queue.StoreData, use.stored, wave.cycle);
   });
@@ -144,7 +157,7 @@ function accessPieces(
 /** What is moved can depend on the last word of the descriptor. */
 function transferChooser(instruction: Instruction, hasFormat: boolean, target: Target): (flags: number) => Transfer {
   const dst = instruction.modifiers & Modifier.Lds ? STAGED_OPERAND : instruction.dst;
-  if (hasFormat) return (flags) => formatTransfer(instruction, dst, flags);
+  if (hasFormat) return (flags) => formatTransfer(instruction, dst, flags, target);
   const transfer = namedTransfer(instruction, dst, instruction.src1, target);
   if (transfer === undefined) throw notEmulated(instruction.opcode.mnemonic);
   return () => transfer;

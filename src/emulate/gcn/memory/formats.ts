@@ -1,7 +1,8 @@
-/** Buffer loads and stores that convert between a stored format and one 32-bit value for each component. */
+/** Buffer loads and stores that convert between a stored format and one value of 32 or 16 bits for each component. */
 import type { Instruction } from "../../../isa/gcn/instruction.ts";
 import { Format } from "../../../isa/gcn/opcode.ts";
 import { f16FromBits, f16ToBits, f32FromBits, f32ToBits, roundEven } from "../../../support/float.ts";
+import type { Target } from "../../../target/target.ts";
 import { clamp, lowOnes, signExtend } from "../alu/bits.ts";
 import { notEmulated } from "../machine.ts";
 import { ROW, vgprPlace } from "../wave.ts";
@@ -40,37 +41,45 @@ const enum NumberFormat {
 const IDENTITY_SELECTS = 0o7654;
 
 /** `flags` is the descriptor's last word. An MTBUF instruction has its own format. */
-export function formatTransfer(instruction: Instruction, dst: number, flags: number): Transfer {
+export function formatTransfer(instruction: Instruction, dst: number, flags: number, target: Target): Transfer {
   const { name, mnemonic, format } = instruction.opcode;
   const typed = format === Format.Mtbuf;
   const dataFormat = typed ? instruction.selector & 15 : (flags >> 15) & 15;
   const kind: NumberFormat = typed ? instruction.selector >> 4 : (flags >> 12) & 7;
   const selects = typed ? IDENTITY_SELECTS : flags;
   const widths = COMPONENT_BITS[dataFormat];
-  if (name.includes("_d16_")) throw notEmulated(mnemonic);
-  if (widths === undefined || (kind > NumberFormat.Sint && (kind !== NumberFormat.Float || widths[0] < 16))) {
+  if (widths === undefined || (kind > NumberFormat.Sint && (kind !== NumberFormat.Float || widths[0] < 11))) {
     throw notEmulated(`${mnemonic} with data format ${dataFormat} and number format ${kind}`);
   }
   const channels = name.length - name.lastIndexOf("_") - 1;
   const starts = widths.map((_, index) => widths.slice(0, index).reduce((sum, width) => sum + width, 0));
   const bytes = (starts.at(-1)! + widths.at(-1)!) / 8;
   const one = kind === NumberFormat.Uint || kind === NumberFormat.Sint ? 1 : f32ToBits(1);
+  const halves = name.includes("_d16_");
+  const packed = halves && target.features.packedD16;
+  const rowOf = (first: number, channel: number): number => vgprPlace(first) + (packed ? channel >> 1 : channel) * ROW;
+  const shiftOf = (channel: number): number => (name.includes("_hi_") || (packed && channel & 1) ? 16 : 0);
 
   const moveIn: Move = ({ words, lanes }, view, offsets, from, to) => {
     for (let channel = 0; channel < channels; channel++) {
-      const row = vgprPlace(dst) + channel * ROW;
+      const row = rowOf(dst, channel);
+      const shift = shiftOf(channel);
+      const kept = packed ? ~(0xffff << shift) : 0;
       const select = (selects >> (3 * channel)) & 7;
       const width = select < 4 ? undefined : widths.at(select - 4);
       for (let k = from; k < to; k++) {
-        if (width === undefined) words[row + lanes[k]] = select === 1 || select === 7 ? one : 0;
-        else words[row + lanes[k]] = expand(readBits(view, offsets[k], starts[select - 4], width), width, kind);
+        const at = row + lanes[k];
+        let word = select === 1 || select === 7 ? one : 0;
+        if (width !== undefined) word = expand(readBits(view, offsets[k], starts[select - 4], width), width, kind);
+        words[at] = halves ? (words[at] & kept) | (toHalf(word, kind) << shift) : word;
       }
     }
   };
   const moveOut: Move = ({ words, lanes }, view, offsets, from, to) => {
     for (let k = from; k < to; k++) {
       widths.forEach((width, channel) => {
-        const value = channel < channels ? words[vgprPlace(instruction.src1) + channel * ROW + lanes[k]] : 0;
+        const word = channel < channels ? words[rowOf(instruction.src1, channel) + lanes[k]] : 0;
+        const value = halves ? fromHalf((word >>> shiftOf(channel)) & 0xffff, kind) : word;
         writeBits(view, offsets[k], starts[channel], width, narrow(value, width, kind));
       });
     }
@@ -100,8 +109,18 @@ function isSigned(kind: NumberFormat): boolean {
   return kind === NumberFormat.Snorm || kind === NumberFormat.Sscaled || kind === NumberFormat.Sint;
 }
 
+function toHalf(word: number, kind: NumberFormat): number {
+  return kind === NumberFormat.Uint || kind === NumberFormat.Sint ? word & 0xffff : f16ToBits(f32FromBits(word));
+}
+
+function fromHalf(half: number, kind: NumberFormat): number {
+  if (kind === NumberFormat.Sint) return signExtend(half, 16);
+  return kind === NumberFormat.Uint ? half : f32ToBits(f16FromBits(half));
+}
+
+/** The floats of 10 and 11 bits are halves without the sign and the low bits. */
 function expand(bits: number, width: number, kind: NumberFormat): number {
-  if (kind === NumberFormat.Float) return width === 32 ? bits : f32ToBits(f16FromBits(bits));
+  if (kind === NumberFormat.Float) return width === 32 ? bits : f32ToBits(f16FromBits(bits << Math.max(15 - width, 0)));
   const value = isSigned(kind) ? signExtend(bits, width) : bits >>> 0;
   if (kind >= NumberFormat.Uint) return value;
   const most = 2 ** (isSigned(kind) ? width - 1 : width) - 1;
@@ -109,6 +128,7 @@ function expand(bits: number, width: number, kind: NumberFormat): number {
 }
 
 function narrow(word: number, width: number, kind: NumberFormat): number {
+  if (kind === NumberFormat.Float && width < 16) return f16ToBits(Math.max(f32FromBits(word), 0)) >> (15 - width);
   if (kind === NumberFormat.Float) return width === 32 ? word : f16ToBits(f32FromBits(word));
   const most = 2 ** (isSigned(kind) ? width - 1 : width) - 1;
   const least = isSigned(kind) ? -most - 1 : 0;

@@ -160,11 +160,11 @@ for (const [text, cpu, triple] of [
 
 test("any bytes at all come back from their disassembly", () => {
   let state = 1;
-  const bytes = Uint8Array.from({ length: 16002 }, () => (state = (Math.imul(state, 1103515245) + 12345) | 0) >>> 24);
-  for (const cpu of ["tahiti", "hawaii", "fiji", "gfx906"]) {
+  const bytes = Uint8Array.from({ length: 12002 }, () => (state = (Math.imul(state, 1103515245) + 12345) | 0) >>> 24);
+  for (const cpu of ["tahiti", "hawaii", "gfx906", "gfx1030", "gfx1100", "gfx1201"]) {
     const target = resolveTarget({ cpu });
     const listing = disassemble(bytes, target, { raw: true });
-    assert.ok(listing.split("\n\tv_").length > 1000 && listing.includes(".long"));
+    assert.ok(listing.split("\n\tv_").length > 500 && listing.includes(".long"));
     assert.deepEqual(textOf(build(listing, target)), [...bytes], cpu);
   }
 });

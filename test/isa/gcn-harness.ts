@@ -6,7 +6,12 @@ import { parseInstruction } from "../../src/isa/gcn/parse.ts";
 import { ExpressionScanner } from "../../src/support/expression.ts";
 import { resolveTarget } from "../../src/target/target.ts";
 
-export const setOf = (cpu: string) => instructionSet(resolveTarget({ cpu }));
+/** A chip's name, then any features after a blank. */
+export function setOf(chip: string) {
+  const [cpu, features] = chip.split(" ");
+  return instructionSet(resolveTarget({ cpu, features }));
+}
+
 export const parse = (set: InstructionSet, text: string) =>
   parseInstruction(set, new ExpressionScanner(text)).instruction;
 export const toHex = (words: Int32Array) =>
@@ -18,12 +23,17 @@ export function wordsOf(set: InstructionSet, instruction: Instruction) {
 }
 
 /** For each line, its bytes in hexadecimal or llvm-mc's error. */
-export function llvmEncodings(cpu: string, lines: string[]) {
-  const { stdout, stderr } = spawnSync("llvm-mc-22", ["-triple=amdgcn", `-mcpu=${cpu}`, "-show-encoding"], {
-    input: `${lines.join("\n")}\n`,
-    encoding: "utf8",
-    maxBuffer: 1 << 28,
-  });
+export function llvmEncodings(chip: string, lines: string[]) {
+  const [cpu, features = ""] = chip.split(" ");
+  const { stdout, stderr } = spawnSync(
+    "llvm-mc-22",
+    ["-triple=amdgcn", `-mcpu=${cpu}`, `-mattr=${features}`, "-show-encoding"],
+    {
+      input: `${lines.join("\n")}\n`,
+      encoding: "utf8",
+      maxBuffer: 1 << 28,
+    },
+  );
   const errors = new Map(
     [...stderr.matchAll(/^<stdin>:(\d+):\d+: (error: .*)/gm)].map((m) => [Number(m[1]) - 1, m[2]]),
   );

@@ -71,6 +71,56 @@ const ACCEPTED: Record<string, string> = {
     ds_swizzle_b32 v0, v1 offset:swizzle(BROADCAST,8,3)
     ds_swizzle_b32 v0, v1 offset:swizzle(REVERSE,8)
     ds_swizzle_b32 v0, v1 offset:swizzle(ROTATE,1,5)`,
+  gfx1030: `
+    v_fma_f32 v0, s1, 0x12345678, -v2
+    v_add_co_u32 v0, null, s1, s2
+    v_cmpx_lt_f32_e64 s0, v1
+    v_mov_b32 v0, v1 dpp8:[7,6,5,4,3,2,1,0] fi:1
+    v_add_f32 v0, v1, v2 row_xmask:3 fi:1
+    v_add_nc_u16 v0, v1, v2 op_sel:[1,0,1] clamp
+    v_permlanex16_b32 v0, v1, s2, -1 op_sel:[1,0]
+    s_load_dword s0, s[0:1], s2 offset:-8 glc dlc
+    s_waitcnt lgkmcnt(40)
+    s_waitcnt_depctr depctr_va_vdst(3) depctr_vm_vsrc(0)
+    scratch_load_dword v0, off, off offset:8
+    global_store_dword v[0:1], v2, off offset:-2048 dlc
+    tbuffer_load_format_d16_xy v0, off, s[4:7], 0 format:[BUF_FMT_10_10_10_2_UINT]
+    tbuffer_store_format_x v0, off, s[4:7], 0 format:[BUF_DATA_FORMAT_32,BUF_NUM_FORMAT_FLOAT]
+    image_sample_c_d_g16 v0, [v9, v7, v5, v3, v1, v2, v4, v6], s[0:7], s[8:11] dmask:0x1 dim:3D
+    image_bvh64_intersect_ray v[0:3], v[4:15], s[0:3]
+    exp prim v0, off, off, off done`,
+  gfx1100: `
+    s_add_u32 m0, null, m0
+    s_waitcnt vmcnt(3) expcnt(1)
+    s_delay_alu instid0(VALU_DEP_2) | instskip(SKIP_1) | instid1(SALU_CYCLE_1)
+    s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)
+    v_add_f16 v1.h, v2.l, v3.h
+    v_add_f16 v200.h, v2.l, v3.h
+    v_cmp_lt_f16_e64 s0, v2.h, v3.l
+    v_fmac_f16_e64 v1.h, v2.l, -v3.h op_sel:[0,1,1,1]
+    v_mov_b16 v1.h, 0x1234
+    v_add_f16 v200, v1, v2
+    v_fma_f32 v0, v1, -v2, v3 row_shr:1 bound_ctrl:1
+    v_dot2_f32_bf16 v0, 1.0, v1, v2
+    v_dual_fmaak_f32 v0, s1, v2, 1.5 :: v_dual_mov_b32 v1, 1.5
+    v_dual_cndmask_b32 v3, v1, v2 :: v_dual_add_nc_u32 v4, m0, v3
+    v_interp_p2_f16_f32 v0, -v1, v2, v3 clamp op_sel:[1,0,0,1] wait_exp:3
+    scratch_store_b32 v0, v1, s2 offset:-4
+    tbuffer_load_format_x v0, off, s[4:7], m0 format:[BUF_FMT_32_32_32_32_FLOAT]
+    image_sample_d v0, [v9, v7, v5, v3, v[10:14]], s[0:7], s[8:11] dmask:0x1 dim:3D`,
+  gfx1201: `
+    s_fmamk_f32 s0, s1, 2.5, s2
+    s_load_b96 s[4:6], s[0:1], m0 offset:0x10 scope:SCOPE_DEV
+    s_prefetch_data s[0:1], 64, null, 3
+    s_barrier_signal -1
+    global_atomic_add_u32 v0, v1, v2, s[0:1] th:TH_ATOMIC_NT_RETURN scope:SCOPE_SYS
+    global_store_b32 v[0:1], v2, off th:TH_STORE_WB scope:SCOPE_DEV
+    buffer_load_b32 v0, v1, s[4:7], null offen offset:100000 th:TH_LOAD_BYPASS scope:SCOPE_SYS
+    image_load v0, [v1, v3, v5, v7], s[0:7] dmask:0x1 dim:2D_MSAA_ARRAY
+    image_bvh8_intersect_ray v[0:9], [v[10:11], v[12:13], v[14:16], v[17:19], v20], s[0:3]
+    v_cvt_f32_fp8 v0, v1 byte_sel:1
+    v_cvt_sr_bf8_f32 v0, v1, v2 byte_sel:1
+    v_swmmac_f32_16x16x32_f16 v[0:7], v[8:11], v[12:19], v20 index_key:1`,
 };
 
 /** On gfx900: a line, the text at which the error points, and its cause. */
@@ -117,6 +167,22 @@ test("a mistake is named and placed", () => {
       line,
     );
   }
+});
+
+test("RDNA's own rules are kept", () => {
+  const cases: [string, string, RegExp][] = [
+    ["gfx1030", "v_fma_f32 v0, s1, s2, s3", /more than two/],
+    ["gfx1030", "v_lshlrev_b64 v[0:1], s1, s[2:3]", /more than one/],
+    ["gfx1030", "v_cmp_eq_u32 vcc, v0, v1", /one register/],
+    ["gfx1030", "v_mov_b32 v0, v1 wave_shl:1", /no wave_shl/],
+    ["gfx1030", "image_load v0, v1, s[0:7] dmask:0x1 dim:2D", /must be 2 registers/],
+    ["gfx1100", "v_add_f16_e32 v128, v0, v1", /v127/],
+    ["gfx1100", "v_dual_mov_b32 v0, v1 :: v_dual_mov_b32 v2, v2", /one even and one odd/],
+    ["gfx1100", "v_dual_mov_b32 v0, v1 :: v_dual_mov_b32 v3, v5", /banks/],
+    ["gfx1100 +wavefrontsize64", "v_dual_mov_b32 v0, v1 :: v_dual_mov_b32 v3, v2", /waves of 32/],
+    ["gfx1201", "image_load v0, v[1:2], s[0:7] dmask:0x1 dim:2D", /list of 1 \+ 1/],
+  ];
+  for (const [chip, line, message] of cases) assert.throws(() => parse(setOf(chip), line), { message }, line);
 });
 
 test("llvm-mc refuses the same lines", needs("llvm-mc-22"), () => {

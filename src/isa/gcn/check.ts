@@ -60,6 +60,8 @@ function checkOperand({ opcode, encoding }: Instruction, place: Place, code: num
       return isVgpr || isConstant ? "this operand must be a scalar register" : null;
     case Restriction.ScalarOrInline:
       return isVgpr || code === Operand.Literal ? "this operand must be a scalar register or an inline constant" : null;
+    case Restriction.M0OrInline:
+      return code === Operand.M0 || isInlineConstant(code) ? null : "this operand must be m0 or an inline constant";
     case Restriction.Scalar:
       return isVgpr ? "this operand cannot be a VGPR" : null;
     default:

@@ -138,6 +138,10 @@ function makeForm(opcode: Opcode, layout: Layout): Form {
     if (kind === FieldKind.OpcodeHigh) fixedBits[word] |= (opcode.code >> argument) << shift;
     const slot = field.slots.find((each) => needsField(opcode, each));
     if (slot === undefined) continue;
+    if (slot === Slot.Dst && opcode.traits & Trait.OnlyExec) {
+      fixedBits[word] |= Operand.Exec << shift;
+      continue;
+    }
     if (slot !== Slot.Modifiers) base[slot] = kind === FieldKind.Vgpr && mayBeVgpr(opcode, slot) ? Operand.Vgpr0 : 0;
     const mask = fieldMask(field);
     const sign = kind === FieldKind.Signed ? (mask + 1) >> 1 : 0;

@@ -72,7 +72,7 @@ export class InstructionSet {
     return opcode;
   }
 
-  /** By this generation's spelling, without a suffix such as `_e32`. */
+  /** By any spelling that the assembler takes, without a suffix such as `_e32`. */
   byMnemonic(mnemonic: string): Opcode | undefined {
     const row = this.spellings().get(mnemonic);
     return row && this.opcode(row);

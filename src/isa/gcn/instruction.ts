@@ -1,5 +1,5 @@
 /**
- * One GCN instruction with its registers chosen. The parser, the decoder and the compiler make these; the encoder, the
+ * One GCN or RDNA instruction with its registers chosen. The parser, the decoder and the compiler make these; the encoder, the
  * printer and the emulator read them.
  *
  * Operands have the same places in every encoding, and one that an encoding implies is still filled in: the VCC of a

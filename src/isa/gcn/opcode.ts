@@ -78,6 +78,7 @@ export const enum Restriction {
   Scalar,
   /** Always the literal. */
   Literal,
+  M0OrInline,
 }
 
 /** What `Instruction.immediate` means, where it is not a plain memory offset. */

@@ -57,6 +57,7 @@ const ALIASES: Readonly<Record<string, string>> = {
   flat_atomic_csub_u32: "flat_atomic_csub",
   image_atomic_min_num_flt: "image_atomic_fmin",
   image_atomic_max_num_flt: "image_atomic_fmax",
+  ds_bvh_stack_rtn_b32: "ds_bvh_stack_push4_pop1_rtn_b32",
   ds_subrev_u32: "ds_rsub_u32",
   ds_subrev_u64: "ds_rsub_u64",
   ds_subrev_rtn_u32: "ds_rsub_rtn_u32",
@@ -119,9 +120,7 @@ function readMnemonic(set: InstructionSet, scanner: ExpressionScanner): [Opcode,
   const opcode =
     set.byMnemonic(mnemonic) ?? (Object.hasOwn(ALIASES, mnemonic) ? set.byMnemonic(ALIASES[mnemonic]) : undefined);
   if (opcode !== undefined) return [opcode, suffix];
-  const spelling = set.find(mnemonic)?.mnemonic;
-  const hint =
-    spelling === undefined ? didYouMean(mnemonic, set.mnemonicsLike(mnemonic)) : `, where it is spelt ${spelling}`;
+  const hint = didYouMean(mnemonic, set.mnemonicsLike(mnemonic));
   return scanner.fail(`'${mnemonic}' is not an instruction on ${set.chipName}${hint}`, start);
 }
 

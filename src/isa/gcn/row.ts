@@ -4,7 +4,7 @@
  *     v_add_co_u32  b32,mask=b32,b32  6:37=v_add_i32 8:25=v_add_u32 9:25=  clamps commutes
  *
  * - The signature is `results=sources`, each in the order of its places, with `-` for a place that is unused. After a
- *   type, `:v`, `:r`, `:i`, `:s` or `:k` is a `Restriction`, and `/` halves its size in a wave of 64.
+ *   type, `:v`, `:r`, `:i`, `:s`, `:k` or `:m` is a `Restriction`, and `/` halves its size in a wave of 64.
  * - `8:25` is the opcode field from gfx8 until the next entry, and `8:-` ends the instruction. `=spelling` gives the
  *   mnemonic from then on, and a bare `=` goes back to the name.
  * - A note is a key of `traitNotes`, or: `imm=KIND`; `needs=FEATURE`; `commutes` or `swap=NAME`; `short` (only the 32-bit
@@ -58,6 +58,7 @@ const restrictionNames: Record<string, Restriction> = {
   i: Restriction.ScalarOrInline,
   s: Restriction.Scalar,
   k: Restriction.Literal,
+  m: Restriction.M0OrInline,
 };
 
 const immediateNames: Record<string, Immediate> = {
@@ -112,7 +113,7 @@ export interface Row {
   readonly format: Format;
   readonly name: string;
   readonly mnemonic: string;
-  /** Other spellings that the assembler takes: from gfx11 on, the name and RDNA's earlier mnemonics. */
+  /** Other spellings that the assembler takes: the name, and RDNA's earlier mnemonics. */
   readonly aliases: readonly string[];
   readonly code: number;
   readonly signature: string;
@@ -124,7 +125,7 @@ export function readRow(line: string, format: Format, generation: Generation, fe
   const words = line.split(/ +/);
   const name = words[0];
   let mnemonic = name;
-  const aliases = generation >= Generation.Gfx11 ? [name] : [];
+  const aliases = [name];
   let code = NaN;
   let at = 2;
   for (; at < words.length && words[at].includes(":"); at++) {
@@ -132,7 +133,7 @@ export function readRow(line: string, format: Format, generation: Generation, fe
     if (lookUp(generations, entry[0]) > generation) continue;
     code = Number(entry[1]);
     if (entry.length > 2) mnemonic = entry[2] || name;
-    if (aliases.length > 0 && generations[entry[0]] >= Generation.Gfx10) aliases.push(mnemonic);
+    if (generations[entry[0]] >= Generation.Gfx10) aliases.push(mnemonic);
   }
   if (Number.isNaN(code)) return null;
   const notes = words.slice(at).map((note) => datedNote(note, generation));

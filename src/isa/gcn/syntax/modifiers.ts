@@ -295,7 +295,9 @@ function aluModifiers(opcode: Opcode, encoding: Encoding): ModifierSyntax[] {
   if (format !== Format.Vop3 && !isLongEncoding(encoding)) return [];
   if (traits & Trait.Permutes) return [bitList("op_sel", "opSel", [0, 1], 0)];
   const halves = traits & Trait.SelectsHalves || (generation >= Generation.Gfx11 && opcode.types.some(is16Bit));
-  const named = sources.filter((index) => opcode.sources[index] !== OperandType.Mask);
+  // An addend that is the result's register has the result's bit.
+  const named =
+    traits & Trait.Accumulates ? [0, 1, 3] : sources.filter((index) => opcode.sources[index] !== OperandType.Mask);
   return [
     ...onlyIf(opcode.immediate === Immediate.Attribute && format === Format.Vop3, flag("high", Modifier.High)),
     ...onlyIf(halves, bitList("op_sel", "opSel", [...named, 3], 0)),

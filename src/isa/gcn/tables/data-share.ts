@@ -44,21 +44,21 @@ ds_max_rtn_f32                  b32=b32,b32      6:51 12:51=ds_max_num_rtn_f32 a
 ds_read_b32                     b32=b32          6:54 11:54=ds_load_b32 loads
 ds_read2_b32                    b64=b32          6:55 11:55=ds_load_2addr_b32 loads pair
 ds_read2st64_b32                b64=b32          6:56 11:56=ds_load_2addr_stride64_b32 loads pair
-ds_add_src2_u32                 =b32             6:128 10:-             atomic
-ds_sub_src2_u32                 =b32             6:129 10:-             atomic
-ds_rsub_src2_u32                =b32             6:130 10:-             atomic
-ds_inc_src2_u32                 =b32             6:131 10:-             atomic
-ds_dec_src2_u32                 =b32             6:132 10:-             atomic
-ds_min_src2_i32                 =b32             6:133 10:-             atomic
-ds_max_src2_i32                 =b32             6:134 10:-             atomic
-ds_min_src2_u32                 =b32             6:135 10:-             atomic
-ds_max_src2_u32                 =b32             6:136 10:-             atomic
-ds_and_src2_b32                 =b32             6:137 10:-             atomic
-ds_or_src2_b32                  =b32             6:138 10:-             atomic
-ds_xor_src2_b32                 =b32             6:139 10:-             atomic
-ds_write_src2_b32               =b32             6:141 10:-             atomic
-ds_min_src2_f32                 =b32             6:146 10:-             atomic
-ds_max_src2_f32                 =b32             6:147 10:-             atomic
+ds_add_src2_u32                 =b32             6:128 10.3:-           atomic
+ds_sub_src2_u32                 =b32             6:129 10.3:-           atomic
+ds_rsub_src2_u32                =b32             6:130 10.3:-           atomic
+ds_inc_src2_u32                 =b32             6:131 10.3:-           atomic
+ds_dec_src2_u32                 =b32             6:132 10.3:-           atomic
+ds_min_src2_i32                 =b32             6:133 10.3:-           atomic
+ds_max_src2_i32                 =b32             6:134 10.3:-           atomic
+ds_min_src2_u32                 =b32             6:135 10.3:-           atomic
+ds_max_src2_u32                 =b32             6:136 10.3:-           atomic
+ds_and_src2_b32                 =b32             6:137 10.3:-           atomic
+ds_or_src2_b32                  =b32             6:138 10.3:-           atomic
+ds_xor_src2_b32                 =b32             6:139 10.3:-           atomic
+ds_write_src2_b32               =b32             6:141 10.3:-           atomic
+ds_min_src2_f32                 =b32             6:146 10.3:-           atomic
+ds_max_src2_f32                 =b32             6:147 10.3:-           atomic
 ds_add_u64                      =b32,b64         6:64                   atomic
 ds_sub_u64                      =b32,b64         6:65                   atomic
 ds_rsub_u64                     =b32,b64         6:66                   atomic
@@ -102,25 +102,25 @@ ds_max_rtn_f64                  b64=b32,b64      6:115 12:115=ds_max_num_rtn_f64
 ds_read_b64                     b64=b32          6:118 11:118=ds_load_b64 loads
 ds_read2_b64                    b128=b32         6:119 11:119=ds_load_2addr_b64 loads pair
 ds_read2st64_b64                b128=b32         6:120 11:120=ds_load_2addr_stride64_b64 loads pair
-ds_add_src2_u64                 =b32             6:192 10:-             atomic
-ds_sub_src2_u64                 =b32             6:193 10:-             atomic
-ds_rsub_src2_u64                =b32             6:194 10:-             atomic
-ds_inc_src2_u64                 =b32             6:195 10:-             atomic
-ds_dec_src2_u64                 =b32             6:196 10:-             atomic
-ds_min_src2_i64                 =b32             6:197 10:-             atomic
-ds_max_src2_i64                 =b32             6:198 10:-             atomic
-ds_min_src2_u64                 =b32             6:199 10:-             atomic
-ds_max_src2_u64                 =b32             6:200 10:-             atomic
-ds_and_src2_b64                 =b32             6:201 10:-             atomic
-ds_or_src2_b64                  =b32             6:202 10:-             atomic
-ds_xor_src2_b64                 =b32             6:203 10:-             atomic
-ds_write_src2_b64               =b32             6:205 10:-             atomic
-ds_min_src2_f64                 =b32             6:210 10:-             atomic
-ds_max_src2_f64                 =b32             6:211 10:-             atomic
+ds_add_src2_u64                 =b32             6:192 10.3:-           atomic
+ds_sub_src2_u64                 =b32             6:193 10.3:-           atomic
+ds_rsub_src2_u64                =b32             6:194 10.3:-           atomic
+ds_inc_src2_u64                 =b32             6:195 10.3:-           atomic
+ds_dec_src2_u64                 =b32             6:196 10.3:-           atomic
+ds_min_src2_i64                 =b32             6:197 10.3:-           atomic
+ds_max_src2_i64                 =b32             6:198 10.3:-           atomic
+ds_min_src2_u64                 =b32             6:199 10.3:-           atomic
+ds_max_src2_u64                 =b32             6:200 10.3:-           atomic
+ds_and_src2_b64                 =b32             6:201 10.3:-           atomic
+ds_or_src2_b64                  =b32             6:202 10.3:-           atomic
+ds_xor_src2_b64                 =b32             6:203 10.3:-           atomic
+ds_write_src2_b64               =b32             6:205 10.3:-           atomic
+ds_min_src2_f64                 =b32             6:210 10.3:-           atomic
+ds_max_src2_f64                 =b32             6:211 10.3:-           atomic
 ds_nop                          =                7:20
 ds_add_f32                      =b32,b32         8:21                   atomic
 ds_add_rtn_f32                  b32=b32,b32      8:53 10:85 11:121      atomic
-ds_add_src2_f32                 =b32             8:149 10:-             atomic
+ds_add_src2_f32                 =b32             8:149 10.3:-           atomic
 ds_wrap_rtn_b32                 b32=b32,b32,b32  7:52 12:-              atomic
 ds_condxchg32_rtn_b64           b64=b32,b64      7:126                  atomic
 ds_write_b8                     =b32,b32         6:30 11:30=ds_store_b8 stores

@@ -95,6 +95,7 @@ image_sample_cd_o            b32=b96,-,b256,b128  6:108 11:-             loads
 image_sample_cd_cl_o         b32=b96,-,b256,b128  6:109 11:-             loads
 image_sample_c_cd_o          b32=b128,-,b256,b128 6:110 11:-             loads
 image_sample_c_cd_cl_o       b32=b128,-,b256,b128 6:111 11:-             loads
+image_msaa_load              b32=b32,-,b256       10:128 11:24           loads gathers@11 needs=hasRayTracing
 image_sample_d_g16           b32=b32,-,b256,b128  10:162 11:57           loads
 image_sample_d_cl_g16        b32=b32,-,b256,b128  10:163 11:95           loads
 image_sample_c_d_g16         b32=b32,-,b256,b128  10:170 11:58           loads
@@ -103,6 +104,8 @@ image_sample_d_o_g16         b32=b32,-,b256,b128  10:178 11:59           loads
 image_sample_d_cl_o_g16      b32=b32,-,b256,b128  10:179 11:85           loads
 image_sample_c_d_o_g16       b32=b32,-,b256,b128  10:186 11:60           loads
 image_sample_c_d_cl_o_g16    b32=b32,-,b256,b128  10:187 11:86           loads
+image_bvh_intersect_ray      b128=b32,-,b128      10:230 11:25           loads rays needs=hasRayTracing
+image_bvh64_intersect_ray    b128=b32,-,b128      10:231 11:26           loads rays needs=hasRayTracing
 image_sample_cd_g16          b32=b32,-,b256,b128  10:232 11:-            loads
 image_sample_cd_cl_g16       b32=b32,-,b256,b128  10:233 11:-            loads
 image_sample_c_cd_g16        b32=b32,-,b256,b128  10:234 11:-            loads
@@ -111,11 +114,8 @@ image_sample_cd_o_g16        b32=b32,-,b256,b128  10:236 11:-            loads
 image_sample_cd_cl_o_g16     b32=b32,-,b256,b128  10:237 11:-            loads
 image_sample_c_cd_o_g16      b32=b32,-,b256,b128  10:238 11:-            loads
 image_sample_c_cd_cl_o_g16   b32=b32,-,b256,b128  10:239 11:-            loads
-image_msaa_load              b32=b32,-,b256       10.3:128 11:24         loads gathers@11
-image_bvh_intersect_ray      b128=b32,-,b128      10.3:230 11:25         loads rays
-image_bvh64_intersect_ray    b128=b32,-,b128      10.3:231 11:26         loads rays
-image_bvh_dual_intersect_ray b320=b32,-,b128      12:128                 loads rays
-image_bvh8_intersect_ray     b320=b32,-,b128      12:129                 loads rays
+image_bvh_dual_intersect_ray b320=b32,-,b128      12:128                 loads rays needs=hasRayTracing
+image_bvh8_intersect_ray     b320=b32,-,b128      12:129                 loads rays needs=hasRayTracing
 image_atomic_add_flt         b32=b32,b32,b256     12:131                 atomic
 image_atomic_pk_add_f16      b32=b32,b32,b256     12:134                 atomic
 image_atomic_pk_add_bf16     b32=b32,b32,b256     12:135                 atomic

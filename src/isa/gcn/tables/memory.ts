@@ -85,7 +85,8 @@ s_atomic_or_x2             b64=b64,b32,b64   9:169 10.3:-           atomic
 s_atomic_xor_x2            b64=b64,b32,b64   9:170 10.3:-           atomic
 s_atomic_inc_x2            b64=b64,b32,b64   9:171 10.3:-           atomic
 s_atomic_dec_x2            b64=b64,b32,b64   9:172 10.3:-           atomic
-s_gl1_inv                  =                 10.3:31 11:32 12:-
+s_gl1_inv                  =                 10:31 11:32 12:-
+s_get_waveid_in_workgroup  b32=              10:42 10.3:-
 s_load_dwordx3             b96=b64,b32       12:5=s_load_b96        loads
 s_load_sbyte               b32=b64,b32       12:8=s_load_i8         loads
 s_load_ubyte               b32=b64,b32       12:9=s_load_u8         loads

@@ -85,11 +85,11 @@ s_ceil_f16               f16=f16   11.5:107
 s_floor_f16              f16=f16   11.5:108
 s_trunc_f16              f16=f16   11.5:109
 s_rndne_f16              f16=f16   11.5:110
-s_barrier_signal         =b32      12:78
-s_barrier_signal_isfirst =b32      12:79                  scc-out
-s_get_barrier_state      b32=b32   12:80
-s_barrier_init           =b32      12:81
-s_barrier_join           =b32      12:82
+s_barrier_signal         =b32:m    12:78
+s_barrier_signal_isfirst =b32:m    12:79                  scc-out
+s_get_barrier_state      b32=b32:m 12:80
+s_barrier_init           =b32:m    12:81
+s_barrier_join           =b32:m    12:82
 s_alloc_vgpr             =b32      12:83                  scc-out
 s_sleep_var              =b32      12:88
 `;

@@ -111,7 +111,7 @@ v_writelane_b32      b32=b32:s,b32:i,b32   6:2 8:-                short accumula
 v_add_f32            f32=f32,f32           6:3 8:1 10:3           commutes
 v_sub_f32            f32=f32,f32           6:4 8:2 10:4           swap=v_subrev_f32
 v_subrev_f32         f32=f32,f32           6:5 8:3 10:5           swap=v_sub_f32
-v_mac_legacy_f32     f32=f32,f32,f32       6:6 8:- 10:6 10.3:-    accumulates commutes
+v_mac_legacy_f32     f32=f32,f32,f32       6:6 8:- 10:6 10.3:-    accumulates commutes plain
 v_mul_legacy_f32     f32=f32,f32           6:7 8:4 10:7 11:7=v_mul_dx9_zero_f32 commutes
 v_mul_f32            f32=f32,f32           6:8 8:5 10:8           commutes
 v_mul_i32_i24        b32=b32,b32           6:9 8:6 10:9           commutes clamps
@@ -181,6 +181,7 @@ v_sub_u32            b32=b32,b32           9:53 10:38=v_sub_nc_u32 clamps swap=v
 v_subrev_u32         b32=b32,b32           9:54 10:39=v_subrev_nc_u32 clamps swap=v_sub_u32
 v_fmac_f32           f32=f32,f32,f32       9:59 10:43             accumulates commutes needs=hasFmac
 v_xnor_b32           b32=b32,b32           9:61 10:30             commutes needs=hasFmac
+v_illegal            =                     10:0                   short
 v_dot2c_f32_f16      f32=2f16,2f16,f32     10:2 11:2=v_dot2acc_f32_f16 12:- accumulates commutes short dpp needs=hasDot
 v_dot4c_i32_i8       b32=b32,b32,b32       10:13 11:-             accumulates commutes short dpp needs=hasDot
 v_fmamk_f32          f32=f32,f32:k,f32     10:44                  short
@@ -188,7 +189,7 @@ v_fmaak_f32          f32=f32,f32,f32:k     10:45                  short commutes
 v_fmac_f16           f16=f16,f16,f16       10:54                  accumulates commutes
 v_fmamk_f16          f16=f16,f16:k,f16     10:55                  short
 v_fmaak_f16          f16=f16,f16,f16:k     10:56                  short commutes
-v_pk_fmac_f16        2f16=2f16,2f16,2f16   10:60                  accumulates commutes short dpp
+v_pk_fmac_f16        2f16=2f16,2f16,2f16   10:60                  accumulates commutes short dpp<11
 v_fmac_legacy_f32    f32=f32,f32,f32       10.3:6 11:6=v_fmac_dx9_zero_f32 12:- accumulates commutes plain
 v_add_f64            f64=f64,f64           12:2                   commutes
 v_mul_f64            f64=f64,f64           12:6                   commutes

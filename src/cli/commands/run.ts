@@ -2,18 +2,21 @@
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { runLaunchList, type RunOptions, type RunResult } from "../../api/run.ts";
-import type { Launch, LaunchResult } from "../../launch/launch.ts";
+import type { Launch, LaunchResult, LaunchSuccess } from "../../launch/launch.ts";
 import { readLaunches } from "../../launch/read.ts";
 import { resultsToJson } from "../../launch/result-json.ts";
+import { costText, resultRows } from "../../launch/result-table.ts";
 import { decodeText } from "../../llvm/text/dialect.ts";
 import { SkerryError } from "../../support/diagnostics.ts";
-import { Arguments } from "../arguments.ts";
+import { Arguments, formatColumns } from "../arguments.ts";
 import { aboutFile, type Command, Exit, showDiagnostics } from "../command.ts";
 import { COMPILE_OPTIONS, compileOptions, PassTimes } from "../compile-options.ts";
 import { displayName, failureCause, print, readInput, Stream, writeOutputs } from "../files.ts";
-import { formatResult } from "../results-table.ts";
 import { TARGET_OPTIONS } from "../shared-options.ts";
 import { readSources, requireInputs } from "../sources.ts";
+import { paintFor, Style } from "../terminal.ts";
+
+const SHOWN_ELEMENTS = 16;
 
 export const command: Command = {
   name: "run",
@@ -24,6 +27,11 @@ export const command: Command = {
     options: [
       { name: "--launch", value: "FILE", help: "the kernels, their grids and their arguments, as JSON" },
       { name: "--json", help: "print every buffer's final bytes as JSON" },
+      {
+        name: "--elements",
+        value: "N",
+        help: `how many of each buffer's elements to show (default ${SHOWN_ELEMENTS})`,
+      },
       { name: "--interpret", help: "run the IR itself, with no compiler and no emulator" },
       { name: "--max-steps", value: "N", help: "the instructions that one launch may issue" },
       { name: "--seed", value: "N", help: "move v_rcp, v_sqrt and the like within their error; pick other garbage" },
@@ -38,6 +46,7 @@ export const command: Command = {
 
     const launchFile = args.required("--launch");
     requireInputs(args, [launchFile]);
+    const elements = args.count("--elements") ?? SHOWN_ELEMENTS;
     const times = new PassTimes();
     const beside = (path: string): string => resolve(dirname(launchFile), path);
     let launches: Launch[] = [];
@@ -61,7 +70,7 @@ export const command: Command = {
     if (args.has("--json")) printJson(results);
     results.forEach((result, index) => {
       if (!result.ok) showDiagnostics([{ severity: "error", message: `${result.name}: ${result.error}` }]);
-      else if (!args.has("--json")) print(Stream.Output, formatResult(launches[index], result));
+      else if (!args.has("--json")) print(Stream.Output, formatResult(launches[index], result, elements));
     });
     const files = results.flatMap((result) => (result.ok ? result.files : []));
     writeOutputs(files.map(({ path, bytes }) => ({ path: beside(path), contents: bytes })));
@@ -69,6 +78,16 @@ export const command: Command = {
     return results.every((result) => result.ok) ? Exit.Done : Exit.BadInput;
   },
 };
+
+function formatResult(launch: Launch, result: LaunchSuccess, elements: number): string {
+  const paint = paintFor(Stream.Output);
+  const rows = resultRows(launch, result, elements).map(([name, type, values]) => [
+    name,
+    paint(Style.Faint, type),
+    values,
+  ]);
+  return `${paint(Style.Strong, `${result.name}:`)} ${costText(result.stats)}\n${formatColumns(rows, "  ")}`;
+}
 
 function runOptions(args: Arguments, times: PassTimes): RunOptions {
   return {

@@ -1,16 +1,18 @@
-/** The results of `skerry run`, for people to read. */
-import { elementSize, type ElementType, unpackElements } from "../launch/elements.ts";
-import { bufferOf, type Launch, type LaunchSuccess } from "../launch/launch.ts";
-import { formatColumns } from "./arguments.ts";
+/** The results of a launch, for people to read. */
+import { elementSize, type ElementType, unpackElements } from "./elements.ts";
+import { bufferOf, type Launch, type LaunchStats, type LaunchSuccess } from "./launch.ts";
 
-const SHOWN_ELEMENTS = 16;
+export function costText({ instructions, cycles }: LaunchStats): string {
+  return `${instructions} instructions${cycles === undefined ? "" : `, about ${Math.round(cycles)} cycles`}`;
+}
 
-export function formatResult(launch: Launch, result: LaunchSuccess): string {
+/** For each buffer: its name, its type and its first `most` values. */
+export function resultRows(launch: Launch, result: LaunchSuccess, most: number): string[][] {
   const rows: string[][] = [];
   const add = (name: string, type: ElementType, bytes: Uint8Array | null | undefined): void => {
     if (bytes === null || bytes === undefined) return;
     const count = Math.floor(bytes.length / elementSize(type));
-    const shown = unpackElements(type, bytes.subarray(0, SHOWN_ELEMENTS * elementSize(type)));
+    const shown = unpackElements(type, bytes.subarray(0, most * elementSize(type)));
     const values = shown.map((value) => formatElement(type, value)).join(" ");
     rows.push([name, `${type}[${count}]`, count > shown.length ? `${values} ...` : values]);
   };
@@ -26,7 +28,7 @@ export function formatResult(launch: Launch, result: LaunchSuccess): string {
     if (discarded.length > 0) add("discarded", "u32", new Uint8Array(Uint32Array.from(discarded).buffer));
     if (returned.length > 0) add("returned", "u32", returned);
   }
-  return `${result.name}: ${result.stats.instructions} instructions\n${formatColumns(rows, "  ")}`;
+  return rows;
 }
 
 /** A float gets the fewest digits that tell it from its neighbours of the same type. */

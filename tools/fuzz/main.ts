@@ -21,7 +21,7 @@ import {
 } from "./trial.ts";
 
 const USAGE = `usage: npm run fuzz -- [flags]
-  --cpu A,B       the chips, which take turns (tahiti,hawaii,fiji,gfx900)
+  --cpu A,B       the chips, which take turns (tahiti,hawaii,fiji,gfx900,cypress,redwood,cayman)
   --test NAME     what is compared with the interpreter (skerry):
                     skerry  our code on the emulator
                     passes  the IR after the shared passes
@@ -37,7 +37,7 @@ const USAGE = `usage: npm run fuzz -- [flags]
 function main(): boolean {
   const { values } = parseArgs({
     options: {
-      cpu: { type: "string", default: "tahiti,hawaii,fiji,gfx900" },
+      cpu: { type: "string", default: "tahiti,hawaii,fiji,gfx900,cypress,redwood,cayman" },
       test: { type: "string", default: "skerry" },
       seed: { type: "string", default: String(Date.now() % 1e9) },
       count: { type: "string" },

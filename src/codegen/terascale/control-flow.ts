@@ -2,6 +2,7 @@
  * Joins the blocks' clauses into a control-flow program, and sizes its stack. A push, a pop or a break is folded into
  * the ALU clause beside it where the chip allows.
  */
+import { Convention } from "../../ir/module.ts";
 import { branch, endProgram } from "../../isa/terascale/build.ts";
 import { CfKind, CfOp } from "../../isa/terascale/cf-table.ts";
 import { type CfInstruction, ExecMaskOp } from "../../isa/terascale/program.ts";
@@ -43,6 +44,11 @@ class Linker {
   run(): ControlFlow {
     const { program } = this;
     const { blocks, isa } = this.fn;
+    if (this.fn.source.signature.convention === Convention.Vertex) {
+      // The driver's fetch shader loads the attributes, into the registers from 1 on.
+      this.emit(CfOp.CALL_FS, 0);
+      this.stackEntries = 1;
+    }
     for (let index = 0; index < blocks.length; index++) {
       let block = blocks[index];
       if (block.entry === Entry.Then && this.isBareBreak(block)) {

@@ -25,11 +25,17 @@ export function receiveArguments(s: Selector): void {
 }
 
 export function returnResult(s: Selector, end: Value): void {
-  const words = end.args.flatMap((result) => s.wordsOf(result));
+  let words = end.args.flatMap((result) => s.wordsOf(result));
   if (words.length === 0) return;
   const { source } = s.fn;
   if (words.length > CHANNELS * FIRST_CLAUSE_TEMPORARY) {
     throw source.error(`the result of @${source.name} does not fit in registers`, end);
+  }
+  // The first attempt hopes that the arguments are out of the way by now. Later ones first move what they still hold.
+  if (!s.mayUseInPlace) {
+    words = words.map((word) => s.alu1(AluOp.MOV, word));
+    s.add(new Node(Kind.Keep, AluOp.NOP, [], []));
+    words = words.map((word) => s.alu1(AluOp.MOV, word));
   }
   const packs: Pack[] = [];
   const kept = words.map((word, i): Operand => s.carry(word, i & 3, (packs[i >> 2] ??= new Pack(i >> 2))).operand);

@@ -199,8 +199,8 @@ export class Selector {
     return words.map((word) => (isSwizzleConstant(word) ? word : carriers[stored.indexOf(word)]));
   }
 
-  /** A spilled word would come back in a register of its own. */
-  private get mayUseInPlace(): boolean {
+  /** Only in the first attempt: a spilled word would come back in a register of its own. */
+  get mayUseInPlace(): boolean {
     return this.fn.budget.words === Infinity;
   }
 

@@ -113,7 +113,7 @@ const ACCEPTED: Record<string, string> = {
     s_load_b96 s[4:6], s[0:1], m0 offset:0x10 scope:SCOPE_DEV
     s_prefetch_data s[0:1], 64, null, 3
     s_barrier_signal -1
-    global_atomic_add_u32 v0, v1, v2, s[0:1] th:TH_ATOMIC_NT_RETURN scope:SCOPE_SYS
+    global_atomic_add_u32 v0, v1, v2, s[0:1] th:TH_ATOMIC_NT_RETURN scope:SCOPE_DEV
     global_store_b32 v[0:1], v2, off th:TH_STORE_WB scope:SCOPE_DEV
     buffer_load_b32 v0, v1, s[4:7], null offen offset:100000 th:TH_LOAD_BYPASS scope:SCOPE_SYS
     image_load v0, [v1, v3, v5, v7], s[0:7] dmask:0x1 dim:2D_MSAA_ARRAY

@@ -9,6 +9,8 @@ import { Generation } from "../../target/chips.ts";
 import type { Target } from "../../target/target.ts";
 import type { EmulatorOptions } from "../options.ts";
 
+const END_OF_PROGRAM = 1 << 21;
+
 /** What `.AMDGPU.config` declares. */
 export interface Declared {
   readonly stage: "kernel" | "vertex" | "pixel";
@@ -95,7 +97,7 @@ export class Kernel {
   private decodeFrom(start: number, pending: number[]): void {
     for (let address = start; this.program[address] === undefined; address++) {
       if (2 * address >= this.words.length) throw this.fault(address, "control runs past the end of the program");
-      const instruction = decoderFor(this.isa).controlFlow(this.words, 2 * address);
+      const instruction = this.decodeControlFlow(address);
       if (instruction === null) throw this.fault(address, "this is no control-flow instruction");
       this.program[address] = instruction;
       const { kind } = this.isa.cfRow(instruction);
@@ -104,6 +106,18 @@ export class Kernel {
       else if (kind === CfKind.Branch && instruction.op !== CfOp.POP) pending.push(instruction.address);
       if (instruction.endOfProgram === 1 || instruction.op === CfOp.END || instruction.op === CfOp.RETURN) return;
     }
+  }
+
+  /** llc marks a last export as the program's end on Cayman too, where that bit is reserved and `CF_END` follows. */
+  private decodeControlFlow(address: number): CfInstruction | null {
+    const decoder = decoderFor(this.isa);
+    const exact = decoder.controlFlow(this.words, 2 * address);
+    if (exact !== null || this.target.generation !== Generation.Cayman) return exact;
+    const [first, second] = this.words.subarray(2 * address);
+    const unmarked = decoder.controlFlow(Int32Array.of(first, second & ~END_OF_PROGRAM), 0);
+    const exports =
+      unmarked !== null && (this.isa.cfRow(unmarked).kind === CfKind.Export || unmarked.op >= CfOp.MEM_STREAM0);
+    return exports ? unmarked : null;
   }
 
   private decodeGroups({ address, count }: CfInstruction): AluGroup[] {

@@ -104,13 +104,8 @@ function readBuffer(wave: Wave, fetch: FetchInstruction, slot: number): void {
   const { device } = wave;
   const { kernel } = device;
   const shape = shapeOf(fetch);
-  const special =
-    fetch.useConstFields |
-    fetch.endianSwap |
-    fetch.noStride |
-    fetch.resourceIndexMode |
-    fetch.structured |
-    fetch.ldsRequest;
+  if (fetch.ldsRequest === 1) throw kernel.fault(slot, "the emulator does not support fetches into the LDS");
+  const special = fetch.useConstFields | fetch.endianSwap | fetch.noStride | fetch.resourceIndexMode | fetch.structured;
   if (shape === null || special !== 0 || fetch.fetchType !== (FetchType.NoIndexOffset as number)) {
     throw kernel.fault(slot, "the emulator supports only fetches of whole integers and floats, with no index offset");
   }

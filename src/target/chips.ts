@@ -52,7 +52,7 @@ export function allChips(): readonly Chip[] {
     chip("r600", Generation.R600, 0x01),
     chip("r630 rv630 rv635", Generation.R600, 0x02, { waveSize: 32 }),
     chip("rs880 rs780 rv610 rv620", Generation.R600, 0x03, { waveSize: 16, hasVertexCache: false }),
-    chip("rv670", Generation.R600, 0x04, { hasF64: true }),
+    chip("rv670", Generation.R600, 0x04, { hasF64: true, shiftsByWholeCount: false }),
     chip("rv710", Generation.R700, 0x05, { waveSize: 32 }),
     chip("rv730", Generation.R700, 0x06, { waveSize: 32 }),
     chip("rv770 rv740", Generation.R700, 0x07, { hasF64: true }),

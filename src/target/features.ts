@@ -119,6 +119,8 @@ export interface Features {
   readonly imageD16SizeBug: boolean;
   /** TeraScale: an ALU clause that also pushes or pops goes wrong when the stack crosses the end of an entry. */
   readonly aluPushBug: boolean;
+  /** TeraScale: a shift takes the whole of its count, not only the low five bits. */
+  readonly shiftsByWholeCount: boolean;
 }
 
 /** What every chip of a generation has. */
@@ -202,5 +204,6 @@ export function generationFeatures(generation: Generation): Features {
     frexpBug: generation === Generation.Gfx6,
     imageD16SizeBug: generation === Generation.Gfx8 || generation === Generation.Gfx9,
     aluPushBug: false,
+    shiftsByWholeCount: generation === Generation.R600,
   };
 }

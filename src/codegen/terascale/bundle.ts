@@ -120,6 +120,7 @@ class Bundler {
       case Kind.Fetch:
         return this.addFetch(node);
       case Kind.Control:
+      case Kind.Import:
       case Kind.Keep:
         node.time = this.takeTime();
         this.fetchesAt = NONE;

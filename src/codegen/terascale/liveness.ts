@@ -116,9 +116,9 @@ export function findSegments(fn: MachineFunction, liveOut: readonly Variable[][]
   for (let id = 0; id < variables.length; id++) variables[id].segments.reverse();
 }
 
-/** An instruction with three sources has no write mask. */
+/** Neither an import nor an instruction with three sources has a write mask. */
 function mustWrite(fn: MachineFunction, { kind, op }: Node): boolean {
-  return kind <= Kind.Wide && fn.isa.aluRow(op).sources === 3;
+  return kind <= Kind.Wide ? fn.isa.aluRow(op).sources === 3 : kind === Kind.Import;
 }
 
 /** The index in `segments` of the first one that ends after `time`. */

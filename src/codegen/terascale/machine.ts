@@ -135,6 +135,8 @@ export const enum Kind {
   Fetch,
   /** `cf` writes memory, exports or waits. The sources are its data, then its index if it has one. */
   Control,
+  /** `cf` reads all four channels of a register from memory. */
+  Import,
   Fence,
 }
 

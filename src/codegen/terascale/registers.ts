@@ -29,6 +29,7 @@ export function writeRegisters(fn: MachineFunction): void {
       if (node.slots !== null) writeResults(node);
       else if (node.kind === Kind.Fetch) writeFetch(node);
       else if (node.kind === Kind.Control) writeControl(node);
+      else if (node.kind === Kind.Import) writeImport(node);
     }
     for (const { groups } of code) {
       if (groups === null) continue;
@@ -79,6 +80,11 @@ function writeFetch({ fetch, sources, results, unread, spilled }: Node): void {
     fetch!.dstGpr = register;
     fetch!.dstSwizzle ^= (Pick.Masked ^ element) << (3 * channel);
   });
+}
+
+function writeImport({ cf, results, sources }: Node): void {
+  cf!.gpr = results[0].register;
+  cf!.indexGpr = registerOf(sources);
 }
 
 function writeControl(node: Node): void {

@@ -6,21 +6,11 @@
  * when there is no room, the variable whose next use is farthest is dropped. A variable that is ever dropped is stored
  * straight after each write. Each reload makes a new variable, which is free to take another channel and register.
  */
-import { scratchRead, scratchWrite } from "../../isa/terascale/build.ts";
-import { SWIZZLE_XYZW } from "../../isa/terascale/program.ts";
+import { AluOp } from "../../isa/terascale/alu-op.ts";
+import { Channel } from "../../isa/terascale/source.ts";
 import { findLiveOut } from "./liveness.ts";
-import {
-  controlNode,
-  fetchNode,
-  Kind,
-  type MachineBlock,
-  type MachineFunction,
-  type Node,
-  NONE,
-  Trait,
-  type Variable,
-} from "./machine.ts";
-import { requireScratch } from "./select/frame.ts";
+import { copyNode, Kind, type MachineBlock, type MachineFunction, Node, NONE, type Variable } from "./machine.ts";
+import { fetchesScratch, fetchScratch, importScratch, writeScratch } from "./scratch.ts";
 
 /** What the `ARRAY_BASE` field reaches. */
 const MAX_ELEMENTS = 8191;
@@ -93,7 +83,6 @@ class Spiller {
   private elementOf({ id }: Variable): number {
     const { fn, elements } = this;
     if (elements[id] !== NONE) return elements[id];
-    requireScratch(fn, `@${fn.source.name} has more values than registers, and so`);
     fn.spills++;
     elements[id] = this.spare.pop() ?? fn.scratchElements++;
     if (fn.scratchElements <= MAX_ELEMENTS) return elements[id];
@@ -142,7 +131,7 @@ class Spiller {
         if (variable === null || fixed.has(variable)) return;
         if (holders[variable.id] === null) {
           makeRoom(1, now);
-          rewritten.push(this.reload(variable));
+          this.reload(variable, rewritten);
           droppable.add(variable);
         }
         sources[at] = holders[variable.id]!.operand.modified(sources[at].modifiers);
@@ -180,27 +169,32 @@ class Spiller {
     return following;
   }
 
-  private reload(variable: Variable): Node {
-    const holder = (this.holders[variable.id] = this.fn.newVariable());
-    const node = fetchNode(scratchRead(0, SWIZZLE_XYZW, this.elements[variable.id]), [holder], [], Trait.Scratch);
-    node.spilled = variable;
-    return node;
+  private reload(variable: Variable, nodes: Node[]): void {
+    const { fn } = this;
+    const holder = (this.holders[variable.id] = fn.newVariable());
+    if (fetchesScratch(fn)) {
+      const fetch = fetchScratch(fn, this.elements[variable.id], [holder], null);
+      fetch.spilled = variable;
+      nodes.push(fetch);
+    } else {
+      const read = importScratch(fn, this.elements[variable.id], null);
+      nodes.push(read, new Node(Kind.Alu, AluOp.MOV, [holder], [read.results[Channel.X].operand]));
+    }
   }
 
   private withStores(nodes: readonly Node[]): Node[] {
+    const { fn, elements } = this;
     const stored: Node[] = [];
     for (const node of nodes) {
       stored.push(node);
-      if (node.spilled !== null) continue;
       for (const result of node.results) {
         const isUndefined = node.kind === Kind.Define && result.pack === null;
-        if (this.elements[result.id] === NONE || isUndefined) continue;
-        const store = controlNode(
-          scratchWrite(0, 0, this.elements[result.id]),
-          [result.operand],
-          Trait.Scratch | Trait.Ordered,
-        );
-        store.spilled = result;
+        if (result.id >= elements.length || elements[result.id] === NONE || isUndefined) continue;
+        // Only a fetch can take its word from whichever channel that turns out to be.
+        const word = fetchesScratch(fn) ? result : fn.newVariable(Channel.X);
+        if (word !== result) stored.push(copyNode(word, result.operand));
+        const store = writeScratch(fn, elements[result.id], [word.operand], null);
+        store.spilled = word;
         stored.push(store);
       }
     }

@@ -126,11 +126,6 @@ test("what the family cannot do is refused by name", () => {
     }`;
   assert.throws(() => listing(recursive, "cypress"), /error: .*@f.*recursive/);
   assert.throws(() => listing(copy(0), "rv770"), /error: a global store is not supported on rv770/);
-  const array = shader(`%m = alloca [500 x float], addrspace(5)
-    %i = fptosi float %x to i32
-    %p = getelementptr float, ptr addrspace(5) %m, i32 %i
-    store volatile float %x, ptr addrspace(5) %p`);
-  assert.throws(() => listing(array, "r600"), /scratch memory, which is not supported on r600/);
   const variable = shader(
     `%i = fptosi float %x to i32\ncall void @llvm.r600.store.swizzle(<4 x float> %a, i32 %i, i32 0)`,
   );

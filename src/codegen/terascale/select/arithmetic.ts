@@ -99,6 +99,10 @@ function selectSpecial(s: Selector, value: Value): Operand | null {
   switch (value.op) {
     case Op.Add:
       return fuseProduct(s, value, a, b) ?? fuseProduct(s, value, b, a);
+    case Op.Shl:
+    case Op.LShr:
+    case Op.AShr:
+      return b.knownZero >> 5 === -1 ? null : s.alu2(integerOp(value.op)!, s.use(a), s.shiftCount(s.use(b)));
     case Op.Xor:
       if (value.type.bits !== 1 || !isConstant(b, 1)) return null;
       s.inverses[value.id] = s.use(a);

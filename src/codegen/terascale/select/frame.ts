@@ -6,11 +6,9 @@
 import { Flag, Op } from "../../../ir/ops.ts";
 import type { Value } from "../../../ir/value.ts";
 import { AluOp } from "../../../isa/terascale/alu-op.ts";
-import { scratchRead, scratchWrite } from "../../../isa/terascale/build.ts";
-import { FetchOp } from "../../../isa/terascale/fetch-table.ts";
-import { SWIZZLE_XYZW, WriteType } from "../../../isa/terascale/program.ts";
 import { Channel } from "../../../isa/terascale/source.ts";
-import { CHANNELS, controlNode, fetchNode, Kind, type MachineFunction, Node, type Operand, Trait } from "../machine.ts";
+import { CHANNELS, Kind, type MachineFunction, Node, type Operand } from "../machine.ts";
+import { fetchesScratch, fetchScratch, importScratch, writeScratch } from "../scratch.ts";
 import { isConstant, operandsOf, type Selector } from "./selector.ts";
 import { chooseWord, extractBytes, isNonNegative, positionBytes, splitAddress } from "./words.ts";
 
@@ -30,17 +28,11 @@ export function placeFrame(fn: MachineFunction): void {
     return;
   }
   fn.scratchElements = isPacked(fn) ? Math.ceil(words / CHANNELS) : words;
-  requireScratch(fn, `a frame of ${fn.source.frameBytes} bytes`);
   if (fn.scratchElements > MAX_INDEXED_ELEMENTS) {
     throw fn.source.error(
       `a frame of ${fn.source.frameBytes} bytes is beyond the limit of ${16 * MAX_INDEXED_ELEMENTS}`,
     );
   }
-}
-
-export function requireScratch(fn: MachineFunction, user: string): void {
-  if (fn.isa.fetch[FetchOp.MEM_RD_SCRATCH] !== null) return;
-  throw fn.source.error(`${user} needs scratch memory, which is not supported on ${fn.target.chip.name}`);
 }
 
 /** A register of the frame, or an element of scratch memory. */
@@ -99,14 +91,11 @@ function keepsHighBits(shifted: Value, shift: number): boolean {
 
 function read(s: Selector, { index, first }: Place, count: number): Operand[] {
   if (s.fn.frameRegisters > 0) return [s.emit(Kind.FrameRead, AluOp.MOV, index === null ? [] : [index], first)];
-  const fetch = scratchRead(0, SWIZZLE_XYZW, first);
-  const results = s.newPack(count);
-  if (index !== null) {
-    fetch.indexed = 1;
-    fetch.arraySize = s.fn.scratchElements - first - 1;
+  if (!fetchesScratch(s.fn)) {
+    const { results } = s.add(importScratch(s.fn, first, index && s.carry(index, Channel.X).operand));
+    return results.slice(0, count).map((result) => s.alu1(AluOp.MOV, result.operand));
   }
-  s.add(fetchNode(fetch, results, index === null ? [] : [s.carry(index).operand], Trait.Scratch));
-  return operandsOf(results);
+  return operandsOf(s.add(fetchScratch(s.fn, first, s.newPack(count), index && s.carry(index).operand)).results);
 }
 
 function write(s: Selector, { index, first }: Place, words: Operand[]): void {
@@ -114,12 +103,5 @@ function write(s: Selector, { index, first }: Place, words: Operand[]): void {
     s.add(new Node(Kind.FrameWrite, AluOp.MOV, [], index === null ? words : [words[0], index])).detail = first;
     return;
   }
-  const cf = scratchWrite(0, (1 << words.length) - 1, first);
-  const sources = s.gather(words);
-  if (index !== null) {
-    cf.type = WriteType.Indexed;
-    cf.arraySize = s.fn.scratchElements - first - 1;
-    sources.push(s.carry(index, Channel.X).operand);
-  }
-  s.add(controlNode(cf, sources, Trait.Scratch | Trait.Ordered));
+  s.add(writeScratch(s.fn, first, s.gather(words), index && s.carry(index, Channel.X).operand));
 }

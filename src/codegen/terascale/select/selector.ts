@@ -146,6 +146,11 @@ export class Selector {
     return this.alu2(op, a, immediate(bits));
   }
 
+  /** So that it counts modulo 32, as in the IR. */
+  shiftCount(count: Operand): Operand {
+    return this.fn.target.features.shiftsByWholeCount ? this.withImmediate(AluOp.AND_INT, count, 31) : count;
+  }
+
   copy(to: Variable, from: Operand): void {
     this.add(copyNode(to, from));
   }

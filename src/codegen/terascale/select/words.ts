@@ -36,11 +36,13 @@ export function isNonNegative(value: Value): boolean {
   return value.knownZero < 0;
 }
 
-/** How far up its word the addressed byte lies, in bits. Shifts use only the low five. */
+/** How far up its word the addressed byte lies, in bits. Only the low five count. */
 export function bitPosition(s: Selector, access: Value): Operand {
   if (access.access.align >= 4) return s.zero;
   const { base, offset } = splitAddress(access.args[0]);
-  return base === null ? immediate(8 * (offset & 3)) : s.withImmediate(AluOp.LSHL_INT, s.use(access.args[0]), 3);
+  return base === null
+    ? immediate(8 * (offset & 3))
+    : s.shiftCount(s.withImmediate(AluOp.LSHL_INT, s.use(access.args[0]), 3));
 }
 
 /** What a load of one or two bytes gives, from the word that holds them. */

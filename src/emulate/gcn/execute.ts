@@ -62,14 +62,10 @@ export class Execution {
   }
 
   runGroup(waves: readonly Wave[]): void {
+    this.machine.waves = waves;
     for (;;) {
-      let running = false;
-      for (const wave of waves) {
-        if (wave.state >= WaveState.AtBarrier) continue;
-        this.runTurn(wave);
-        running ||= wave.state < WaveState.AtBarrier;
-      }
-      if (running) continue;
+      for (const wave of waves) if (wave.state < WaveState.AtBarrier) this.runTurn(wave);
+      if (waves.some((wave) => wave.state < WaveState.AtBarrier)) continue;
       const waiting = waves.find((wave) => wave.state === WaveState.AtBarrier);
       if (waiting === undefined) return;
       const ended = waves.find((wave) => wave.state === WaveState.Ended);

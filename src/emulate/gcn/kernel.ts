@@ -15,6 +15,7 @@ import {
 } from "../../object/config.ts";
 import {
   decodeDescriptor,
+  DESCRIPTOR_FIELDS,
   DESCRIPTOR_SIZE,
   ENTRY_OFFSET,
   grantedRegisters,
@@ -22,12 +23,13 @@ import {
   RSRC1,
   RSRC2,
 } from "../../object/descriptor.ts";
-import { readField } from "../../object/fields.ts";
+import { readField, writeField } from "../../object/fields.ts";
 import { KERNEL_CODE_FIELDS, KERNEL_CODE_SIZE } from "../../object/kernel-code.ts";
 import { findKernelMetadata, isMetadataMap, type MetadataMap } from "../../object/notes.ts";
 import { findSymbol, type ObjectFile, type ObjectSymbol, SymbolType } from "../../object/object-file.ts";
 import { didYouMean } from "../../support/suggest.ts";
-import type { Target } from "../../target/target.ts";
+import { isRdna } from "../../target/chips.ts";
+import { type Target, withWaveMode } from "../../target/target.ts";
 
 /** What a kernel gets beyond its fixed scratch when its stack has no known depth. */
 const DYNAMIC_STACK_BYTES = 16384;
@@ -67,6 +69,12 @@ export function findKernel(object: ObjectFile, name: string, target: Target): Ke
   if (symbol !== undefined) throw new LaunchFault(`'${name}' is not a kernel: nothing says how to start it`);
   const functions = object.symbols.filter(isFunction).map((each) => each.name);
   throw new LaunchFault(`the program has no kernel '${name}'${didYouMean(name, functions)}`);
+}
+
+/** On RDNA each kernel has its own wave size, and its own choice between a compute unit and a pair of them. */
+export function targetOf({ descriptor }: Kernel, target: Target): Target {
+  if (!isRdna(target.generation)) return target;
+  return withWaveMode(target, descriptor.wavefront_size32 ? 32 : 64, descriptor.workgroup_processor_mode !== 0);
 }
 
 /** The address of the first instruction, given the loaded bytes from the kernel's symbol on. */
@@ -149,6 +157,8 @@ function fromConfig(object: ObjectFile, symbol: ObjectSymbol, target: Target): K
   const bytes = new Uint8Array(DESCRIPTOR_SIZE);
   viewOf(bytes).setUint32(RSRC1, config.COMPUTE_PGM_RSRC1, true);
   viewOf(bytes).setUint32(RSRC2, config.COMPUTE_PGM_RSRC2, true);
+  // These registers do not hold the wave size, so it is the chip's default.
+  if (target.features.waveSize === 32) writeField(bytes, DESCRIPTOR_FIELDS.wavefront_size32, 1, "the wave size");
   const kernel = fromDescriptor(object, symbol, bytes, target);
   const { descriptor } = kernel;
   descriptor.user_sgpr_kernarg_segment_ptr = Number(descriptor.user_sgpr_count >= 2);

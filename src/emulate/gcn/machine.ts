@@ -4,6 +4,7 @@ import { LOCAL_APERTURE, type Memory, Region } from "../../launch/memory.ts";
 import type { Target } from "../../target/target.ts";
 import type { Kernel } from "./kernel.ts";
 import type { Program } from "./program.ts";
+import type { Wave } from "./wave.ts";
 
 export const FOUR_GIB = 0x100000000;
 
@@ -12,6 +13,8 @@ export class Machine {
   readonly waveSize: number;
   /** The work-group's memory, at its flat address. */
   readonly lds: Region;
+  /** Of the work-group that is running. */
+  waves: readonly Wave[] = [];
   /** Of the instruction that is running. */
   pc = 0;
   /** Of the SGPRs used so far, how many are numbered from s0, and how many lie at the top of the allocation. */

@@ -9,6 +9,7 @@ import { NoSection, type ObjectFile, SymbolType } from "../../object/object-file
 import type { Target } from "../../target/target.ts";
 import { fuse, MOST_FUSED } from "./alu/fuse.ts";
 import { hex } from "./machine.ts";
+import { withoutNull } from "./sources.ts";
 import { type Block, chipTables, Step } from "./step.ts";
 import { type Action, type Wave, WaveState } from "./wave.ts";
 
@@ -60,7 +61,7 @@ export class Program {
     const steps: Step[] = [];
     let step: Step | undefined = first;
     for (; step?.isVectorAlu && steps.length < MOST_FUSED; step = this.steps[step.end >> 2]) steps.push(step);
-    const instructions = steps.map((each) => each.instruction);
+    const instructions = steps.map((each) => withoutNull(each.instruction));
     const fused = fuse(instructions, chipTables(this.target).vector, wave);
     return fused && { steps: steps.slice(0, fused.count), mode: wave.mode, run: fused.run };
   }

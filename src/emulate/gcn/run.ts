@@ -8,7 +8,7 @@ import { NoSection, type ObjectFile, SymbolType } from "../../object/object-file
 import type { Target } from "../../target/target.ts";
 import { DEFAULT_MAX_STEPS, type EmulatorOptions } from "../options.ts";
 import { Execution } from "./execute.ts";
-import { entryAddress, findKernel, type Kernel } from "./kernel.ts";
+import { entryAddress, findKernel, type Kernel, targetOf } from "./kernel.ts";
 import { Machine } from "./machine.ts";
 import { SCRATCH_BASE } from "./memory/access.ts";
 import { Program } from "./program.ts";
@@ -26,8 +26,8 @@ export function runGcn(
   const hasLdsSymbols = object.symbols.some((symbol) => symbol.section === NoSection.Lds);
   const garbage = makeGarbage(options.seed ?? 0);
   const kernels = new Map<string, Kernel>();
-  // The image is at the same address in every launch, so its code differs only by where the LDS symbols start.
-  const programs = new Map<number, Program>();
+  // The image is at the same address in every launch, so its code differs only by where the LDS symbols start, and by the wave mode.
+  const programs = new Map<string, Program>();
   const warned = new Set<number>();
 
   const { seed = null, lenient, maxSteps = DEFAULT_MAX_STEPS } = options;
@@ -42,7 +42,7 @@ export function runGcn(
 
   const runShader = (host: Host): LaunchStats => {
     const shader = findShader(object, host.launch.kernel, target);
-    const image = load(object, imageBytes, shader.stage === "cs" ? shader.ldsBytes : 0, host);
+    const image = load(object, imageBytes, shader.stage === "cs" ? shader.ldsBytes : 0, host, target);
     const program = new Program(object, image, target);
     const entry = program.pcOf(image.symbolAddresses[shader.symbol]);
     const { size } = object.symbols[shader.symbol];
@@ -58,9 +58,11 @@ export function runGcn(
     const kernel = kernels.get(name) ?? findKernel(object, name, target);
     kernels.set(name, kernel);
     const ldsStart = hasLdsSymbols ? kernel.ldsBytes : 0;
-    const image = load(object, imageBytes, ldsStart, host);
-    const program = programs.get(ldsStart) ?? new Program(object, image, target);
-    programs.set(ldsStart, program);
+    const image = load(object, imageBytes, ldsStart, host, target);
+    const own = targetOf(kernel, target);
+    const key = `${ldsStart} ${own.features.waveSize} ${own.wgpMode}`;
+    const program = programs.get(key) ?? new Program(object, image, own);
+    programs.set(key, program);
 
     const dispatch = host.dispatch({
       ...kernel,
@@ -80,13 +82,13 @@ export function runGcn(
   });
 }
 
-function load(object: ObjectFile, imageBytes: number, ldsStart: number, host: Host): LoadedImage {
+function load(object: ObjectFile, imageBytes: number, ldsStart: number, host: Host, target: Target): LoadedImage {
   const { memory } = host;
   const region = memory.allocate("the program", imageBytes);
   const resolve = (name: string): number => {
     // Outside amdhsa and mesa3d, the driver patches the scratch descriptor into the code.
     if (name === "SCRATCH_RSRC_DWORD0") return lowWord(SCRATCH_BASE) >>> 0;
-    if (name === "SCRATCH_RSRC_DWORD1") return scratchDescriptorHigh() >>> 0;
+    if (name === "SCRATCH_RSRC_DWORD1") return scratchDescriptorHigh(target.generation) >>> 0;
     // An undefined symbol is a fault only when it is used.
     return memory.allocate(`the undefined symbol '${name}'`, 0).base;
   };

@@ -1,7 +1,7 @@
 /** Where a source operand is found in a wave's words, and the constants that fill the places that are no registers. */
-import { Operand } from "../../isa/gcn/instruction.ts";
+import { Instruction, Operand } from "../../isa/gcn/instruction.ts";
 import type { InstructionSet } from "../../isa/gcn/instruction-set.ts";
-import { OperandType } from "../../isa/gcn/opcode.ts";
+import { isBfloat, OperandType } from "../../isa/gcn/opcode.ts";
 import { inlineHigh, inlineLow, isInlineConstant } from "../../isa/gcn/operands.ts";
 import { LOCAL_APERTURE, PRIVATE_APERTURE } from "../../launch/memory.ts";
 import { notEmulated } from "./machine.ts";
@@ -76,8 +76,33 @@ export function sourcePlace(
   const isAperture = operand >= Operand.SharedBase && operand <= Operand.PrivateBase + 1;
   if (!isInlineConstant(operand) && !isAperture) throw notEmulated(`source operand ${operand}`);
   if (isWide(type)) return pairPlace(operand);
+  if (isBfloat(type) && operand >= Operand.Half) {
+    stages.push(({ words }) => (words[staged] = words[operand] >>> 16));
+    return staged;
+  }
   const isHalf = type === OperandType.F16 || type === OperandType.PackedF16;
   return isHalf && operand >= Operand.Half ? Area.Halves + operand - Operand.Half : operand;
+}
+
+export function changed(instruction: Instruction, changes: Partial<Instruction>): Instruction {
+  return Object.assign(new Instruction(instruction.opcode), instruction, changes);
+}
+
+/** The instruction with the constant zero where it reads `null`, and unused words where it writes it. */
+export function withoutNull(instruction: Instruction): Instruction {
+  const { dst, dst2, src0, src1, src2, src3, partner } = instruction;
+  if (partner === null && ![dst, dst2, src0, src1, src2, src3].includes(Operand.Null)) return instruction;
+  const read = (operand: number): number => (operand === Operand.Null ? Operand.Zero : operand);
+  const written = (operand: number): number => (operand === Operand.Null ? Area.Dropped : operand);
+  return changed(instruction, {
+    dst: written(dst),
+    dst2: written(dst2),
+    src0: read(src0),
+    src1: read(src1),
+    src2: read(src2),
+    src3: read(src3),
+    partner: partner && withoutNull(partner),
+  });
 }
 
 /** One action that does all of these in turn. */

@@ -10,6 +10,7 @@ import type { Dispatch } from "../../launch/run.ts";
 import { Random } from "../../support/random.ts";
 import { Generation } from "../../target/chips.ts";
 import { lowOnes } from "./alu/bits.ts";
+import { IdRegister } from "./checks/registers.ts";
 import type { Machine } from "./machine.ts";
 import { HIDDEN_SCRATCH_OFFSET, SCRATCH_BASE } from "./memory/access.ts";
 import { chipTables } from "./step.ts";
@@ -32,8 +33,8 @@ export function fillWithGarbage(words: Int32Array, from: number, garbage: Int32A
 }
 
 /** The second word of the scratch descriptor: the top of the address, and swizzling. */
-export function scratchDescriptorHigh(): number {
-  return highWord(SCRATCH_BASE) | (1 << 31);
+export function scratchDescriptorHigh(generation: Generation): number {
+  return highWord(SCRATCH_BASE) | (generation < Generation.Gfx11 ? 1 << 31 : 1 << 30);
 }
 
 function scratchDescriptor({ target, kernel, waveSize }: Machine): number[] {
@@ -42,7 +43,9 @@ function scratchDescriptor({ target, kernel, waveSize }: Machine): number[] {
   const elementSize = target.generation < Generation.Gfx9 ? (Math.log2(kernel.scratchElementBytes) - 1) << 19 : 0;
   // From gfx8 on, this field of such a descriptor is part of the stride.
   const dataFormat = target.generation < Generation.Gfx8 ? 4 << 15 : 0;
-  return [lowWord(SCRATCH_BASE), scratchDescriptorHigh(), -1, addsLane | indexStride | elementSize | dataFormat];
+  const unchecked = target.generation >= Generation.Gfx10 ? 2 << 28 : 0;
+  const flags = addsLane | indexStride | elementSize | dataFormat | unchecked;
+  return [lowWord(SCRATCH_BASE), scratchDescriptorHigh(target.generation), -1, flags];
 }
 
 /** The SGPRs that are the same for every wave of a launch. */
@@ -83,18 +86,34 @@ export function startWave(
   resetWave(wave, entry, garbage);
   words.set(user);
   let next = descriptor.user_sgpr_count;
-  if (descriptor.system_sgpr_workgroup_id_x) words[next++] = group.id[0];
-  if (descriptor.system_sgpr_workgroup_id_y) words[next++] = group.id[1];
-  if (descriptor.system_sgpr_workgroup_id_z) words[next++] = group.id[2];
+  const { hasArchitectedIds, hasArchitectedScratch, hasPackedIds } = machine.target.features;
+  if (hasArchitectedIds) {
+    words[IdRegister.GroupX] = group.id[0];
+    words[IdRegister.Wave] = (words[IdRegister.Wave] & ~(31 << 25)) | (index << 25);
+    if (descriptor.system_sgpr_workgroup_id_z) words[IdRegister.GroupYZ] = group.id[1] | (group.id[2] << 16);
+    else if (descriptor.system_sgpr_workgroup_id_y) words[IdRegister.GroupYZ] = group.id[1];
+  } else {
+    if (descriptor.system_sgpr_workgroup_id_x) words[next++] = group.id[0];
+    if (descriptor.system_sgpr_workgroup_id_y) words[next++] = group.id[1];
+    if (descriptor.system_sgpr_workgroup_id_z) words[next++] = group.id[2];
+  }
   if (descriptor.system_sgpr_workgroup_info) words[next++] = (+(index === 0) << 31) | Math.ceil(group.items / waveSize);
-  if (descriptor.system_sgpr_private_segment_wavefront_offset) words[next] = scratch.base - SCRATCH_BASE;
+  wave.flatScratch.fill(0);
+  if (descriptor.system_sgpr_private_segment_wavefront_offset) {
+    if (hasArchitectedScratch) wave.flatScratch.set([lowWord(scratch.base), highWord(scratch.base)]);
+    else words[next] = scratch.base - SCRATCH_BASE;
+  }
 
   const first = index * waveSize;
   const lanes = Math.min(group.items - first, waveSize);
   words[Operand.Exec] = lowOnes(lanes);
   words[Operand.Exec + 1] = lowOnes(lanes - 32);
   for (let axis = 0; axis <= Math.min(descriptor.system_vgpr_workitem_id, 2); axis++) {
-    for (let lane = 0; lane < lanes; lane++) words[Area.Vgprs + axis * ROW + lane] = localId(group, first + lane, axis);
+    for (let lane = 0; lane < lanes; lane++) {
+      const id = localId(group, first + lane, axis);
+      if (hasPackedIds && axis > 0) words[Area.Vgprs + lane] |= id << (10 * axis);
+      else words[Area.Vgprs + axis * ROW + lane] = id;
+    }
   }
 }
 
@@ -119,6 +138,7 @@ export function resetWave(wave: Wave, entry: number, garbage: Int32Array): void 
       (descriptor.ieee_mode ? Mode.Ieee : 0) |
       (descriptor.fp16_overflow ? Mode.LimitHalves : 0),
   );
+  wave.barrierSignals = wave.barrierWaits = 0;
   wave.counters.reset();
   wave.hazards.reset();
   wave.pc = entry;

@@ -1,14 +1,14 @@
 /** An instruction made ready to run: decoded once, with its action and all that the checks need to know of it. */
-import { Instruction, Operand } from "../../isa/gcn/instruction.ts";
+import { type Instruction, Operand } from "../../isa/gcn/instruction.ts";
 import { type InstructionSet, instructionSet } from "../../isa/gcn/instruction-set.ts";
 import { Format, isVectorAlu } from "../../isa/gcn/opcode.ts";
 import { LaunchFault } from "../../launch/launch.ts";
 import type { Chip } from "../../target/chips.ts";
 import type { Target } from "../../target/target.ts";
 import { compileExecUpdate, compileScalar, type ScalarOps, scalarOps } from "./alu/scalar.ts";
-import { compileVector, VectorOps } from "./alu/vector.ts";
-import { Queue } from "./checks/counters.ts";
-import { type HazardRule, hazardRules, isVectorMemory } from "./checks/hazard-rules.ts";
+import { compileScalarFloat, compileVector, VectorOps } from "./alu/vector.ts";
+import { overwritingQueue, type Queue } from "./checks/counters.ts";
+import { type HazardRule, hazardRules } from "./checks/hazard-rules.ts";
 import { type HazardPlan, hazardPlan } from "./checks/hazards.ts";
 import { type RegisterUse, registerUse } from "./checks/registers.ts";
 import { compileControl } from "./control.ts";
@@ -20,11 +20,11 @@ import { compileLds } from "./memory/lds.ts";
 import { compileScalarMemory } from "./memory/scalar.ts";
 import { compileExport } from "./shader/exports.ts";
 import { compileInterpolation } from "./shader/interpolate.ts";
-import { constantWords } from "./sources.ts";
+import { changed, constantWords, withoutNull } from "./sources.ts";
 import { issueCycles } from "./timing.ts";
 import type { Action, Wave } from "./wave.ts";
 
-/** What is the same for every program of a chip. It outlives a run, so that hot loops stay compiled. */
+/** What is the same for every program of a chip and a wave size. It outlives a run, so that hot loops stay compiled. */
 export interface ChipTables {
   readonly set: InstructionSet;
   readonly scalar: ScalarOps;
@@ -33,15 +33,17 @@ export interface ChipTables {
   readonly constants: Int32Array;
 }
 
-let tablesByChip: Map<Chip, ChipTables> | undefined;
+/** By the words in a lane mask. */
+const tablesByChip: Map<Chip, ChipTables>[] = [];
 
 export function chipTables(target: Target): ChipTables {
-  let tables = (tablesByChip ??= new Map<Chip, ChipTables>()).get(target.chip);
+  const known = (tablesByChip[target.features.waveSize >> 5] ??= new Map<Chip, ChipTables>());
+  let tables = known.get(target.chip);
   if (tables === undefined) {
     const set = instructionSet(target);
     const hazards = hazardRules(target.generation);
     tables = { set, scalar: scalarOps(), vector: new VectorOps(target), hazards, constants: constantWords(set) };
-    tablesByChip.set(target.chip, tables);
+    known.set(target.chip, tables);
   }
   return tables;
 }
@@ -91,13 +93,12 @@ export class Step {
     this.literal = instruction.literal;
     this.use = registerUse(tables.set, instruction);
     this.hazards = hazardPlan(instruction, this.use, tables.hazards, target);
-    this.queue =
-      opcode.format === Format.Ds ? Queue.Lds : isVectorMemory(instruction) ? Queue.VectorMemory : Queue.None;
+    this.queue = overwritingQueue(instruction);
     this.cycles = issueCycles(instruction, this.use, this.hazards.length, target);
     this.isVectorAlu = isVectorAlu(opcode);
     const [, source, destination] = /_movrel(s?)(d?)_/.exec(opcode.name) ?? [];
     this.relative = (source ? Indexed.Src0 : 0) | (destination ? Indexed.Dst : 0);
-    this.run = compileAction(instruction, this.use, tables, target);
+    this.run = compileAction(withoutNull(instruction), this.use, tables, target);
   }
 
   /** This instruction with the index in M0 added to its registers, so that it runs and is checked like any other. */
@@ -114,16 +115,18 @@ export class Step {
     return variant;
   }
 
-  private addIndex(index: number, operands: number): Instruction {
+  private addIndex(indices: number, operands: number): Instruction {
     const { instruction } = this;
+    const hasTwoIndices = instruction.opcode.name.includes("_movrelsd_2_");
     const limit = this.isVectorAlu ? Operand.Vgpr0 + 256 : chipTables(this.target).set.scalars.sgprs;
     const move = (operand: number, which: Indexed): number => {
+      const index = !hasTwoIndices ? indices : (which === Indexed.Dst ? indices >> 16 : indices) & 0x3ff;
       if ((operands & which) === 0 || (this.isVectorAlu && operand < Operand.Vgpr0)) return operand;
       if (operand + index >= limit) throw new LaunchFault(`the index in m0, ${index}, leads out of the register file`);
       return operand + index;
     };
     const accumulates = instruction.src2 === instruction.dst && /^v_f?mac_/.test(instruction.opcode.name);
-    return Object.assign(new Instruction(instruction.opcode), instruction, {
+    return changed(instruction, {
       dst: move(instruction.dst, Indexed.Dst),
       src0: move(instruction.src0, Indexed.Src0),
       src1: move(instruction.src1, Indexed.Src1),
@@ -155,7 +158,10 @@ function compileAction(instruction: Instruction, use: RegisterUse, tables: ChipT
     default: {
       const { scalar } = tables;
       const action =
-        compileScalar(instruction, scalar) ?? compileExecUpdate(instruction, scalar) ?? compileControl(instruction);
+        compileScalar(instruction, scalar) ??
+        compileExecUpdate(instruction, scalar) ??
+        compileControl(instruction, use) ??
+        compileScalarFloat(instruction, tables.vector);
       if (action === undefined) throw notEmulated(opcode.mnemonic);
       return action;
     }

@@ -24,6 +24,8 @@ import type { Exports } from "./shader/exports.ts";
 export const ROW = 64;
 
 export const enum Area {
+  /** Among the operand codes that mean nothing: sixteen words for what is written to `null`. */
+  Dropped = 210,
   Literal = 257,
   Halves = 264,
   Pairs = 280,
@@ -51,6 +53,7 @@ export const enum WaveState {
 /** Fields of the MODE register. */
 export const enum Mode {
   Rounding = 15,
+  Denormals = 15 << 4,
   Dx10Clamp = 1 << 8,
   Ieee = 1 << 9,
   LimitHalves = 1 << 23,
@@ -73,6 +76,11 @@ export class Wave {
   cycle = 0;
   /** Null in a kernel. */
   exports: Exports | null = null;
+  /** gfx10 keeps FLAT_SCRATCH's two words in hardware registers. */
+  readonly flatScratch = new Int32Array(2);
+  /** How often it has signalled gfx12's barrier, and how often waited for it. */
+  barrierSignals = 0;
+  barrierWaits = 0;
 
   /** The first `laneCount` are the active lanes, in order. */
   readonly lanes = new Int32Array(ROW);
@@ -128,8 +136,9 @@ export class Wave {
     this.leastResult16 = mode & 0x80 ? 0 : HALF.minNormal;
     this.leastInput64 = mode & 0x40 ? 0 : DOUBLE.minNormal;
     this.leastResult64 = mode & 0x80 ? 0 : DOUBLE.minNormal;
-    this.dx10Clamp = (mode & Mode.Dx10Clamp) !== 0;
-    this.ieee = (mode & Mode.Ieee) !== 0;
+    const { hasIeeeMode } = this.machine.target.features;
+    this.dx10Clamp = !hasIeeeMode || (mode & Mode.Dx10Clamp) !== 0;
+    this.ieee = hasIeeeMode && (mode & Mode.Ieee) !== 0;
     this.limitsHalves = (mode & Mode.LimitHalves) !== 0;
     this.indexing = (mode & Mode.Indexing) !== 0;
   }

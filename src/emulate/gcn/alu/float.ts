@@ -6,6 +6,8 @@
  */
 import { addRounded, fma16, fma32, fma64, fmaRounded, multiplyRounded } from "../../../support/float-exact.ts";
 import {
+  bf16FromBits,
+  bf16ToBits,
   DOUBLE,
   f16FromBits,
   f16ToBits,
@@ -24,6 +26,7 @@ import { Generation } from "../../../target/chips.ts";
 import type { Target } from "../../../target/target.ts";
 import type { Wave } from "../wave.ts";
 import { clamp, signExtend } from "./bits.ts";
+import { eightBitOps } from "./float8.ts";
 import { flush, LEAST_SINGLE, roundSingle } from "./lane-loop.ts";
 import { binary, type Lane, type LaneOp, type LaneOps, op, ternary, unary } from "./lane-op.ts";
 
@@ -36,9 +39,16 @@ export function floatOps(target: Target): LaneOps {
     ...arithmetic("f64", DOUBLE, target),
     ...multiplyAdds(),
     ...conversions(),
+    ...dotProducts(),
+    ...eightBitOps(),
     ...graphicsOps(),
     v_fma_legacy_f16: halves.v_fma_f16,
     v_fmac_f32: singles.v_fma_f32,
+    v_fmaak_f32: singles.v_fma_f32,
+    v_fmamk_f32: singles.v_fma_f32,
+    v_fmac_f16: halves.v_fma_f16,
+    v_fmaak_f16: halves.v_fma_f16,
+    v_fmamk_f16: halves.v_fma_f16,
   };
 }
 
@@ -94,6 +104,15 @@ function arithmetic(type: "f16" | "f32" | "f64", format: FloatFormat, target: Ta
       const middle = Math.max(Math.min(a, b), Math.min(Math.max(a, b), c));
       return Number.isNaN(middle) ? least3(a, b, c, wave, lane) : middle;
     }),
+    [`v_minmax_${type}`]: ternary(ordered, (a, b, c, wave) => extreme3(Math.min, a, b, c, wave, Math.max)),
+    [`v_maxmin_${type}`]: ternary(ordered, (a, b, c, wave) => extreme3(Math.max, a, b, c, wave, Math.min)),
+    // These let a NaN through.
+    [`v_minimum_${type}`]: binary(type, (a, b) => Math.min(a, b)),
+    [`v_maximum_${type}`]: binary(type, (a, b) => Math.max(a, b)),
+    [`v_minimum3_${type}`]: ternary(type, (a, b, c) => Math.min(a, b, c)),
+    [`v_maximum3_${type}`]: ternary(type, (a, b, c) => Math.max(a, b, c)),
+    [`v_minimummaximum_${type}`]: ternary(type, (a, b, c) => Math.max(Math.min(a, b), c)),
+    [`v_maximumminimum_${type}`]: ternary(type, (a, b, c) => Math.min(Math.max(a, b), c)),
 
     [`v_trunc_${type}`]: unary(type, (a) => Math.trunc(a)),
     [`v_floor_${type}`]: unary(type, (a) => Math.floor(a)),
@@ -126,10 +145,17 @@ function signals(value: number, source: number, wave: Wave): boolean {
   return wave.ieee && Number.isNaN(value) && wave.quietBits[source] === 0;
 }
 
-function extreme3(pick: (a: number, b: number) => number, a: number, b: number, c: number, wave: Wave): number {
+function extreme3(
+  pick: (a: number, b: number) => number,
+  a: number,
+  b: number,
+  c: number,
+  wave: Wave,
+  thenPick = pick,
+): number {
   const first = orOtherOperand(pick(a, b), a, b, wave);
   if (signals(c, 2, wave)) return NaN;
-  return Number.isNaN(first) ? c : Number.isNaN(c) ? first : pick(first, c);
+  return Number.isNaN(first) ? c : Number.isNaN(c) ? first : thenPick(first, c);
 }
 
 /** Unfused, and without denormals at any step. */
@@ -149,6 +175,7 @@ function multiplyAdds(): LaneOps {
   // In the legacy forms zero times anything is zero.
   const legacy = ternary("f32 flushed", (a, b, c, wave) => (a === 0 || b === 0 ? 0 + c : unfused(a, b, c, wave)));
   const fused: Lane = (a, b, c, wave) => fmaRounded(SINGLE, a, b, c, wave.rounding32);
+  const fusedLegacy = ternary("f32", (a, b, c, wave, lane) => (a === 0 || b === 0 ? c : fused(a, b, c, wave, lane)));
   const flushedSources = ["f32 flushed", "f32 flushed", "f32 flushed"] as const;
   const unfusedToHalf = op("f16", flushedSources, (a, b, c, wave) => roundSingle(unfused(a, b, c, wave), wave));
   const fusedToHalf = op("f16", ["f32", "f32", "f32"], fused);
@@ -164,6 +191,8 @@ function multiplyAdds(): LaneOps {
     v_madmk_f16: half,
     v_mad_legacy_f32: legacy,
     v_mac_legacy_f32: legacy,
+    v_fma_legacy_f32: fusedLegacy,
+    v_fmac_legacy_f32: fusedLegacy,
     v_mul_legacy_f32: binary("f32", (a, b) => (a === 0 || b === 0 ? 0 : a * b)),
 
     // The mixed forms get their f16 sources widened beforehand.
@@ -173,10 +202,24 @@ function multiplyAdds(): LaneOps {
     v_fma_mix_f32: ternary("f32", fused),
     v_fma_mixlo_f16: fusedToHalf,
     v_fma_mixhi_f16: fusedToHalf,
-    v_dot2_f32_f16: op(
-      "f32 flushed",
-      ["i32", "i32", "f32 flushed"],
-      (a, b, c) => f16FromBits(a) * f16FromBits(b) + f16FromBits(a >> 16) * f16FromBits(b >> 16) + c,
+  };
+}
+
+function dotProducts(): LaneOps {
+  const dot =
+    (read: (bits: number) => number): Lane =>
+    (a, b, c) =>
+      read(a & 0xffff) * read(b & 0xffff) + read(a >>> 16) * read(b >>> 16) + c;
+  const ofHalves = op("f32 flushed", ["i32", "i32", "f32 flushed"], dot(f16FromBits));
+  const ofBfloats = op("f32 flushed", ["i32", "i32", "f32 flushed"], dot(bf16FromBits));
+  return {
+    v_dot2_f32_f16: ofHalves,
+    v_dot2c_f32_f16: ofHalves,
+    v_dot2_f32_bf16: ofBfloats,
+    v_dot2c_f32_bf16: ofBfloats,
+    v_dot2_f16_f16: op("f16 kept", ["i32", "i32", "f16 kept"], ofHalves.lane),
+    v_dot2_bf16_bf16: op("u16", ["i32", "i32", "u16"], (a, b, c, wave, lane) =>
+      bf16ToBits(flush(ofBfloats.lane(a, b, bf16FromBits(c), wave, lane), LEAST_SINGLE)),
     ),
   };
 }
@@ -241,6 +284,12 @@ function conversions(): LaneOps {
       ["f32", "f32"],
       (a, b, _c, wave) => truncatedHalf(a, wave) | (truncatedHalf(b, wave) << 16),
     ),
+    v_cvt_pk_i16_f32: op(
+      "i32",
+      ["f32", "f32"],
+      (a, b) => (clamp(a, -0x8000, 0x7fff) & 0xffff) | (clamp(b, -0x8000, 0x7fff) << 16),
+    ),
+    v_cvt_pk_u16_f32: op("i32", ["f32", "f32"], (a, b) => clamp(a, 0, 0xffff) | (clamp(b, 0, 0xffff) << 16)),
     v_cvt_pk_u8_f32: op("i32", ["f32", "i32", "i32"], packByte),
     v_cvt_pkaccum_u8_f32: op("i32", ["f32", "i32", "i32"], packByte),
   };

@@ -7,7 +7,7 @@
  * another's mask as a whole. Only the common types are fused, for one setting of the MODE register.
  */
 import { Encoding, type Instruction, Modifier, Operand } from "../../../isa/gcn/instruction.ts";
-import { Format, OperandType, Trait } from "../../../isa/gcn/opcode.ts";
+import { Format, is16Bit, OperandType, Trait } from "../../../isa/gcn/opcode.ts";
 import { sourcePlace } from "../sources.ts";
 import { type Action, Mode, vgprPlace, type Wave } from "../wave.ts";
 import { compileText, LEAST_SINGLE } from "./lane-loop.ts";
@@ -41,7 +41,9 @@ function isFusible(instruction: Instruction, op: LaneOp): boolean {
   };
   return (
     encoding <= Encoding.Vop3 &&
-    opcode.format !== Format.Vop3p &&
+    opcode.format < Format.Vop3p &&
+    (op.result === "bit" || dst >= Operand.Vgpr0) &&
+    !is16Bit(opcode.results[0]) &&
     (opcode.traits & (Trait.WritesExec | Trait.ReadsVcc | Trait.ReadsM0)) === 0 &&
     ((modifiers & Modifier.Clamp) | omod | opSel) === 0 &&
     dst !== Operand.Exec &&
@@ -93,7 +95,12 @@ class LoopWriter {
   constructor(private readonly wave: Wave) {}
 
   readsMaskWhole(instruction: Instruction, op: LaneOp): boolean {
-    return op.sources.some((type, index) => type !== "bit" && this.masks.has(sourceOf(instruction, index) & ~1));
+    const isMask = (register: number): boolean =>
+      this.masks.has(this.wave.machine.waveSize > 32 ? register & ~1 : register);
+    return op.sources.some((type, index) => {
+      const first = sourceOf(instruction, index);
+      return type !== "bit" && (isMask(first) || (type === "b64" && isMask(first + 1)));
+    });
   }
 
   append(instruction: Instruction, op: LaneOp): void {

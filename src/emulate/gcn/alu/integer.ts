@@ -31,6 +31,8 @@ export function integerOps(): LaneOps {
     ops[`v_min3_${type}`] = ternary(type, (a, b, c) => Math.min(a, b, c));
     ops[`v_max3_${type}`] = ternary(type, (a, b, c) => Math.max(a, b, c));
     ops[`v_med3_${type}`] = ternary(type, (a, b, c) => clamp(c, Math.min(a, b), Math.max(a, b)));
+    ops[`v_minmax_${type}`] = ternary(type, (a, b, c) => Math.max(Math.min(a, b), c));
+    ops[`v_maxmin_${type}`] = ternary(type, (a, b, c) => Math.min(Math.max(a, b), c));
   }
   return ops;
 }
@@ -46,7 +48,17 @@ function bitOps(): LaneOps {
     v_xnor_b32: binary("i32", (a, b) => ~(a ^ b)),
     v_and_or_b32: ternary("i32", (a, b, c) => (a & b) | c),
     v_or3_b32: ternary("i32", (a, b, c) => a | b | c),
+    v_xor3_b32: ternary("i32", (a, b, c) => a ^ b ^ c),
     v_lshl_or_b32: ternary("i32", (a, b, c) => (a << b) | c),
+
+    v_mov_b16: unary("u16", (a) => a),
+    v_cndmask_b16: op("u16", ["u16", "u16", "bit"], (a, b, c) => (c ? b : a)),
+    v_not_b16: unary("u16", (a) => a ^ 0xffff),
+    v_and_b16: binary("u16", (a, b) => a & b),
+    v_or_b16: binary("u16", (a, b) => a | b),
+    v_xor_b16: binary("u16", (a, b) => a ^ b),
+    v_cvt_i32_i16: op("i32", ["i16"], (a) => a),
+    v_cvt_u32_u16: op("i32", ["u16"], (a) => a),
 
     v_lshl_b32: binary("i32", (a, b) => a << b),
     v_lshr_b32: binary("i32", (a, b) => (a >>> b) | 0),
@@ -121,16 +133,17 @@ function sumsAndProducts(): LaneOps {
     v_dot2_i32_i16: ternary("i32", dotProduct(16, true)),
     v_dot4_u32_u8: op("u32", ["i32", "i32", "u32"], dotProduct(8, false)),
     v_dot4_i32_i8: ternary("i32", dotProduct(8, true)),
+    v_dot4c_i32_i8: ternary("i32", dotProduct(8, true)),
     v_dot8_u32_u4: op("u32", ["i32", "i32", "u32"], dotProduct(4, false)),
     v_dot8_i32_i4: ternary("i32", dotProduct(4, true)),
   };
 }
 
-function dotProduct(width: number, signed: boolean): Lane {
-  const field = (word: number): number => (signed ? signExtend(word, width) : word & lowOnes(width));
+export function dotProduct(width: number, signedA: boolean, signedB = signedA): Lane {
+  const field = (word: number, signed: boolean): number => (signed ? signExtend(word, width) : word & lowOnes(width));
   return (a, b, c) => {
     let sum = c;
-    for (let bit = 0; bit < 32; bit += width) sum += field(a >> bit) * field(b >> bit);
+    for (let bit = 0; bit < 32; bit += width) sum += field(a >> bit, signedA) * field(b >> bit, signedB);
     return sum;
   };
 }

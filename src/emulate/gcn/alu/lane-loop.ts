@@ -268,8 +268,10 @@ export function withOutputModifiers(op: LaneOp, clamps: boolean, omod: number): 
   const format = op.result.startsWith("f16") ? HALF : op.result.startsWith("f32") ? SINGLE : DOUBLE;
   const lane: Lane = (a, b, c, wave, index) => {
     let value = op.lane(a, b, c, wave, index);
-    // The multiplier is ignored in IEEE mode and where denormal results are kept. It makes every zero positive.
-    if (omod !== 0 && !wave.ieee && (format === SINGLE ? wave.leastResult32 : wave.leastResult64) > 0) {
+    // Before gfx12 the multiplier is ignored in IEEE mode and where denormal results are kept.
+    // It makes every zero positive.
+    const flushes = (format === SINGLE ? wave.leastResult32 : wave.leastResult64) > 0;
+    if (omod !== 0 && ((flushes && !wave.ieee) || !wave.machine.target.features.hasIeeeMode)) {
       value = flush(value * factor, format.minNormal) + 0;
     }
     if (!clamps) return value;

@@ -110,6 +110,7 @@ function moves(): Table {
     s_movrels_b64: move,
     s_movreld_b32: move,
     s_movreld_b64: move,
+    s_movrelsd_2_b32: move,
     s_cselect_b32: select,
     s_cselect_b64: select,
     s_cmov_b32: moveIf,
@@ -119,6 +120,7 @@ function moves(): Table {
     s_sext_i32_i16: (a) => signExtend(a, 16),
     s_pack_ll_b32_b16: (a, b) => (a & 0xffff) | (b << 16),
     s_pack_lh_b32_b16: (a, b) => (a & 0xffff) | (b & ~0xffff),
+    s_pack_hl_b32_b16: (a, b) => (a >>> 16) | (b << 16),
     s_pack_hh_b32_b16: (a, b) => (a >>> 16) | (b & ~0xffff),
     s_brev_b32: reverseBits,
     s_brev_b64: (a, _b, wave) => pair(reverseBits(wave.highA), reverseBits(a), wave),
@@ -160,6 +162,14 @@ function arithmetic(): Table {
     s_mulk_i32: (a, b) => Math.imul(a, b),
     s_mul_hi_u32: multiplyHighUnsigned,
     s_mul_hi_i32: multiplyHighSigned,
+    s_add_u64: (a, b, wave) => pair(a + b, (wave.highA + wave.highB + +((a + b) >>> 0 < a >>> 0)) | 0, wave),
+    s_sub_u64: (a, b, wave) => pair(a - b, (wave.highA - wave.highB - +(a >>> 0 < b >>> 0)) | 0, wave),
+    s_mul_u64: (a, b, wave) =>
+      pair(
+        Math.imul(a, b),
+        (multiplyHighUnsigned(a, b) + Math.imul(a, wave.highB) + Math.imul(wave.highA, b)) | 0,
+        wave,
+      ),
   };
 }
 
@@ -223,24 +233,27 @@ function logic(): Table {
   return table;
 }
 
-/** `s_*_saveexec_b64` and `s_*_wrexec_b64`: a logical operation with EXEC as its second source and as its result. */
+/** `s_*_saveexec_*` and `s_*_wrexec_*`: a logical operation with EXEC as its second source and as its result. */
 export function compileExecUpdate(instruction: Instruction, ops: ScalarOps): Action | undefined {
   const { name, sources } = instruction.opcode;
-  const [, stem, kind] = /^s_(\w+)_(saveexec|wrexec)_b64$/.exec(name) ?? [];
+  const [, stem, kind, bits] = /^s_(\w+)_(saveexec|wrexec)_b(32|64)$/.exec(name) ?? [];
   const compute = stem === undefined ? undefined : ops.tested[`s_${stem}_b32`];
   if (compute === undefined) return undefined;
   const stages: Action[] = [];
   const source = sourcePlace(instruction.src0, sources[0], false, 0, stages);
   const { dst } = instruction;
+  const wide = bits === "64";
   const savesOld = kind === "saveexec";
   stages.push((wave) => {
     const { words } = wave;
     const low = compute(words[source], words[Operand.Exec], wave, dst);
-    const high = compute(words[source + 1], words[Operand.Exec + 1], wave, dst);
+    const high = wide ? compute(words[source + 1], words[Operand.Exec + 1], wave, dst) : 0;
     words[dst] = savesOld ? words[Operand.Exec] : low;
-    words[dst + 1] = savesOld ? words[Operand.Exec + 1] : high;
     words[Operand.Exec] = low;
-    words[Operand.Exec + 1] = high;
+    if (wide) {
+      words[dst + 1] = savesOld ? words[Operand.Exec + 1] : high;
+      words[Operand.Exec + 1] = high;
+    }
     words[Operand.Scc] = +((low | high) !== 0);
   });
   return sequence(stages);

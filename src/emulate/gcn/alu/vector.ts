@@ -6,22 +6,23 @@
  * loops see plain operands, and a plain instruction pays for none of this.
  */
 import { Encoding, type Instruction, Modifier, Operand, SdwaSelect, SdwaUnused } from "../../../isa/gcn/instruction.ts";
-import { OperandType, Trait } from "../../../isa/gcn/opcode.ts";
-import { is16Bit } from "../../../isa/gcn/operands.ts";
+import { Format, OperandType, Trait } from "../../../isa/gcn/opcode.ts";
+import { is16Bit, isInlineConstant } from "../../../isa/gcn/operands.ts";
 import { f16FromBits, f32ToBits } from "../../../support/float.ts";
 import { Generation } from "../../../target/chips.ts";
 import type { Target } from "../../../target/target.ts";
 import { notEmulated } from "../machine.ts";
-import { sequence, sourcePlace, stagingPlace } from "../sources.ts";
-import { type Action, Area, ROW, vgprPlace } from "../wave.ts";
+import { changed, sequence, sourcePlace, stagingPlace } from "../sources.ts";
+import { type Action, Area, ROW, STAGED_OPERAND, vgprPlace } from "../wave.ts";
 import { approximateOps } from "./approximate.ts";
 import { lowOnes } from "./bits.ts";
 import { comparison } from "./compare.ts";
-import { compileIrregular, shuffleLanes } from "./cross-lane.ts";
+import { compileIrregular, compilePermute, shuffleLanes } from "./cross-lane.ts";
 import { floatOps } from "./float.ts";
-import { integerOps } from "./integer.ts";
+import { dotProduct, integerOps } from "./integer.ts";
 import { LaneLoop, Places, withOutputModifiers, withRounding } from "./lane-loop.ts";
-import type { LaneOp, LaneOps } from "./lane-op.ts";
+import { type LaneOp, type LaneOps, ternary } from "./lane-op.ts";
+import { compileMatrix } from "./matrix.ts";
 
 /** One chip's lane functions, and the loops made of them so far. */
 export class VectorOps {
@@ -32,16 +33,19 @@ export class VectorOps {
     this.tables = [integerOps(), floatOps(target), approximateOps(target)];
   }
 
-  /** A packed instruction is its 16-bit namesake twice; a relative move has had its registers chosen. */
+  /**
+   * A packed instruction is its 16-bit namesake twice, and a dual or a scalar one its namesake. A relative move has had
+   * its registers chosen.
+   */
   find(name: string): LaneOp | undefined {
-    const plain = name.startsWith("v_movrel") ? "v_mov_b32" : name.replace("v_pk_", "v_");
+    const plain = name.startsWith("v_movrel") ? "v_mov_b32" : name.replace(/^(v_pk|v_dual|v_s|s)_/, "v_");
     return this.tables.find((table) => plain in table)?.[plain] ?? comparison(plain);
   }
 
-  loop({ opcode, modifiers, omod }: Instruction, op: LaneOp): LaneLoop {
+  loop({ opcode, modifiers, omod }: Instruction, op: LaneOp, variant = 0): LaneLoop {
     const clamps = (modifiers & Modifier.Clamp) !== 0;
     if (clamps && op.result === "b64") throw notEmulated(`${opcode.mnemonic} with clamp`);
-    const key = `${opcode.name} ${clamps} ${omod}`;
+    const key = `${opcode.name} ${clamps} ${omod} ${variant}`;
     let loop = this.loops.get(key);
     if (loop === undefined) {
       loop = new LaneLoop(
@@ -56,6 +60,11 @@ export class VectorOps {
 
 export function compileVector(instruction: Instruction, ops: VectorOps, target: Target): Action {
   const { name, mnemonic } = instruction.opcode;
+  if (instruction.partner !== null) return compileDual(instruction, instruction.partner, ops, target);
+  if (name.startsWith("v_permlane")) return compilePermute(instruction);
+  if (/^v_s?wmma/.test(name)) return compileMatrix(instruction, target);
+  if (/^v_dot._i32_iu/.test(name)) return compileMixedSignDot(instruction, ops);
+  if (name.startsWith("v_s_")) return compileScalarFloat(instruction, ops)!;
   const op = ops.find(name);
   const action = op && (name.startsWith("v_pk_") ? compilePacked : compilePlain)(instruction, op, ops, target);
   const found = action ?? compileIrregular(instruction);
@@ -63,11 +72,53 @@ export function compileVector(instruction: Instruction, ops: VectorOps, target: 
   return found;
 }
 
+/** Both halves read before either writes, so the first's result waits in a staging row. */
+function compileDual(first: Instruction, second: Instruction, ops: VectorOps, target: Target): Action {
+  return sequence([
+    compileVector(changed(first, { dst: STAGED_OPERAND, partner: null }), ops, target),
+    compileVector(second, ops, target),
+    mergeInto(first.dst, SdwaSelect.Dword, SdwaUnused.Pad),
+  ]);
+}
+
+/** Its `neg` bits say which sources are signed. */
+function compileMixedSignDot(instruction: Instruction, ops: VectorOps): Action {
+  const { opcode, neg, dst } = instruction;
+  const op = ternary("i32", dotProduct(Number(opcode.name.at(-1)), (neg & 1) !== 0, (neg & 2) !== 0));
+  const stages: Action[] = [(wave) => wave.listActiveLanes()];
+  const places = placesOf(
+    [0, 1, 2].map((index) => new Source(instruction, index, stages)),
+    vgprPlace(dst),
+  );
+  const loop = ops.loop(instruction, op, neg);
+  return sequence([...stages, (wave) => loop.run(wave, places)]);
+}
+
+/** Float arithmetic on scalar registers is the vector instruction in one lane, whatever EXEC holds. */
+export function compileScalarFloat(instruction: Instruction, ops: VectorOps): Action | undefined {
+  const { opcode, dst, abs, neg } = instruction;
+  const op = /_f(16|32)/.test(opcode.name) ? ops.find(opcode.name.replace("_hi_", "_")) : undefined;
+  if (op === undefined) return undefined;
+  const stages: Action[] = [(wave) => wave.listLanes(1, 0)];
+  const sources = op.sources.map((_, index) => new Source(instruction, index, stages));
+  if (opcode.name.includes("_hi_")) sources[0].select(SdwaSelect.Word1, false);
+  for (const source of sources) source.changeSign(source.has(abs), source.has(neg));
+  const places = placesOf(sources, Area.StagedResult);
+  const loop = ops.loop(instruction, op);
+  stages.push((wave) => {
+    loop.run(wave, places);
+    if (op.result === "bit") wave.words[Operand.Scc] = wave.flagsLow;
+    else wave.words[dst] = wave.words[Area.StagedResult];
+  });
+  return sequence(stages);
+}
+
 /** A source on its way to the lane loop. Each change appends a stage, and moves it to its staging rows. */
 class Source {
   place: number;
   readonly spread: number;
   readonly type: OperandType;
+  readonly isInline: boolean;
 
   constructor(
     instruction: Instruction,
@@ -79,7 +130,8 @@ class Source {
     const operand = [src0, src1, src2 === Operand.None ? dst : src2][index];
     const isMixedSingle = (opcode.traits & Trait.Mixed) !== 0 && !this.has(opSelHi);
     this.type = isMixedSingle ? OperandType.F32 : (opcode.sources[index] ?? OperandType.B32);
-    this.place = sourcePlace(operand, this.type, opcode.name.endsWith("_i64"), index, stages);
+    this.place = sourcePlace(operand, this.type, opcode.name.includes("_i64"), index, stages);
+    this.isInline = isInlineConstant(operand);
     this.spread = operand >= Operand.Vgpr0 ? ROW - 1 : 0;
   }
 
@@ -92,6 +144,13 @@ class Source {
     if (select === SdwaSelect.Dword) return;
     const { start, width } = fieldOf(select);
     this.change(32 - start - width, 32 - width, signed ? -1 : lowOnes(width), 0);
+  }
+
+  shuffle(instruction: Instruction): void {
+    const { encoding } = instruction;
+    if (this.index !== 0 || encoding < Encoding.Dpp || encoding > Encoding.Vop3Dpp8) return;
+    this.stages.push(shuffleLanes(instruction, this.place, stagingPlace(0)));
+    this.place = stagingPlace(0);
   }
 
   changeSign(abs: boolean, neg: boolean): void {
@@ -128,6 +187,7 @@ class Source {
 }
 
 function fieldOf(select: SdwaSelect): { start: number; width: number } {
+  if (select === SdwaSelect.Dword) return { start: 0, width: 32 };
   if (select < SdwaSelect.Word0) return { start: 8 * select, width: 8 };
   return { start: 16 * (select - SdwaSelect.Word0), width: 16 };
 }
@@ -143,14 +203,22 @@ function placesOf(sources: readonly Source[], result: number): Places {
 function plainSource(instruction: Instruction, index: number, stages: Action[]): Source {
   const { opcode, encoding, opSel, opSelHi, neg, negHi, abs } = instruction;
   const source = new Source(instruction, index, stages);
-  if (encoding === Encoding.Dpp && index === 0) {
-    stages.push(shuffleLanes(instruction, source.place, stagingPlace(0)));
-    source.place = stagingPlace(0);
-  } else if (encoding === Encoding.Sdwa && index < 2) {
+  const isAddend = index === 2 && (opcode.traits & Trait.Accumulates) !== 0;
+  source.shuffle(instruction);
+  if (encoding === Encoding.Sdwa && index < 2) {
     source.select(index === 0 ? instruction.src0Select : instruction.src1Select, source.has(instruction.sext));
-  } else if (is16Bit(source.type) && source.has(opSel)) source.select(SdwaSelect.Word1, false);
+  } else if (opcode.traits & Trait.SelectsByte) source.select(((opSel & 1) << 1) | ((opSel >> 1) & 1), false);
+  else if (is16Bit(source.type) || opcode.name.startsWith("v_cvt_pk_f32_")) {
+    if (isAddend ? opSel & 8 : source.has(opSel)) source.select(SdwaSelect.Word1, false);
+  }
 
-  if (source.type === OperandType.PackedF16 || source.type === OperandType.PackedB16) {
+  const isPacked = [OperandType.PackedF16, OperandType.PackedB16, OperandType.PackedBf16].includes(source.type);
+  if (isPacked && opcode.format !== Format.Vop3p) {
+    // A dot product that cannot choose halves: an inline constant is in both, and the modifiers apply to both.
+    const kept = source.has(abs) ? 0x7fff7fff : -1;
+    const signs = source.has(neg) ? 0x80008000 : 0;
+    source.map((word) => ((source.isInline ? (word & 0xffff) | (word << 16) : word) & kept) ^ signs);
+  } else if (isPacked) {
     // A dot product, whose halves are chosen and negated as a packed instruction's are.
     const [low, high] = [source.has(opSel) ? 16 : 0, source.has(opSelHi) ? 16 : 0];
     const signs = (source.has(neg) ? 0x8000 : 0) | (source.has(negHi) ? 1 << 31 : 0);
@@ -192,13 +260,14 @@ function compilePlain(instruction: Instruction, op: LaneOp, ops: VectorOps, targ
   };
 }
 
-/** Null when the result fills its register. A 16-bit result does, with zeros, unless the instruction is new in gfx9. */
+/** Null when the result fills its register. A 16-bit result does, with zeros, before gfx9 and in gfx9's older opcodes. */
 function mergeOf(instruction: Instruction, target: Target): Action | null {
   const { opcode, encoding, dst, dstSelect, dstUnused, opSel } = instruction;
   if (encoding === Encoding.Sdwa) return dstSelect === SdwaSelect.Dword ? null : mergeInto(dst, dstSelect, dstUnused);
   if (!is16Bit(opcode.results[0]) || target.generation < Generation.Gfx9) return null;
   // gfx9 builds `v_mac_f16` and its kin on its new `v_mad_f16`.
-  if (!(opcode.traits & (Trait.SelectsHalves | Trait.Mixed)) && !/^v_ma(c|dak|dmk)_/.test(opcode.name)) return null;
+  const isNew = (opcode.traits & (Trait.SelectsHalves | Trait.Mixed)) !== 0 || /^v_ma(c|dak|dmk)_/.test(opcode.name);
+  if (!isNew && target.generation === Generation.Gfx9) return null;
   const isHigh = opcode.traits & Trait.Mixed ? opcode.name.includes("mixhi") : (opSel & 8) !== 0;
   return mergeInto(dst, isHigh ? SdwaSelect.Word1 : SdwaSelect.Word0, SdwaUnused.Preserve);
 }
@@ -218,12 +287,16 @@ function mergeInto(dst: number, select: SdwaSelect, unused: SdwaUnused): Action 
 }
 
 function compilePacked(instruction: Instruction, op: LaneOp, ops: VectorOps): Action {
+  const { opcode } = instruction;
   const loop = ops.loop(instruction, op);
   const stages: Action[] = [(wave) => wave.listActiveLanes()];
   const addHalf = (selects: number, negates: number, result: number): void => {
     const sources = op.sources.map((_, index) => {
       const source = new Source(instruction, index, stages);
-      if (source.has(selects)) source.select(SdwaSelect.Word1, false);
+      source.shuffle(instruction);
+      // `v_pk_fmac_f16` cannot choose halves, and from gfx11 on has an inline constant in both.
+      const isDoubled = source.isInline && opcode.format === Format.Vop2 && opcode.generation >= Generation.Gfx11;
+      if (source.has(selects) && !isDoubled) source.select(SdwaSelect.Word1, false);
       source.changeSign(false, source.type === OperandType.PackedF16 && source.has(negates));
       return source;
     });

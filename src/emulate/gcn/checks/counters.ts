@@ -6,12 +6,19 @@
  * outstanding on a counter leaves at most n in any of its queues, so it covers all but the last n tickets of each. In
  * a queue that finishes out of order only a wait for zero covers anything.
  */
-import type { WaitCounts } from "../../../isa/gcn/waitcnt.ts";
+import { type Instruction, Modifier, Operand } from "../../../isa/gcn/instruction.ts";
+import { Format, Trait } from "../../../isa/gcn/opcode.ts";
+import { Generation } from "../../../target/chips.ts";
 import type { Machine } from "../machine.ts";
+import { isVectorMemory } from "./hazard-rules.ts";
 import { nameOf, OPERAND_CODES, type RegisterUse } from "./registers.ts";
 
 export const enum Queue {
   VectorMemory,
+  /** On RDNA, stores and the atomics that return nothing. */
+  Store,
+  /** On gfx12, image instructions with a sampler. */
+  Sample,
   Lds,
   Scalar,
   /** The lanes of a FLAT instruction that fall in LDS. */
@@ -23,8 +30,16 @@ export const enum Queue {
   None,
 }
 
+/** The names of counters, without "cnt". gfx12 has its own. */
+type Counter = "vm" | "vs" | "lgkm" | "exp" | "load" | "store" | "sample" | "ds" | "km";
+
+/** How many operations a wait leaves outstanding on each counter that it waits for. */
+export type Counts = Partial<Record<Counter, number>>;
+
 interface QueueRule {
-  readonly counter: keyof WaitCounts;
+  readonly counter: Counter;
+  /** Its counter on gfx12, if that is another. */
+  readonly split?: Counter;
   readonly inOrder: boolean;
   /** The timing model's cycles from issue to completion. */
   readonly latency: number;
@@ -32,10 +47,12 @@ interface QueueRule {
 
 /** By `Queue`. */
 const QUEUES: readonly QueueRule[] = [
-  { counter: "vm", inOrder: true, latency: 400 },
-  { counter: "lgkm", inOrder: true, latency: 64 },
-  { counter: "lgkm", inOrder: false, latency: 48 },
-  { counter: "lgkm", inOrder: false, latency: 64 },
+  { counter: "vm", split: "load", inOrder: true, latency: 400 },
+  { counter: "vs", split: "store", inOrder: true, latency: 400 },
+  { counter: "sample", inOrder: true, latency: 400 },
+  { counter: "lgkm", split: "ds", inOrder: true, latency: 64 },
+  { counter: "lgkm", split: "km", inOrder: false, latency: 48 },
+  { counter: "lgkm", split: "ds", inOrder: false, latency: 64 },
   { counter: "exp", inOrder: true, latency: 16 },
   { counter: "exp", inOrder: true, latency: 16 },
 ];
@@ -47,10 +64,27 @@ const MOST_STORE_DATA = 7;
 const REMEMBERED = 64;
 
 /** By `Queue`, how many operations a wait leaves outstanding; -1 where it proves nothing. */
-export function outstandingAfter(counts: WaitCounts, maxima: WaitCounts): number[] {
-  return QUEUES.map(({ counter, inOrder }) =>
-    counts[counter] === 0 || (inOrder && counts[counter] < maxima[counter]) ? counts[counter] : -1,
-  );
+export function outstandingAfter(counts: Counts): number[] {
+  return QUEUES.map(({ counter, split = counter, inOrder }) => {
+    const count = counts[counter] ?? counts[split] ?? -1;
+    return inOrder || count === 0 ? count : -1;
+  });
+}
+
+/** The queue of a buffer, image or flat instruction. */
+export function vectorQueue({ opcode, dst, modifiers }: Instruction): Queue {
+  const { generation, name, traits } = opcode;
+  if (generation < Generation.Gfx10) return Queue.VectorMemory;
+  if (generation >= Generation.Gfx12 && /^image_(sample|gather|get_lod|msaa)/.test(name)) return Queue.Sample;
+  const onlyStores = traits & Trait.Stores && dst === Operand.None && !(modifiers & Modifier.Lds);
+  return onlyStores || name.startsWith("global_wb") ? Queue.Store : Queue.VectorMemory;
+}
+
+/** The queue whose loads an instruction may overwrite, since it writes after them. gfx12 keeps only LDS in that order. */
+export function overwritingQueue(instruction: Instruction): Queue {
+  const { format, generation } = instruction.opcode;
+  if (format === Format.Ds) return Queue.Lds;
+  return isVectorMemory(instruction) && generation < Generation.Gfx12 ? Queue.VectorMemory : Queue.None;
 }
 
 export class Counters {
@@ -58,7 +92,7 @@ export class Counters {
   private readonly issued = new Float64Array(Queue.None);
   private readonly covered = new Float64Array(Queue.None);
   /** By register, the set of queues that have marked it; and by queue and register, with which ticket. */
-  private readonly marks = new Uint8Array(OPERAND_CODES);
+  private readonly marks = new Uint16Array(OPERAND_CODES);
   private readonly tickets = new Float64Array(Queue.None * OPERAND_CODES);
   private readonly finishCycles = new Float64Array(Queue.None * REMEMBERED);
   /** The set of queues with a ticket that is not covered. */
@@ -116,11 +150,16 @@ export class Counters {
         if ((queue === harmless && QUEUES[queue].inOrder) || (queue === Queue.Export && verb === "read")) continue;
         const reader = queue === Queue.Export ? "export" : "store";
         const what = queue >= Queue.StoreData ? `the ${reader} that reads it` : "its load";
-        machine.breakRule(
-          `${nameOf(machine, register)} is ${verb} before s_waitcnt covers ${what} (${QUEUES[queue].counter}cnt)`,
-        );
+        machine.breakRule(`${nameOf(machine, register)} is ${verb} before ${waitFor(queue, what, machine)}`);
       }
       this.marks[register] &= ~(1 << queue);
     }
   }
+}
+
+function waitFor(queue: Queue, what: string, { target }: Machine): string {
+  const { counter, split = counter } = QUEUES[queue];
+  return target.features.hasSplitCounters
+    ? `s_wait_${split}cnt covers ${what}`
+    : `s_waitcnt covers ${what} (${counter}cnt)`;
 }

@@ -6,7 +6,7 @@
  */
 import { type Instruction, Operand } from "../../../isa/gcn/instruction.ts";
 import { Format } from "../../../isa/gcn/opcode.ts";
-import { Generation } from "../../../target/chips.ts";
+import { Generation, isRdna } from "../../../target/chips.ts";
 import type { Target } from "../../../target/target.ts";
 import type { Machine } from "../machine.ts";
 import type { Wave } from "../wave.ts";
@@ -58,7 +58,7 @@ export function hazardPlan(
   }
   const [cause, befallen] = causeOf(instruction, use);
   const replays = target.xnack === "on" || target.xnack === "any";
-  const vector = target.xnack === "on" ? Clause.Vector : Clause.NearVector;
+  const vector = isRdna(target.generation) ? Clause.None : target.xnack === "on" ? Clause.Vector : Clause.NearVector;
   const clause = opcode.format === Format.Smem ? Clause.Scalar : isVectorMemory(instruction) ? vector : Clause.None;
   return {
     needs,
@@ -69,8 +69,9 @@ export function hazardPlan(
   };
 }
 
-/** Two errata that LLVM records: writing half of VCC leaves VCCZ as it was, and before gfx8 a scalar load corrupts it. */
+/** Two errata of GCN that LLVM records: writing half of VCC leaves VCCZ as it was, and before gfx8 a scalar load corrupts it. */
 function vcczEffect({ opcode }: Instruction, { writes }: RegisterUse, target: Target): VcczEffect {
+  if (isRdna(target.generation)) return VcczEffect.None;
   if (opcode.name.startsWith("s_cbranch_vcc")) return VcczEffect.Reads;
   if (opcode.format === Format.Smem && target.generation < Generation.Gfx8) return VcczEffect.Spoils;
   const halves = writes.filter((register) => (register & ~1) === Operand.Vcc).length;

@@ -5,11 +5,18 @@ import { Format, isVectorAlu, Place, PLACES, Trait } from "../../../isa/gcn/opco
 import { flatScratchCode, registerCount, xnackMaskCode } from "../../../isa/gcn/operands.ts";
 import { registerName } from "../../../isa/gcn/registers.ts";
 import { LaunchFault } from "../../../launch/launch.ts";
-import { Generation } from "../../../target/chips.ts";
+import { Generation, isRdna } from "../../../target/chips.ts";
 import type { Machine } from "../machine.ts";
 
 /** One more than the greatest operand code. */
 export const OPERAND_CODES = 512;
+
+/** ttmp7 to ttmp9, in which gfx12 starts a wave with its ids. */
+export const enum IdRegister {
+  GroupYZ = 115,
+  Wave,
+  GroupX,
+}
 
 /** Operand codes, one for each 32-bit register. EXEC is read only where it is named. */
 export interface RegisterUse {
@@ -20,7 +27,7 @@ export interface RegisterUse {
 }
 
 export function isRegister(operand: number): boolean {
-  return operand >= Operand.Vgpr0 || (operand >= 0 && operand < Operand.Zero);
+  return operand >= Operand.Vgpr0 || (operand >= 0 && operand < Operand.Zero && operand !== Operand.Null);
 }
 
 export function registersAt(set: InstructionSet, instruction: Instruction, place: Place): number[] {
@@ -42,8 +49,21 @@ export function registerUse(set: InstructionSet, instruction: Instruction): Regi
   if (traits & Trait.ReadsVcc) reads.push(...pair(Operand.Vcc));
   if (traits & Trait.ReadsM0 || modifiers & Modifier.Lds) reads.push(Operand.M0);
   if (traits & Trait.WritesM0) writes.push(Operand.M0);
-  if (traits & Trait.WritesExec) writes.push(...pair(Operand.Exec));
-  if (opcode.name === "v_swap_b32") writes.push(instruction.src0);
+  if (traits & Trait.WritesExec && !(traits & Trait.OnlyExec)) {
+    writes.push(
+      ...(/exec_b64$/.test(opcode.name)
+        ? [Operand.Exec, Operand.Exec + 1]
+        : /exec_b32$/.test(opcode.name)
+          ? [Operand.Exec]
+          : pair(Operand.Exec)),
+    );
+  }
+  if (opcode.name.startsWith("v_swap_")) writes.push(instruction.src0);
+  if (instruction.partner !== null) {
+    const second = registerUse(set, instruction.partner);
+    reads.push(...second.reads);
+    writes.push(...second.writes);
+  }
   const dataPlace = opcode.format === Format.Smem ? Place.Src2 : Place.Src1;
   const stored = traits & Trait.Stores && !isVectorAlu(opcode) ? registersAt(set, instruction, dataPlace) : [];
   return { reads, writes, stored };
@@ -55,12 +75,14 @@ export function nameOf({ program }: Machine, register: number): string {
 
 /**
  * VCC, XNACK_MASK and FLAT_SCRATCH are the top SGPRs of a wave's allocation, in that order downward. So whether there
- * is room for a numbered SGPR depends on which of them the launch uses anywhere.
+ * is room for a numbered SGPR depends on which of them the launch uses anywhere. An RDNA wave has every SGPR.
  */
 export function checkDeclared(machine: Machine, { reads, writes }: RegisterUse): void {
   const { kernel, target, program } = machine;
   const { set } = program;
   const isOneOf = (register: number, pair: number): boolean => pair !== Operand.None && (register & ~1) === pair;
+  const holdsIds = (register: number): boolean =>
+    target.features.hasArchitectedIds && register >= IdRegister.GroupYZ && register <= IdRegister.GroupX;
   const before = machine.numberedSgprs + machine.reservedSgprs;
   for (const register of reads.concat(writes)) {
     let reserved = target.xnack === "on" || target.xnack === "any" ? 4 : 0;
@@ -71,11 +93,13 @@ export function checkDeclared(machine: Machine, { reads, writes }: RegisterUse):
     else if (isOneOf(register, flatScratchCode(set))) reserved = target.generation >= Generation.Gfx8 ? 6 : 4;
     else if (isOneOf(register, xnackMaskCode(set))) reserved = 4;
     else if (isOneOf(register, Operand.Vcc)) reserved = Math.max(reserved, 2);
-    else if (register < Operand.M0) machine.breakRule(`${nameOf(machine, register)} belongs to the trap handler`);
+    else if (register < Operand.M0 && (writes.includes(register) || !holdsIds(register))) {
+      machine.breakRule(`${nameOf(machine, register)} belongs to the trap handler`);
+    }
     machine.reservedSgprs = Math.max(machine.reservedSgprs, reserved);
   }
   const { numberedSgprs, reservedSgprs } = machine;
-  if (numberedSgprs + reservedSgprs > Math.max(kernel.sgprs, before)) {
+  if (!isRdna(target.generation) && numberedSgprs + reservedSgprs > Math.max(kernel.sgprs, before)) {
     const top = reservedSgprs > 0 ? `, of which the top ${reservedSgprs} are reserved` : "";
     machine.breakRule(`s${numberedSgprs - 1} is beyond the ${kernel.sgprs} SGPRs that are declared${top}`);
   }

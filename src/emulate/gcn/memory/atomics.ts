@@ -2,7 +2,15 @@
  * What each atomic operation makes of the value in memory, under the name that buffer and flat instructions give it.
  * Words are signed numbers. Pairs are rare enough to be unsigned BigInts.
  */
-import { f32FromBits, f32ToBits, f64FromBits } from "../../../support/float.ts";
+import {
+  bf16FromBits,
+  bf16ToBits,
+  f16FromBits,
+  f16ToBits,
+  f32FromBits,
+  f32ToBits,
+  f64FromBits,
+} from "../../../support/float.ts";
 import { flush } from "../alu/lane-loop.ts";
 import type { Wave } from "../wave.ts";
 
@@ -11,6 +19,11 @@ export type Update<Value> = (old: Value, data: Value, second: Value, wave: Wave)
 /** Whether `candidate` takes the place of `old`. A number replaces a NaN, and -0 is less than +0. */
 function replaces(old: number, candidate: number, pick: (a: number, b: number) => number): boolean {
   return !Number.isNaN(candidate) && (Number.isNaN(old) || Object.is(pick(old, candidate), candidate));
+}
+
+function addHalves(read: (bits: number) => number, write: (value: number) => number): Update<number> {
+  return (old, data) =>
+    write(read(old & 0xffff) + read(data & 0xffff)) | (write(read(old >>> 16) + read(data >>> 16)) << 16);
 }
 
 export function wordUpdate(name: string): Update<number> | undefined {
@@ -31,6 +44,10 @@ export function wordUpdate(name: string): Update<number> | undefined {
     dec: (old, data) => (old === 0 || old >>> 0 > data >>> 0 ? data : old - 1),
     mskor: (old, mask, bits) => (old & ~mask) | bits,
     wrap: (old, data, second) => (old >>> 0 >= data >>> 0 ? old - data : old + second),
+    csub: (old, data) => Math.max((old >>> 0) - (data >>> 0), 0),
+    cond_sub: (old, data) => (old >>> 0 >= data >>> 0 ? old - data : old),
+    pk_add_f16: addHalves(f16FromBits, f16ToBits),
+    pk_add_bf16: addHalves(bf16FromBits, bf16ToBits),
     fcmpswap: (old, data, expected) => (f32FromBits(old) === f32FromBits(expected) ? data : old),
     fmin: (old, data) => (replaces(f32FromBits(old), f32FromBits(data), Math.min) ? data : old),
     fmax: (old, data) => (replaces(f32FromBits(old), f32FromBits(data), Math.max) ? data : old),

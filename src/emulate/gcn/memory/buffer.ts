@@ -1,5 +1,5 @@
 /**
- * MUBUF and MTBUF instructions: addresses through a buffer descriptor, as in section 8.1.5 of the Vega manual.
+ * MUBUF and MTBUF instructions: addresses through a buffer descriptor, as in section 8.1.5 of the Vega manual and 9.4 of RDNA 3's.
  *
  * What lies outside the descriptor's own range reads as zero and is not written; programs rely on that, so it is no
  * fault. What lies inside it must be in real memory.
@@ -7,9 +7,9 @@
 import { type Instruction, Modifier, Operand } from "../../../isa/gcn/instruction.ts";
 import { OperandType } from "../../../isa/gcn/opcode.ts";
 import { addressOf } from "../../../launch/memory.ts";
-import { Generation } from "../../../target/chips.ts";
+import { Generation, isRdna } from "../../../target/chips.ts";
 import type { Target } from "../../../target/target.ts";
-import { Queue } from "../checks/counters.ts";
+import { Queue, vectorQueue } from "../checks/counters.ts";
 import type { RegisterUse } from "../checks/registers.ts";
 import { FOUR_GIB, notEmulated } from "../machine.ts";
 import { sequence, sourcePlace } from "../sources.ts";
@@ -24,8 +24,16 @@ import {
   NOWHERE,
   pieceSize,
 } from "./access.ts";
-import { formatTransfer } from "./formats.ts";
+import { formatField, formatTransfer } from "./formats.ts";
 import { namedTransfer, store, type Transfer } from "./transfer.ts";
+
+/** OOB_SELECT. */
+const enum RangeCheck {
+  Structured,
+  Index,
+  None,
+  Raw,
+}
 
 /** A descriptor, as one instruction sees it. */
 class Descriptor {
@@ -38,6 +46,8 @@ class Descriptor {
   /** An access is in range below both of these. */
   indexLimit = 0;
   offsetLimit = 0;
+  /** The last byte of an access must be below `offsetLimit`, and not just its first. */
+  checksEnd = false;
 
   read(words: Int32Array, at: number, modifiers: number, hasFormat: boolean, generation: Generation): void {
     const flags = words[at + 3];
@@ -59,6 +69,30 @@ class Descriptor {
     this.offsetLimit = countsRecords ? Infinity : records;
   }
 
+  /** RDNA's descriptor names its range check, where GCN's leaves it to the instruction. */
+  readRdna(words: Int32Array, at: number, scalarOffset: number, generation: Generation): void {
+    const flags = words[at + 3];
+    const swizzle = generation < Generation.Gfx11 ? words[at + 1] >>> 31 : words[at + 1] >>> 30;
+    this.base = addressOf(words[at], words[at + 1] & 0xffff);
+    this.addsLane = (flags & (1 << 23)) !== 0;
+    this.stride = (words[at + 1] >> 16) & 0x3fff;
+    this.elementBytes = swizzle === 0 ? 0 : 2 << swizzle;
+    this.indexStride = swizzle === 0 ? 0 : 8 << ((flags >> 21) & 3);
+
+    const records = formatField(flags, generation) === 0 && !this.addsLane ? 0 : words[at + 2] >>> 0;
+    let check: RangeCheck = (flags >> 28) & 3;
+    this.checksEnd = check === RangeCheck.Raw || generation >= Generation.Gfx11;
+    if (check === RangeCheck.Raw && swizzle !== 0 && this.stride !== 0) check = RangeCheck.Structured;
+    this.indexLimit = check <= RangeCheck.Index || records === 0 ? records : Infinity;
+    this.offsetLimit =
+      check === RangeCheck.Structured ? this.stride : check === RangeCheck.Raw ? records - scalarOffset : Infinity;
+  }
+
+  /** Whether a word, or an access that is checked as a whole, is within `offsetLimit`. */
+  reaches(offset: number, bytes: number): boolean {
+    return offset + (this.checksEnd ? bytes : 1) <= this.offsetLimit;
+  }
+
   /** From the base. */
   distance(index: number, offset: number): number {
     const { elementBytes, indexStride } = this;
@@ -71,10 +105,11 @@ class Descriptor {
 
 export function compileBuffer(instruction: Instruction, use: RegisterUse, target: Target): Action {
   const { opcode, modifiers, immediate, src2: descriptor } = instruction;
-  if (opcode.name.startsWith("buffer_wbinvl1")) return () => {};
+  if (/^buffer_(wbinvl1|gl._inv)/.test(opcode.name)) return () => {};
   const hasFormat = opcode.name.includes("_format_");
   const transferFor = transferChooser(instruction, hasFormat, target);
   const stages: Action[] = [];
+  const queue = vectorQueue(instruction);
   const scalarOffset = sourcePlace(instruction.src3, OperandType.B32, false, 0, stages);
   const address = vgprPlace(instruction.src0);
   const isAddr64 = (modifiers & Modifier.Addr64) !== 0;
@@ -93,7 +128,8 @@ export function compileBuffer(instruction: Instruction, use: RegisterUse, target
   stages.push((wave) => {
     wave.listActiveLanes();
     const { words, lanes, laneCount } = wave;
-    buffer.read(words, descriptor, modifiers, hasFormat, target.generation);
+    if (isRdna(target.generation)) buffer.readRdna(words, descriptor, words[scalarOffset] >>> 0, target.generation);
+    else buffer.read(words, descriptor, modifiers, hasFormat, target.generation);
     const transfer = transferFor(words[descriptor + 3]);
     const { bytes } = transfer;
     const { elementBytes, indexLimit, offsetLimit, addsLane } = buffer;
@@ -109,7 +145,7 @@ export function compileBuffer(instruction: Instruction, use: RegisterUse, target
       const index = (hasIndex ? words[address + lane] >>> 0 : 0) + (addsLane ? lane : 0);
       const sum = (hasOffset ? words[offsetPlace + lane] >>> 0 : 0) + immediate;
       const offset = wraps ? sum >>> 0 : sum;
-      if (index >= indexLimit || offset >= offsetLimit) addresses[k] = NOWHERE;
+      if (index >= indexLimit || !buffer.reaches(offset, isWhole ? bytes : 4)) addresses[k] = NOWHERE;
       else if (minds && !wave.machine.memory.isResident(base + buffer.distance(index, offset))) {
         addresses[k] = NOWHERE;
         for (const register of reports ? use.writes : []) {
@@ -132,7 +168,7 @@ export function compileBuffer(instruction: Instruction, use: RegisterUse, target
       const word = restored.pop()!;
       words[restored.pop()!] = word;
     }
-    wave.counters.issue(Queue.VectorMemory, use.writes, wave.cycle);
+    wave.counters.issue(queue, use.writes, wave.cycle);
     if (holdsData) wave.counters.issue(Queue.StoreData, use.stored, wave.cycle);
   });
   if (modifiers & Modifier.Lds) stages.push(copyToLds(immediate));
@@ -150,7 +186,9 @@ function accessPieces(
 ): void {
   checkAlignment(wave, offset, alignmentOf(wave, transfer, buffer.elementBytes === 0));
   accessScattered(wave, transfer, k, buffer.elementBytes === 2 ? 1 : pieceSize(transfer, offset), (distance) =>
-    offset + (distance & ~3) < buffer.offsetLimit ? base + buffer.distance(index, offset + distance) : NOWHERE,
+    buffer.reaches(offset + (distance & ~3), Math.min(transfer.bytes, 4))
+      ? base + buffer.distance(index, offset + distance)
+      : NOWHERE,
   );
 }
 

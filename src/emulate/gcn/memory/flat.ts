@@ -6,10 +6,10 @@ import { LaunchFault } from "../../../launch/launch.ts";
 import { addressOf, LOCAL_APERTURE, PRIVATE_APERTURE } from "../../../launch/memory.ts";
 import { Generation } from "../../../target/chips.ts";
 import type { Target } from "../../../target/target.ts";
-import { Queue } from "../checks/counters.ts";
+import { Queue, vectorQueue } from "../checks/counters.ts";
 import type { RegisterUse } from "../checks/registers.ts";
 import { FOUR_GIB, hex, notEmulated } from "../machine.ts";
-import { type Action, ROW, vgprPlace, type Wave } from "../wave.ts";
+import { type Action, Area, ROW, vgprPlace, type Wave } from "../wave.ts";
 import {
   accessAdjacent,
   accessOneBuffer,
@@ -25,40 +25,56 @@ import { namedTransfer, type Transfer } from "./transfer.ts";
 
 export function compileFlat(instruction: Instruction, use: RegisterUse, target: Target): Action {
   const { opcode, dst, src0, src1, src2: scalarBase, immediate } = instruction;
+  const queue = vectorQueue(instruction);
+  // There are no caches, but these count as a load or a store would.
+  if (/^global_(inv|wb|wbinv)$/.test(opcode.name)) return (wave) => wave.counters.issue(queue, use.writes, wave.cycle);
   const transfer = namedTransfer(instruction, dst, src1, target);
   if (transfer === undefined) throw notEmulated(opcode.mnemonic);
   if (instruction.modifiers & Modifier.Lds) throw notEmulated(`${opcode.mnemonic} to LDS`);
-  const place = vgprPlace(src0);
+  const addsLane = opcode.name.includes("_addtid_");
+  const place = addsLane ? Area.Staging : vgprPlace(src0);
 
   if (opcode.format === Format.Scratch) {
+    const areSigned = target.generation >= Generation.Gfx12;
+    const offsetOf = (word: number): number => (areSigned ? word : word >>> 0);
     return (wave) => {
       wave.listActiveLanes();
+      const { words, lanes } = wave;
+      const start = (scalarBase === Operand.None ? 0 : offsetOf(words[scalarBase])) + immediate;
       for (let k = 0; k < wave.laneCount; k++) {
-        const offset = wave.words[scalarBase === Operand.None ? place + wave.lanes[k] : scalarBase];
-        accessPrivate(wave, transfer, k, (offset >>> 0) + immediate);
+        accessPrivate(wave, transfer, k, start + (src0 === Operand.None ? 0 : offsetOf(words[place + lanes[k]])));
       }
-      wave.counters.issue(Queue.VectorMemory, use.writes, wave.cycle);
+      wave.counters.issue(queue, use.writes, wave.cycle);
     };
   }
 
   const isFlat = opcode.format === Format.Flat;
   const isWide = scalarBase === Operand.None;
+  if (addsLane && isWide) throw notEmulated(`${opcode.mnemonic} without a scalar address`);
   return (wave) => {
     wave.listActiveLanes();
     const { words, lanes, laneCount } = wave;
     const start = (isWide ? 0 : addressOf(words[scalarBase], words[scalarBase + 1])) + immediate;
+    if (addsLane) for (let k = 0; k < laneCount; k++) words[place + lanes[k]] = 4 * lanes[k];
     if (accessOneBuffer(wave, transfer, start, place, isWide)) {
-      return wave.counters.issue(Queue.VectorMemory, use.writes, wave.cycle);
+      return wave.counters.issue(queue, use.writes, wave.cycle);
     }
     for (let k = 0; k < laneCount; k++) {
       addresses[k] = start + addressOf(words[place + lanes[k]], isWide ? words[place + ROW + lanes[k]] : 0);
     }
-    accessApertures(wave, transfer, use, isFlat, immediate);
+    accessApertures(wave, transfer, use, queue, isFlat, immediate);
   };
 }
 
 /** Each lane goes its own way. The aperture is chosen before the instruction's offset is added. */
-function accessApertures(wave: Wave, transfer: Transfer, use: RegisterUse, isFlat: boolean, offset: number): void {
+function accessApertures(
+  wave: Wave,
+  transfer: Transfer,
+  use: RegisterUse,
+  queue: Queue,
+  isFlat: boolean,
+  offset: number,
+): void {
   let inLds = 0;
   for (let k = 0; k < wave.laneCount; k++) {
     const aperture = Math.floor((addresses[k] - offset) / FOUR_GIB);
@@ -72,7 +88,7 @@ function accessApertures(wave: Wave, transfer: Transfer, use: RegisterUse, isFla
     else accessPrivate(wave, transfer, k, addresses[k] - PRIVATE_APERTURE * FOUR_GIB);
   }
   if (inLds > 0) wave.counters.issue(Queue.FlatLds, use.writes, wave.cycle);
-  if (inLds < wave.laneCount || inLds === 0) wave.counters.issue(Queue.VectorMemory, use.writes, wave.cycle);
+  if (inLds < wave.laneCount || inLds === 0) wave.counters.issue(queue, use.writes, wave.cycle);
 }
 
 /** Scratch memory holds the first word of every lane, then the second of every lane, and so on. */
@@ -86,12 +102,17 @@ function accessPrivate(wave: Wave, transfer: Transfer, k: number, offset: number
   });
 }
 
-function flatScratchBase({ words, machine, scratch }: Wave): number {
+function flatScratchBase({ words, machine, scratch, flatScratch }: Wave): number {
   const register = flatScratchCode(machine.program.set);
   const base =
-    machine.target.generation >= Generation.Gfx9
-      ? addressOf(words[register], words[register + 1])
-      : SCRATCH_BASE - HIDDEN_SCRATCH_OFFSET + 256 * (words[register + 1] >>> 0);
+    register === Operand.None
+      ? addressOf(flatScratch[0], flatScratch[1])
+      : machine.target.generation >= Generation.Gfx9
+        ? addressOf(words[register], words[register + 1])
+        : SCRATCH_BASE - HIDDEN_SCRATCH_OFFSET + 256 * (words[register + 1] >>> 0);
+  if (base !== scratch.base && machine.target.features.hasArchitectedScratch) {
+    throw new LaunchFault("the kernel uses scratch memory, but does not enable its private segment");
+  }
   if (base !== scratch.base) throw new LaunchFault("flat_scratch does not point to this wave's scratch memory");
   return base;
 }

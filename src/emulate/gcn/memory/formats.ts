@@ -1,9 +1,11 @@
 /** Buffer loads and stores that convert between a stored format and one value of 32 or 16 bits for each component. */
 import type { Instruction } from "../../../isa/gcn/instruction.ts";
 import { Format } from "../../../isa/gcn/opcode.ts";
+import { unifiedFormats } from "../../../isa/gcn/syntax/buffer-format.ts";
 import { f16FromBits, f16ToBits, f32FromBits, f32ToBits, roundEven } from "../../../support/float.ts";
 import type { Target } from "../../../target/target.ts";
 import { clamp, lowOnes, signExtend } from "../alu/bits.ts";
+import { Generation } from "../../../target/chips.ts";
 import { notEmulated } from "../machine.ts";
 import { ROW, vgprPlace } from "../wave.ts";
 import type { Move, Transfer } from "./transfer.ts";
@@ -37,6 +39,12 @@ const enum NumberFormat {
   Float = 7,
 }
 
+/** The format in a descriptor's last word, numbered as in an MTBUF instruction. */
+export function formatField(flags: number, generation: Generation): number {
+  if (generation < Generation.Gfx10) return ((flags >> 15) & 15) | ((flags >> 8) & 0x70);
+  return (flags >> 12) & (generation < Generation.Gfx11 ? 127 : 63);
+}
+
 /** Channel selects, three bits each: 0 and 1 are those constants, and 4 to 7 the components. */
 const IDENTITY_SELECTS = 0o7654;
 
@@ -44,8 +52,11 @@ const IDENTITY_SELECTS = 0o7654;
 export function formatTransfer(instruction: Instruction, dst: number, flags: number, target: Target): Transfer {
   const { name, mnemonic, format } = instruction.opcode;
   const typed = format === Format.Mtbuf;
-  const dataFormat = typed ? instruction.selector & 15 : (flags >> 15) & 15;
-  const kind: NumberFormat = typed ? instruction.selector >> 4 : (flags >> 12) & 7;
+  const { generation } = instruction.opcode;
+  const number = typed ? instruction.selector : formatField(flags, generation);
+  const pair = generation < Generation.Gfx10 ? number : (unifiedFormats(generation).at(number) ?? 15);
+  const dataFormat = pair & 15;
+  const kind: NumberFormat = pair >> 4;
   const selects = typed ? IDENTITY_SELECTS : flags;
   const widths = COMPONENT_BITS[dataFormat];
   if (widths === undefined || (kind > NumberFormat.Sint && (kind !== NumberFormat.Float || widths[0] < 11))) {

@@ -16,7 +16,7 @@ import { f16FromBits, f32FromBits, f32ToBits } from "../../../support/float.ts";
 import { Generation } from "../../../target/chips.ts";
 import type { Target } from "../../../target/target.ts";
 import { signExtend } from "../alu/bits.ts";
-import { Queue } from "../checks/counters.ts";
+import { overwritingQueue, Queue, vectorQueue } from "../checks/counters.ts";
 import { checkDeclared, type RegisterUse } from "../checks/registers.ts";
 import { notEmulated } from "../machine.ts";
 import { type Action, ROW, vgprPlace, type Wave } from "../wave.ts";
@@ -77,7 +77,7 @@ class ImageAccess {
     this.layout = new AddressLayout(instruction, this.texture.shape.dimension);
     const use = { reads: Array.from({ length: this.layout.registers }, (_, i) => src0 + i), writes: [], stored: [] };
     checkDeclared(machine, use);
-    wave.counters.check(machine, use, Queue.VectorMemory);
+    wave.counters.check(machine, use, overwritingQueue(instruction));
   }
 
   position(lane: number): number[] {
@@ -134,7 +134,7 @@ export function compileImage(instruction: Instruction, use: RegisterUse, target:
     wave.listActiveLanes();
     const lanes = [...wave.lanes.subarray(0, wave.laneCount)];
     if (lanes.length > 0) work(wave, new ImageAccess(wave, instruction), lanes);
-    wave.counters.issue(Queue.VectorMemory, use.writes, wave.cycle);
+    wave.counters.issue(vectorQueue(instruction), use.writes, wave.cycle);
     if (holdsData) wave.counters.issue(Queue.StoreData, use.stored, wave.cycle);
   };
 }

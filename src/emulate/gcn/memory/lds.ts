@@ -44,9 +44,10 @@ function compileAccesses(instruction: Instruction, target: Target): Action {
 
 function accessesOf(instruction: Instruction, target: Target): Access[] {
   const { opcode, dst, src1, src2, immediate, immediate2 } = instruction;
-  const pattern = /^ds_([a-z]+)(2|2st64)?(?:_rtn|_addtid)?_([biuf])(\d+)(?:_d16|_d16_hi)?$/;
+  const pattern =
+    /^ds_([a-z]+|cond_sub|sub_clamp|pk_add)(2|2st64)?(?:_rtn|_addtid)?_([biuf]|bf)(\d+)(?:_d16|_d16_hi)?$/;
   const [, stem, twice, type, bits] = pattern.exec(opcode.name) ?? [];
-  const bytes = Number(bits) / 8;
+  const bytes = stem === "pk_add" ? 4 : Number(bits) / 8;
   const transferOf = (result: number, data: number): Transfer => {
     if (stem === "read") return load(result, bytes, type === "i", partOf(opcode.name), target);
     if (stem === "write") return store(data, bytes, partOf(opcode.name));
@@ -65,7 +66,14 @@ function accessesOf(instruction: Instruction, target: Target): Access[] {
 }
 
 function atomicName(stem: string, type: string): string {
-  const name = stem === "wrxchg" ? "swap" : stem === "cmpst" ? "cmpswap" : stem;
+  if (stem === "pk_add") return `pk_add_${type}16`;
+  const others: Record<string, string | undefined> = {
+    wrxchg: "swap",
+    cmpst: "cmpswap",
+    cmpstore: "cmpswap",
+    sub_clamp: "csub",
+  };
+  const name = others[stem] ?? stem;
   if (type === "f") return `f${name}`;
   return stem === "min" || stem === "max" ? `${type === "i" ? "s" : "u"}${name}` : name;
 }
@@ -133,19 +141,23 @@ function compileCounter({ opcode, dst, immediate }: Instruction): Action | undef
 function compileExchange({ opcode, dst, src0, src1, immediate }: Instruction): Action | undefined {
   const swizzles = opcode.name === "ds_swizzle_b32";
   const pushes = opcode.name === "ds_permute_b32";
-  if (!swizzles && !pushes && opcode.name !== "ds_bpermute_b32") return undefined;
+  const fetchesInactive = opcode.name === "ds_bpermute_fi_b32";
+  if (!swizzles && !pushes && !opcode.name.startsWith("ds_bpermute_")) return undefined;
+  // gfx10 and gfx11 permute each half of a wave of 64 by itself.
+  const inHalves = opcode.generation >= Generation.Gfx10 && opcode.generation < Generation.Gfx12;
   const address = vgprPlace(src0);
   const data = swizzles ? address : vgprPlace(src1);
   return (wave) => {
     const { words, lanes, laneCount } = wave;
+    const reach = inHalves ? 31 : wave.machine.waveSize - 1;
     words.fill(0, Area.StagedResult, Area.StagedResult + ROW);
     for (let k = 0; k < laneCount; k++) {
       const lane = lanes[k];
       const other = swizzles
         ? (lane & 32) | (swizzle(immediate, lane & 31) & 31)
-        : ((words[address + lane] + immediate) >> 2) & (wave.machine.waveSize - 1);
+        : (lane & ~reach) | (((words[address + lane] + immediate) >> 2) & reach);
       if (pushes) words[Area.StagedResult + other] = words[data + lane];
-      else if (wave.isActive(other)) words[Area.StagedResult + lane] = words[data + other];
+      else if (fetchesInactive || wave.isActive(other)) words[Area.StagedResult + lane] = words[data + other];
     }
     for (let k = 0; k < laneCount; k++) words[vgprPlace(dst) + lanes[k]] = words[Area.StagedResult + lanes[k]];
   };

@@ -1,6 +1,6 @@
-/** SMRD and SMEM instructions. They move whole, aligned words. */
+/** SMRD and SMEM instructions. They move aligned words, and on gfx12 also load bytes and halves. */
 import { type Instruction, Operand } from "../../../isa/gcn/instruction.ts";
-import { isAtomic, Trait } from "../../../isa/gcn/opcode.ts";
+import { Trait } from "../../../isa/gcn/opcode.ts";
 import { addressOf, highWord, lowWord } from "../../../launch/memory.ts";
 import type { Target } from "../../../target/target.ts";
 import { Queue } from "../checks/counters.ts";
@@ -25,7 +25,9 @@ export function compileScalarMemory(instruction: Instruction, use: RegisterUse, 
   }
   // What is left without these traits controls the caches, of which there are none.
   if ((opcode.traits & (Trait.Loads | Trait.Stores)) === 0) return () => {};
-  const access = opcode.traits & Trait.Stores ? storing(instruction, use, target) : loading(dst, use.writes.length);
+  const align = opcode.name.endsWith("byte") ? 1 : opcode.name.endsWith("short") ? 2 : 4;
+  const isWordLoad = align === 4 && (opcode.traits & Trait.Stores) === 0;
+  const access = isWordLoad ? loading(dst, use.writes.length) : inOneLane(instruction, use, target);
   const throughDescriptor = opcode.name.startsWith("s_buffer_");
   return (wave) => {
     const { words } = wave;
@@ -33,8 +35,8 @@ export function compileScalarMemory(instruction: Instruction, use: RegisterUse, 
     const address = addressOf(words[base], throughDescriptor ? words[base + 1] & 0xffff : words[base + 1]) + offset;
     const stride = (words[base + 1] >> 16) & 0x3fff;
     const room = throughDescriptor ? (words[base + 2] >>> 0) * Math.max(stride, 1) - offset : Infinity;
-    checkAlignment(wave, address, 4);
-    access(wave, address - (address & 3), room);
+    checkAlignment(wave, address, align);
+    access(wave, address - (address & (align - 1)), room);
     wave.counters.issue(Queue.Scalar, use.writes, wave.cycle);
   };
 }
@@ -48,17 +50,16 @@ function loading(dst: number, count: number): Access {
   };
 }
 
-/** A store or an atomic is done as a vector one with a single lane, whose registers are the staging rows. */
-function storing(instruction: Instruction, { stored, writes }: RegisterUse, target: Target): Access {
+/** A store, an atomic or a narrow load is done as a vector one with a single lane, whose registers are the staging rows. */
+function inOneLane(instruction: Instruction, { stored, writes }: RegisterUse, target: Target): Access {
   const transfer = namedTransfer(instruction, STAGED_OPERAND, STAGED_OPERAND, target);
   if (transfer === undefined) throw notEmulated(instruction.opcode.mnemonic);
-  const returned = isAtomic(instruction.opcode) ? writes : [];
   const staged = vgprPlace(STAGED_OPERAND);
   return (wave, address, room) => {
     stored.forEach((register, index) => (wave.words[staged + index * ROW] = wave.words[register]));
     wave.listLanes(1, 0);
     addresses[0] = room >= transfer.bytes ? address : NOWHERE;
     accessAdjacent(wave, transfer, 0, 1);
-    returned.forEach((register, index) => (wave.words[register] = wave.words[staged + index * ROW]));
+    writes.forEach((register, index) => (wave.words[register] = wave.words[staged + index * ROW]));
   };
 }

@@ -115,12 +115,13 @@ export function namedTransfer(
   data: number,
   target: Target,
 ): Transfer | undefined {
-  const [, operation, pair] = /_atomic_([a-z]+)(_x2)?$/.exec(opcode.name) ?? [];
+  const [, operation, pair] = /_atomic_(\w+?)(?:_u32)?(_x2)?$/.exec(opcode.name.replace("_add_f32", "_fadd")) ?? [];
   if (operation !== undefined) {
     const words = pair === undefined ? 1 : 2;
     return atomic(operation, 4 * words, dst, data, operation.endsWith("cmpswap") ? data + words : Operand.None);
   }
-  const [, direction, sign, unit, count] = /_(load|store)_([us]?)(byte|short|dword)(?:x(\d))?/.exec(opcode.name) ?? [];
+  const [, direction, sign, unit, count] =
+    /_(load|store)_([us]?)(byte|short|dword)(?:x(\d))?/.exec(opcode.name.replace("addtid_b32", "dword")) ?? [];
   if (direction === undefined) return undefined;
   const bytes = unit === "byte" ? 1 : unit === "short" ? 2 : 4 * Number(count ?? 1);
   const part = partOf(opcode.name);

@@ -61,7 +61,7 @@ export class ShaderRun {
   /** For mesa3d, s[0:1] lead to the scratch descriptor's address. */
   private implicitScalars(): number[] {
     if (this.machine.target.abi !== Abi.Mesa) return [];
-    const words = [lowWord(SCRATCH_BASE), scratchDescriptorHigh()];
+    const words = [lowWord(SCRATCH_BASE), scratchDescriptorHigh(this.machine.target.generation)];
     if (this.shader.stage === "cs") return words;
     const table = this.machine.memory.allocate("the implicit buffer", 8, { readOnly: true });
     words.forEach((word, index) => viewOf(table.bytes).setInt32(4 * index, word, true));

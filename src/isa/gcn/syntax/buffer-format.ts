@@ -31,7 +31,7 @@ const GFX10_PAIRS = [0x01, 0x3f, 0xbf, 0x3f, 0xb0, 0xbf, 0xbf, 0xbf, 0x3f, 0x3f,
 const GFX11_PAIRS = [0x01, 0x3f, 0xbf, 0x3f, 0xb0, 0xbf, 0x80, 0x80, 0x33, 0x3f, 0x3f, 0xb0, 0xbf, 0xb0, 0xb0];
 
 /** By RDNA's number: the format as GCN has it. */
-function unifiedFormats(generation: Generation): number[] {
+export function unifiedFormats(generation: Generation): number[] {
   return (generation < Generation.Gfx11 ? GFX10_PAIRS : GFX11_PAIRS).flatMap((allowed, data) =>
     [0, 1, 2, 3, 4, 5, 6, 7].filter((number) => (allowed >> number) & 1).map((number) => data | (number << 4)),
   );

@@ -74,7 +74,7 @@ export function buildProgram(
   }
   includeCallees(functions, target);
   const reports = functions.map((compiled, i) => locatedAt(sources[i], () => reportFunction(compiled, target)));
-  const program = { target, functions, ...gatherSymbols(module, functions) };
+  const program = { target, functions, pipeline: module.pipeline, ...gatherSymbols(module, functions) };
   refuseForeignStack(module, program);
   return { program, reports };
 }

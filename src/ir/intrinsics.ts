@@ -19,6 +19,8 @@ export interface Intrinsic {
   readonly name: string;
   /** A set of `Effect`. */
   readonly effects: number;
+  /** What the call's metadata operand names. */
+  readonly symbol?: string;
 }
 
 /** Names with the same effects share a row. `{a,b}` stands for each alternative. */
@@ -59,9 +61,9 @@ const FAMILIES: Readonly<Record<string, readonly (readonly [number, string])[]>>
     [Effect.None, "alignbyte|perm|lerp|sffbh|sad.(u8|hi.u8|u16)|msad.u8|m?qsad.pk.u16.u8|mqsad.u32.u8"],
     [Effect.None, "cube(id|ma|sc|tc)|cvt.(pkrtz|pk(norm)?.[iu]16|pk.u8.f32)|fmed3|trig.preop"],
     [Effect.None, "(fmul|fma|rcp|rsq).legacy|(rsq|log).clamp|[su]dot[248]|sudot[48]|fdot2(.f16.f16|.bf16.bf16|.f32.bf16)?"],
-    [Effect.None, "is.(shared|private)|groupstaticsize|wavefrontsize|lds.kernel.id|wave.id|implicit.buffer.ptr"],
+    [Effect.None, "is.(shared|private)|groupstaticsize|wavefrontsize|lds.kernel.id|wave.id|reloc.constant|implicit.buffer.ptr"],
     [Effect.None, "make.buffer.rsrc|s.buffer.load|s.getpc|image.getresinfo." + DIMENSION],
-    [Effect.Divergent, "interp.(mov|p[12](.f16)?|inreg.(p10|p2)(.f16)?)|lds.param.load|ps.live"],
+    [Effect.Divergent, "interp.(mov|p[12](.f16)?|inreg.(p10|p2)(.f16)?)|interp.(p10|p2).rtz.f16|lds.param.load|ps.live"],
     [Effect.Convergent | Effect.Uniform, "[if]cmp|wave.reduce.(u?min|u?max|add|sub|and|or|xor)"],
     [Effect.Convergent | Effect.Divergent, "writelane|ds.(b?permute|swizzle)|(mov|update).dpp|mov.dpp8|inverse.ballot"],
     [Effect.Convergent | Effect.Divergent, "permlane(x?16(.var)?|64)|set.inactive|wqm.vote"],
@@ -70,19 +72,21 @@ const FAMILIES: Readonly<Record<string, readonly (readonly [number, string])[]>>
     [Effect.Convergent | Effect.Uniform, "s.(bitreplicate|quadmask|wqm)"],
     [Effect.Ordered, "s.(ttracedata.imm|sendmsg.rtn)"],
     [Effect.Convergent, "(soft)?wqm|wwm|strict.(wwm|wqm)"],
-    [Effect.Ordered | Effect.Convergent | Effect.Divergent, "live.mask"],
+    [Effect.Ordered | Effect.Convergent | Effect.Divergent, "live.mask|lds.direct.load"],
     [Effect.Ordered | Effect.Convergent, "kill|wqm.demote|init.exec(.from.input)?|endpgm|unreachable"],
-    [Effect.Ordered, "exp(.compr)?|s.(nop|sleep|sethalt|setprio|(in|de)cperflevel|ttracedata|setreg)|sched(.group)?.barrier"],
-    [Effect.Ordered | Effect.Uniform, "s.(memtime|memrealtime|getreg)"],
+    [Effect.Ordered, "exp(.compr|.row)?|s.(nop|sleep|sethalt|setprio|(in|de)cperflevel|ttracedata|setreg)|sched(.group)?.barrier"],
+    [Effect.Ordered | Effect.Uniform, "pops.exiting.wave.id|s.(memtime|memrealtime|getreg)"],
     [Effect.Ordered | UPDATES, "s.waitcnt|s.dcache.(inv|wb)(.vol)?|buffer.wbinvl1(.sc|.vol)?"],
     [READS, BUFFER + ".load(.format)?"],
-    [READS, "image.load(.mip)?." + DIMENSION],
+    [READS | Effect.Ordered, "(raw|struct)(.ptr)?.atomic.buffer.load"],
+    [READS, `image.(load(.mip)?|msaa.load(.x)?).${DIMENSION}|image.bvh.intersect.ray`],
     [READS, SAMPLE + "(.lz?|.c?d(.cl)?)(.o)?." + DIMENSION],
     // These take derivatives, from the lanes beside them.
     [READS | Effect.Convergent | Effect.Divergent, `(${SAMPLE}(.b)?(.cl)?(.o)?|image.getlod).${DIMENSION}`],
     [Effect.WritesMemory, `${BUFFER}.store(.format)?|image.store(.mip)?.${DIMENSION}`],
     [UPDATES, `(${BUFFER}|global).load.lds`],
-    [UPDATES | Effect.Divergent, `${BUFFER}.atomic.[a-z]+|image.atomic.[a-z]+.${DIMENSION}`],
+    [UPDATES | Effect.Divergent, `${BUFFER}.atomic.([a-z]+|(cond.sub|sub.clamp).u32)`],
+    [UPDATES | Effect.Divergent, `image.atomic.([a-z]+(.flt)?|pk.add.b?f16).${DIMENSION}`],
     [UPDATES | Effect.Ordered | Effect.Convergent | Effect.Uniform, "ds.(append|consume|ordered.(add|swap))"],
     [UPDATES | Effect.Ordered | Effect.Convergent, "ds.gws.(init|barrier|sema.(v|p|br|release.all))"],
   ],

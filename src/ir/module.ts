@@ -14,6 +14,8 @@ export class Module {
   aliases: Alias[] = [];
   /** The module flags that are integers, such as `amdhsa_code_object_version`. */
   readonly flags = new Map<string, number>();
+  /** What the front end says of a PAL pipeline: MessagePack, or in the older form, registers and their values in turn. */
+  pipeline: Uint8Array | readonly number[] | undefined = undefined;
 
   constructor(readonly types: Types) {}
 }

@@ -47,6 +47,7 @@ export const enum ResourceShape {
   ElementBits = 0xff,
   ShortCoordinates = 1 << 8,
   ShortGradients = 1 << 9,
+  BrainFloat = 1 << 10,
 }
 
 /** Each with its coordinates, and those of them that have gradients. */
@@ -61,15 +62,19 @@ const DIMENSIONS: readonly (readonly [string, number, number])[] = [
   ["2darraymsaa", 4, 2],
 ];
 
-let forms: Map<Intrinsic, ResourceForm | null> | undefined;
+let forms: WeakMap<Intrinsic, ResourceForm | null> | undefined;
 
 /** Null for any other intrinsic. */
 export function resourceForm(intrinsic: Intrinsic): ResourceForm | null {
-  let form = (forms ??= new Map<Intrinsic, ResourceForm | null>()).get(intrinsic);
+  let form = (forms ??= new WeakMap<Intrinsic, ResourceForm | null>()).get(intrinsic);
   if (form !== undefined) return form;
   const [, family, ...parts] = intrinsic.name.split(".");
   form =
-    family === "image" ? imageForm(parts) : family === "raw" || family === "struct" ? bufferForm(family, parts) : null;
+    family === "image" && parts[0] !== "bvh"
+      ? imageForm(parts)
+      : family === "raw" || family === "struct"
+        ? bufferForm(family, parts)
+        : null;
   forms.set(intrinsic, form);
   return form;
 }
@@ -115,7 +120,12 @@ function imageForm(parts: readonly string[]): ImageForm {
   return {
     kind: "image",
     action,
-    opcode: `image_${parts.slice(0, -1).join("_").replace(/^get/, "get_")}`,
+    opcode: `image_${parts
+      .slice(0, -1)
+      .join("_")
+      .replace(/^get/, "get_")
+      .replace(/(min|max)_flt/, "f$1")
+      .replace(/_x$/, "")}`,
     dimension,
     layered: name === "cube" || name.includes("array"),
     sampled,

@@ -72,6 +72,7 @@ class Linker {
     for (const from of inputs) {
       for (const alias of from.aliases()) this.offer({ ...alias, from });
       module.triple ||= from.module.triple;
+      module.pipeline ??= from.module.pipeline;
       for (const [name, value] of from.module.flags) if (!module.flags.has(name)) module.flags.set(name, value);
     }
     for (const each of symbols) {

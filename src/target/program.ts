@@ -8,8 +8,8 @@ export interface Program {
   /** Symbols that fixups name and another object defines. One that is not listed is global, with default visibility. */
   readonly externals: readonly ProgramSymbol[];
   readonly aliases?: readonly ProgramAlias[];
-  /** What the front end says of a PAL pipeline, in MessagePack. */
-  readonly pipeline?: Uint8Array;
+  /** What the front end says of a PAL pipeline: MessagePack, or registers and their values in turn. */
+  readonly pipeline?: Uint8Array | readonly number[];
 }
 
 export interface ProgramSymbol {

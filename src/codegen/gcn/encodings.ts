@@ -40,12 +40,6 @@ function shorten(fn: MachineFunction, instruction: MachineInstruction): void {
       return;
     case Format.Vop3:
       return accumulate(fn, instruction);
-    case Format.Mubuf:
-    case Format.Mtbuf:
-    case Format.Mimg:
-      // Likewise the zeros that a load with a status word starts from.
-      if ((instruction.opcode.traits & Trait.Stores) === 0) instruction.src1 = Operand.None;
-      return;
     case Format.Sop2:
     case Format.Sopc:
       return embedConstant(fn, instruction);

@@ -15,6 +15,7 @@ import { mergeScalarLoads } from "./merge-scalar-loads.ts";
 import { pairInstructions } from "./rdna/dual-issue.ts";
 import { arrangeQuadMode } from "./quad-mode.ts";
 import { avoidErrata } from "./rdna/errata.ts";
+import { finishGraphics } from "./rdna/graphics.ts";
 import { insertIssueHints } from "./rdna/issue-hints.ts";
 import { schedule } from "./schedule/index.ts";
 import { select } from "./select/index.ts";
@@ -40,6 +41,7 @@ const passes: readonly Pass<MachineFunction>[] = [
   { name: "hazards", run: insertHazardNops },
   { name: "dual-issue", run: pairInstructions, optional: true },
   { name: "errata", run: avoidErrata },
+  { name: "graphics", run: finishGraphics },
   { name: "issue-hints", run: insertIssueHints, optional: true },
 ];
 

@@ -12,9 +12,11 @@ export const enum Marker {
   Unordered,
   /** A scalar load of memory that a later store may change. */
   MutableLoad,
+  /** A load of an attribute, which the export counter counts. */
+  AttributeLoad,
 }
 
-const KEYS = Marker.MutableLoad + 1;
+const KEYS = Marker.AttributeLoad + 1;
 /** Older operations than this are treated as this old, which errs toward waiting. */
 const OLDEST = 62;
 

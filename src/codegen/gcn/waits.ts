@@ -2,6 +2,7 @@
  * Inserts `s_waitcnt`, as late as possible and for no more than is needed. A forward data-flow pass over the
  * wavefront's graph carries the scoreboard; a loop is swept again while its back edge brings something new.
  */
+import { isSampling } from "../../isa/gcn/image-address.ts";
 import { Operand, operandAt } from "../../isa/gcn/instruction.ts";
 import { Format, Place, PLACES, Trait } from "../../isa/gcn/opcode.ts";
 import { registerCount } from "../../isa/gcn/operands.ts";
@@ -26,7 +27,7 @@ export function insertWaits(fn: MachineFunction): void {
     board.merge(carried[index] ?? []);
     for (const instruction of block.body) {
       waitFor(fn, board, counters, instruction, counts);
-      if (instruction.opcode.format >= Format.Ds || instruction.opcode.format <= Format.Smem)
+      if (instruction.opcode.format >= Format.LdsDirect || instruction.opcode.format <= Format.Smem)
         record(fn, board, counters, instruction);
     }
     const exit = (exits[index] = board.take());
@@ -81,8 +82,11 @@ function countForOperands(
 ): number {
   let count = NO_WAIT;
   if (counter === Counter.Store) return count;
-  // The export counter guards registers that are still being read, so only writes must wait for it.
-  for (let place = Place.Dst; place < (counter === Counter.Export ? Place.Src0 : PLACES); place++) {
+  // The export counter guards registers that are still being read, so only writes must wait for it. An export reads EXEC too.
+  const onlyWrites = counter === Counter.Export && !board.has(counter, Marker.AttributeLoad);
+  const writesExec = instruction.dst >> 1 === Operand.Exec >> 1 || (instruction.opcode.traits & Trait.WritesExec) !== 0;
+  if (counter === Counter.Export && writesExec && board.has(counter, Marker.Unordered)) return 0;
+  for (let place = Place.Dst; place < (onlyWrites ? Place.Src0 : PLACES); place++) {
     const code = operandAt(instruction, place);
     if (isRegister(code))
       count = Math.min(count, board.countFor(counter, code, registerCount(fn.set, instruction, place)));
@@ -109,7 +113,7 @@ function record(
   const writesOnly = name === "global_wb" || ((traits & Trait.Stores) !== 0 && instruction.dst === Operand.None);
   const vector = writesOnly
     ? Counter.Store
-    : format === Format.Mimg && instruction.src3 !== Operand.None
+    : format === Format.Mimg && isSampling(instruction.opcode)
       ? Counter.Sample
       : Counter.Load;
   switch (format) {
@@ -128,6 +132,9 @@ function record(
           board.mark(counters[Counter.Export], operandAt(instruction, place), 1);
       }
       return board.mark(counters[Counter.Export], Marker.Unordered, 1);
+    case Format.LdsDirect:
+      issue(Counter.Export, Place.Dst, true);
+      return board.mark(counters[Counter.Export], Marker.AttributeLoad, 1);
     case Format.Ds:
       return issue(Counter.Lds, Place.Dst, true);
     case Format.Flat: {
@@ -142,6 +149,8 @@ function record(
     case Format.Mubuf:
     case Format.Mtbuf:
     case Format.Mimg:
+      // Rays have a counter of their own there, and `rdna/graphics.ts` waits for each at once.
+      if ((traits & Trait.Rays) !== 0 && fn.target.features.hasSplitCounters) return;
       if ((traits & (Trait.Loads | Trait.Stores)) !== 0 || format === Format.Global || format === Format.Mimg)
         issue(vector, Place.Dst, true);
       // gfx6 reads a store's data some time after issuing it.

@@ -22,6 +22,7 @@ const NONE: readonly number[] = [];
 function scalarOperands(value: Value): readonly number[] {
   if (value.op !== Op.Intrinsic) return value.op === Op.Call && value.args[0].op !== Op.Address ? [0] : NONE;
   const form = resourceForm(value.intrinsic);
+  if (value.intrinsic.name === "amdgcn.image.bvh.intersect.ray") return [value.args.length - 1];
   if (form === null) return value.intrinsic.name === "amdgcn.s.buffer.load" ? [0] : NONE;
   if (form.kind === "buffer") return [form.descriptor, form.offset + 1];
   return form.sampled ? [form.descriptor, form.descriptor + 1] : [form.descriptor];

@@ -1,5 +1,6 @@
 /**
- * Values that inactive lanes compute too: those that feed a cross-lane operation under `strict.wwm` or `strict.wqm`.
+ * Values that inactive lanes compute too: those that feed a cross-lane operation under `strict.wwm` or `strict.wqm`, and
+ * the attributes that a quad shares from gfx11 on.
  *
  * The allocator shares a VGPR between lanes on different paths, and copies only the active ones. So these values never
  * meet it. Before selection they are cut off from the rest, with `skerry.widen` on the way in and `skerry.narrow` on the way
@@ -32,10 +33,24 @@ const MODES: Readonly<Record<string, LaneMode | undefined>> = {
   "amdgcn.wwm": LaneMode.Wave,
   "amdgcn.strict.wwm": LaneMode.Wave,
   "amdgcn.strict.wqm": LaneMode.Quads,
+  "amdgcn.lds.param.load": LaneMode.Quads,
+  "amdgcn.lds.direct.load": LaneMode.Quads,
 };
 
 function modeAskedBy(value: Value): LaneMode | undefined {
   return value.op === Op.Intrinsic ? MODES[value.intrinsic.name] : undefined;
+}
+
+/** A whole quad must run it, whatever is done with the result. */
+function loadsForQuad(value: Value): boolean {
+  return (
+    value.op === Op.Intrinsic && value.intrinsic.name.startsWith("amdgcn.lds.") && modeAskedBy(value) !== undefined
+  );
+}
+
+/** It reads such a load from the other lanes of its quad, active or not. */
+function interpolates(value: Value): boolean {
+  return value.op === Op.Intrinsic && value.intrinsic.name.startsWith("amdgcn.interp.");
 }
 
 function setsInactive(value: Value): boolean {
@@ -49,7 +64,12 @@ function crossesLanes(value: Value): boolean {
 
 /** Only the active lanes can have it. */
 function isOpaque(value: Value): boolean {
-  return value.block === null || value.op === Op.Phi || value.op === Op.InlineAsm || hasSideEffects(value);
+  return (
+    value.block === null ||
+    value.op === Op.Phi ||
+    value.op === Op.InlineAsm ||
+    (hasSideEffects(value) && !loadsForQuad(value))
+  );
 }
 
 /** By value: the lanes that must compute it. Only a cross-lane operation can show what inactive lanes hold. */
@@ -59,11 +79,11 @@ function findDemands(fn: Func, roots: readonly Value[]): Uint8Array {
   const pending = roots.map((root): [Value, LaneMode, boolean] => [root, modeAskedBy(root) as LaneMode, false]);
   for (let item = pending.pop(); item !== undefined; item = pending.pop()) {
     const [value, mode] = item;
-    const shows = item[2] || (crossesLanes(value) && !isOpaque(value));
+    const shows = item[2] || loadsForQuad(value) || (crossesLanes(value) && !isOpaque(value));
     const reached = shows ? demands : sought;
     if (reached[value.id] >= mode) continue;
     reached[value.id] = mode;
-    if (shows && isOpaque(value)) continue;
+    if ((shows && isOpaque(value)) || loadsForQuad(value)) continue;
     for (const arg of value.args.slice(setsInactive(value) ? 1 : 0)) pending.push([arg, mode, shows]);
   }
   return demands;
@@ -106,7 +126,8 @@ export function separateWholeWave(machine: MachineFunction): void {
   };
   const redirect = (value: Value): void => {
     value.args = value.args.map((arg, i) => {
-      const isWhole = modes.has(value) && !(i === 0 && setsInactive(value));
+      if (loadsForQuad(arg) && interpolates(value)) return arg;
+      const isWhole = modes.has(value) && !loadsForQuad(value) && !(i === 0 && setsInactive(value));
       return isWhole === modes.has(arg) ? arg : (crossings.get(arg) ?? arg);
     });
   };

@@ -488,7 +488,8 @@ export class BodyReader {
     const args: Value[] = (site.args = []);
     for (let i = 0; i < parameters.length || (variadic && this.at < this.record.length); i++) {
       if (i < parameters.length && parameters[i] === METADATA) {
-        this.at++;
+        const node = this.relativeId();
+        site.metadata = () => this.tables.metadataItems(node);
       } else {
         site.attributes[args.length] = places.get(i + 1) ?? NO_ATTRIBUTES;
         args.push(i < parameters.length ? this.operand(parameters[i]) : this.typed());

@@ -24,6 +24,8 @@ export class MetadataTable {
   readonly kinds = new Map<number, string>();
   /** The members of `!llvm.module.flags`. */
   flags: readonly number[] = [];
+  /** The tuple in `!amdgpu.pal.metadata`, in either form. */
+  pipeline = -1;
 
   constructor(private readonly stream: Bitstream) {}
 
@@ -37,6 +39,7 @@ export class MetadataTable {
       if (code === Code.Strings) this.addStrings(record);
       else if (code === Code.Kind) this.kinds.set(record.get(0), record.text(1));
       else if (code === Code.Name) name = record.text();
+      else if (code === Code.NamedTuple && name.startsWith("amdgpu.pal.metadata")) this.pipeline = record.get(0);
       else if (code === Code.NamedTuple) this.flags = name === "llvm.module.flags" ? record.copy().low : this.flags;
       else if (code === Code.Value) nodes.push(record.get(1));
       else if (code === Code.String) nodes.push(Uint8Array.from(record.copy().low));
@@ -54,6 +57,13 @@ export class MetadataTable {
       const node = this.nodes[member];
       return typeof node === "number" ? numberOf(node) : node instanceof Uint8Array ? decodeName(node) : null;
     });
+  }
+
+  /** The bytes of the string that a tuple begins with, which need not be text; otherwise undefined. */
+  bytes(id: number): Uint8Array | undefined {
+    const tuple = this.nodes[id];
+    const first = Array.isArray(tuple) ? this.nodes[tuple[0]] : null;
+    return first instanceof Uint8Array ? first : undefined;
   }
 
   /** The blob has the strings' lengths, and from an offset their bytes. */

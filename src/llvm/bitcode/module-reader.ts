@@ -198,6 +198,9 @@ export class BitcodeModule implements LazyModule, Tables {
     this.scopes = scopes.length > 0 ? scopes : ["singlethread", ""];
     this.stackSpace = Number(/(?:^|-)A(\d+)/.exec(outline.dataLayout)?.[1] ?? 0) | 0;
     this.index(outline);
+    const { pipeline } = this.metadata;
+    if (pipeline >= 0)
+      this.module.pipeline = this.metadata.bytes(pipeline) ?? this.metadataItems(pipeline)?.map(Number);
     for (const node of this.metadata.flags) {
       const [, name, value] = this.metadataItems(node) ?? [];
       if (typeof name === "string" && typeof value === "number") this.module.flags.set(name, value);

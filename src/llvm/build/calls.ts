@@ -24,6 +24,8 @@ export class CallSite {
   flags = 0;
   /** Those that are metadata are left out. */
   args: Value[] = [];
+  /** Reads the members of the last of those, for an intrinsic that names something. */
+  metadata: () => readonly unknown[] | null = () => null;
   /** For each of `args`; later entries are stale. */
   readonly attributes: ValueAttributes[] = [];
   /** How many parameters a variadic callee declares; otherwise -1. */

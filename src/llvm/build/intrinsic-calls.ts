@@ -2,7 +2,7 @@
  * Turns calls of intrinsics into operations. A name is looked up without its type suffixes, and the call's own types are
  * checked instead, so an intrinsic may be undeclared or loosely mangled.
  */
-import { findIntrinsic } from "../../ir/intrinsics.ts";
+import { findIntrinsic, intrinsic } from "../../ir/intrinsics.ts";
 import { Flag, Op } from "../../ir/ops.ts";
 import { I1, I32, I64, Kind, VOID } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
@@ -25,7 +25,7 @@ import { addRetired, renameOnLegacyGcn } from "./retired-intrinsics.ts";
 /** Builds one call. Null stands for no result. */
 export type IntrinsicCall = (builder: FunctionBuilder, site: CallSite) => Value | null;
 
-const TYPE_SUFFIX = /\.(?:(?:v\d+|a\d+)*(?:[if]\d+(?:i\d+)?|bf16|p\d\w*)|sl?_\w+|half|float|double|)$/;
+const TYPE_SUFFIX = /\.(?:(?:v\d+|a\d+)*(?:[ifu]\d+(?:i\d+)?|bf16|p\d\w*)|sl?_\w+|half|float|double|)$/;
 
 let commonRules: Rules | undefined;
 let rareRules: Rules | undefined;
@@ -125,10 +125,17 @@ function makeCommonRules(): Rules {
     "ldexp amdgcn.ldexp AMDGPU.ldexp": ldexp,
     frexp,
     "is.fpclass": classTest,
+    "amdgcn.reloc.constant": relocatedConstant,
     "assume donothing sideeffect experimental.noalias.scope.decl invariant.end prefetch var.annotation": hint,
     "dbg.declare dbg.value dbg.label dbg.assign dbg.addr pseudoprobe fake.use codeview.annotation": hint,
   });
   return table;
+}
+
+function relocatedConstant(builder: FunctionBuilder, { args, metadata }: CallSite): Value | undefined {
+  const symbol = metadata()?.[0];
+  if (args.length > 0 || typeof symbol !== "string") return undefined;
+  return builder.emit(Op.Intrinsic, I32, [], 0, 0, { ...intrinsic("amdgcn.reloc.constant"), symbol });
 }
 
 function hint(): null {

@@ -424,7 +424,11 @@ export class BodyReader {
 
   private skipMetadataArgument(): void {
     const lexer = this.lexer;
-    if (lexer.at(Token.MetadataId) || lexer.at(Token.MetadataName) || lexer.at(Token.Bang)) return this.metadata.skip();
+    if (lexer.at(Token.MetadataId) || lexer.at(Token.MetadataName) || lexer.at(Token.Bang)) {
+      const node = this.metadata.reference();
+      this.site.metadata = () => this.metadata.items(node);
+      return;
+    }
     const type = this.types.read();
     if (!lexer.accept(Token.Local)) this.operands.value(type);
   }

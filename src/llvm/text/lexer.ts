@@ -161,9 +161,9 @@ export class Lexer {
     return text;
   }
 
-  /** The contents of the present `Bytes` token. */
+  /** The contents of the present `Bytes` or `String` token. */
   stringBytes(): Uint8Array {
-    return unescape(this.text.slice(this.start + 2, this.end - 1));
+    return unescape(this.text.slice(this.start + (this.token === Token.String ? 1 : 2), this.end - 1));
   }
 
   get spelling(): string {

@@ -63,6 +63,17 @@ export class Metadata {
     return items;
   }
 
+  /** The bytes of the string that a tuple begins with, which need not be text; otherwise undefined. */
+  bytes(node: NodeReference): Uint8Array | undefined {
+    const lexer = this.lexer;
+    const resume = lexer.start;
+    lexer.seek(node.id < 0 ? node.offset : (this.offsets.get(node.id) ?? resume));
+    const found = lexer.accept(Token.Bang) && lexer.accept(Token.LeftBrace) && lexer.accept(Token.Bang);
+    const bytes = found && lexer.at(Token.String) ? lexer.stringBytes() : undefined;
+    lexer.seek(resume);
+    return bytes;
+  }
+
   private item(): Item {
     const lexer = this.lexer;
     lexer.accept(Token.Metadata);

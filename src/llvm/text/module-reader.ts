@@ -80,6 +80,7 @@ export class TextModule implements LazyModule {
   private readonly mentions = new Map<GlobalValue, number>();
   private readonly aliasValues = new Map<GlobalValue, Value>();
   private readonly aliasTargets = new Map<GlobalValue, Export>();
+  private pipeline: NodeReference | null = null;
   private flags: NodeReference | null = null;
   private readonly standIns = (symbol: GlobalValue): Value | null => this.meaningOf(symbol);
 
@@ -154,6 +155,7 @@ export class TextModule implements LazyModule {
         this.assigned();
         const node = this.metadata.reference();
         if (name === "!llvm.module.flags") this.flags = node;
+        if (name.startsWith("!amdgpu.pal.metadata")) this.pipeline = node;
         return;
       }
       case Token.Local: {
@@ -384,6 +386,10 @@ export class TextModule implements LazyModule {
   }
 
   private readFlags(): void {
+    const [pipeline] = (this.pipeline && this.metadata.items(this.pipeline)) ?? [];
+    if (typeof pipeline === "object" && pipeline !== null) {
+      this.module.pipeline = this.metadata.bytes(pipeline) ?? this.metadata.items(pipeline)?.map(Number);
+    }
     for (const node of (this.flags && this.metadata.items(this.flags)) ?? []) {
       const [, name, value] = (typeof node === "object" && node !== null && this.metadata.items(node)) || [];
       if (typeof name === "string" && typeof value === "number") this.module.flags.set(name, value);

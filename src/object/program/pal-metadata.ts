@@ -2,7 +2,8 @@
  * The metadata of a PAL pipeline: the front end's own, with each stage's resources added. Before version 3 these are
  * register values, keyed by word address and joined bit by bit with what the front end gave; from then on, named fields.
  */
-import { isEntryPoint, type Program, type ProgramFunction } from "../../target/program.ts";
+import { isRdna } from "../../target/chips.ts";
+import { isEntryPoint, type Program, type ProgramFunction, type ShaderStage } from "../../target/program.ts";
 import type { Target } from "../../target/target.ts";
 import { alignUp } from "../bytes.ts";
 import { CONFIG_REGISTERS, type ConfigRegister, ldsGranule } from "../config.ts";
@@ -16,13 +17,32 @@ const PIXEL_INPUTS =
   "persp_sample persp_center persp_centroid persp_pull_model linear_sample linear_center linear_centroid " +
   "line_stipple_tex pos_x_float pos_y_float pos_z_float pos_w_float front_face ancillary sample_coverage pos_fixed_pt";
 
+const FIRST_PSEUDO_REGISTER = 0x10000000;
+
+/** The word address and the bit that say a stage has 32 lanes. */
+const WAVE32_BITS: Partial<Record<ShaderStage, readonly [number, number]>> = {
+  hs: [0xa2d5, 21],
+  gs: [0xa2d5, 22],
+  vs: [0xa2d5, 23],
+  ps: [0xa1b6, 15],
+  cs: [0x2e00, 15],
+};
+
 function child(parent: Node, key: string): Node {
   if (!isMetadataMap(parent[key])) parent[key] = {};
   return parent[key] as Node;
 }
 
+/** The older form's other keys are counts, which are made afresh. */
+function fromPairs(words: readonly number[]): Node {
+  const registers: Node = {};
+  for (let at = 0; at + 1 < words.length; at += 2)
+    if (words[at] >>> 0 < FIRST_PSEUDO_REGISTER) registers[words[at]] = words[at + 1] >>> 0;
+  return words.length === 0 ? {} : { "amdpal.pipelines": [{ ".registers": registers }] };
+}
+
 export function palMetadataOf({ functions, target, pipeline: given }: Program): MetadataMap {
-  const root: Node = given === undefined ? {} : decodeMetadata(given, "PAL metadata");
+  const root: Node = given instanceof Uint8Array ? decodeMetadata(given, "PAL metadata") : fromPairs(given ?? []);
   const listOf = (key: string): readonly Metadata[] => (Array.isArray(root[key]) ? root[key] : []);
   const [first, ...others] = listOf("amdpal.pipelines");
   const pipeline: Node = isMetadataMap(first) ? first : {};
@@ -62,12 +82,16 @@ function addRegisters(registers: Node, fn: ProgramFunction, target: Target): voi
     // The lowest bit of the next register enables scratch memory.
     if (name.includes("RSRC1")) join(address + 4, Number(scratchBytes > 0));
   }
+  const wave32 = WAVE32_BITS[fn.shader?.stage ?? "cs"];
+  if (target.features.waveSize === 32 && wave32 !== undefined) join(4 * wave32[0], 1 << wave32[1]);
 }
 
 function addFields(pipeline: Node, stage: Node, fn: ProgramFunction, target: Target): void {
   const { shader, resources } = fn;
   const ldsBytes = alignUp(resources.ldsBytes, ldsGranule(target));
-  stage[".ieee_mode"] = resources.mode.ieee;
+  if (target.features.hasIeeeMode) stage[".ieee_mode"] = resources.mode.ieee;
+  stage[".wgp_mode"] = target.wgpMode;
+  stage[".mem_ordered"] = isRdna(target.generation);
   stage[".scratch_en"] = resources.scratchBytes > 0 || resources.dynamicStack;
   stage[".lds_size"] = ldsBytes;
   if (shader?.stage !== "ps") return;

@@ -68,6 +68,7 @@ function describe(fn: Func, value: Value, form: ResourceForm): void {
   value.imm2 = form.kind === "buffer" && !form.formatted ? data.storeSize : data.length;
   if (form.kind === "image" && args[form.coordinates].type.bits === 16) value.imm |= ResourceShape.ShortCoordinates;
   if (form.kind === "image" && args[form.gradients].type.bits === 16) value.imm |= ResourceShape.ShortGradients;
+  if (data.element.kind === Kind.BFloat) value.imm |= ResourceShape.BrainFloat;
   // The top bit of the policy is for the compiler alone.
   if (args[args.length - 1].imm < 0) value.flags |= Flag.Volatile;
 }

@@ -1,10 +1,11 @@
 /** Selection of the buffer intrinsics. Descriptors and scalar offsets are uniform by now: see `../waterfall.ts`. */
 import { Flag, Op } from "../../../ir/ops.ts";
-import type { BufferForm } from "../../../ir/resource-forms.ts";
+import { type BufferForm, ResourceShape } from "../../../ir/resource-forms.ts";
 import { Kind } from "../../../ir/types.ts";
-import type { Value } from "../../../ir/value.ts";
+import { hasSideEffects, type Value } from "../../../ir/value.ts";
 import { Modifier, Operand } from "../../../isa/gcn/instruction.ts";
-import { OperandType } from "../../../isa/gcn/opcode.ts";
+import { OperandType, Trait } from "../../../isa/gcn/opcode.ts";
+import { Generation } from "../../../target/chips.ts";
 import { Level } from "../divergence.ts";
 import { Bank, Drain, type MachineInstruction, Memory, type Ref } from "../machine.ts";
 import { BUFFER_OFFSETS, scalarOffsetLimit } from "./addressing.ts";
@@ -41,14 +42,25 @@ function splitOffset(s: Selector, offset: Value): Pick<Place, "offset" | "consta
   return { offset: s.ref(offset.args[0]), constant: offset.args[1].imm };
 }
 
+/** From gfx12 on it cannot be a constant. */
+function scalarOffsetOf(s: Selector, offset: Ref): Ref {
+  const inline = s.inline(offset, OperandType.B32);
+  if (s.fn.target.generation >= Generation.Gfx12) return inline === Operand.Zero ? Operand.Null : s.sgpr(offset);
+  return inline === Operand.None ? s.sgpr(offset) : inline;
+}
+
+function atomicName({ imm, imm2: bytes }: Value, { operation }: BufferForm): string {
+  const halves = (imm & ResourceShape.BrainFloat) !== 0 ? "bf16" : "f16";
+  if (operation === "fadd") return (imm & ResourceShape.ElementBits) === 16 ? `pk_add_${halves}` : `add_f${8 * bytes}`;
+  return (operation === "sub_clamp_u32" ? "csub" : operation) + (bytes === 8 ? "_x2" : "");
+}
+
 function placeOf(s: Selector, { args }: Value, form: BufferForm): Place {
-  const scalarOffset = s.ref(args[form.offset + 1]);
-  const inline = s.inline(scalarOffset, OperandType.B32);
   return {
     ...splitOffset(s, args[form.offset]),
     descriptor: s.sgpr(s.ref(args[form.descriptor])),
     index: form.indexed ? s.ref(args[form.offset - 1]) : Operand.None,
-    scalarOffset: inline === Operand.None ? s.sgpr(scalarOffset) : inline,
+    scalarOffset: scalarOffsetOf(s, s.ref(args[form.offset + 1])),
   };
 }
 
@@ -76,7 +88,7 @@ export function selectBuffer(s: Selector, value: Value, form: BufferForm): Ref {
   if (form.formatted) return accessFormatted(s, value, form, place);
   if (form.action === "load") return loadBytes(s, value, place, value.imm2);
   if (form.action === "store") return storeBytes(s, value, place);
-  const name = `buffer_atomic_${form.operation}${value.imm2 === 8 ? "_x2" : ""}`;
+  const name = `buffer_atomic_${atomicName(value, form)}`;
   return appendAtomic(s, value, accessAt(s, value, name, place), form.descriptor);
 }
 
@@ -116,7 +128,7 @@ function sizeName(bytes: number, action: string): string {
 
 function loadBytes(s: Selector, value: Value, place: Place, bytes: number): Ref {
   const hasStatus = value.type.kind === Kind.Struct;
-  const isWhole = hasStatus || (value.flags & Flag.Volatile) !== 0;
+  const isWhole = hasStatus || hasSideEffects(value);
   const wanted = isWhole ? bytes : Math.min(bytes, 4 * (32 - Math.clz32(wordsRead(s, value))));
   const words: Ref[] = [];
   let status: Ref | undefined;
@@ -163,7 +175,10 @@ export function selectGlobalLoadToLds(s: Selector, value: Value): Ref {
 
 function appendLdsLoad(s: Selector, value: Value, load: MachineInstruction): Ref {
   load.immediate = s.immediate(value, value.args.length - 2);
-  if (load.immediate >>> 0 >= BUFFER_OFFSETS) throw s.unsupported(`the offset ${load.immediate}`, value);
+  if (load.immediate >>> 0 >= (load.src2 === Operand.None ? s.features.globalOffsets : BUFFER_OFFSETS))
+    throw s.unsupported(`the offset ${load.immediate}`, value);
+  if ((load.opcode.traits & Trait.LoadsToLds) === 0 || s.fn.target.generation >= Generation.Gfx11)
+    throw s.unsupported("a load to local memory", value);
   load.modifiers |= Modifier.Lds;
   load.memory |= Memory.Local;
   load.ordered = true;
@@ -182,7 +197,12 @@ export function selectScalarBufferLoad(s: Selector, value: Value): Ref {
   const bytes = value.imm;
   const base = s.sgpr(s.ref(descriptor));
   if (s.level(offset) === Level.Divergent || bytes < 4) {
-    const place = { ...splitOffset(s, offset), descriptor: base, index: Operand.None, scalarOffset: Operand.Zero };
+    const place = {
+      ...splitOffset(s, offset),
+      descriptor: base,
+      index: Operand.None,
+      scalarOffset: scalarOffsetOf(s, s.constant(0)),
+    };
     const loaded = loadBytes(s, value, place, bytes);
     return s.isScalar(value) ? s.sgpr(loaded) : loaded;
   }

@@ -13,7 +13,7 @@ import { selectBuffer, selectGlobalLoadToLds, selectScalarBufferLoad } from "./b
 import { implicitInput } from "./calls.ts";
 import { availableName, floatSource } from "./float.ts";
 import { restoreStack, saveStack } from "./frame.ts";
-import { selectImage } from "./images.ts";
+import { selectImage, selectRayTest } from "./images.ts";
 import { intrinsicRow } from "./intrinsic-table.ts";
 import { selectLaneMode } from "./lane-modes.ts";
 import { selectLaneIntrinsic } from "./lanes.ts";
@@ -95,6 +95,8 @@ function selectSpecial(s: Selector, value: Value): Ref | null {
       return aperture(s, value);
     case "amdgcn.s.buffer.load":
       return selectScalarBufferLoad(s, value);
+    case "amdgcn.image.bvh.intersect.ray":
+      return selectRayTest(s, value);
     case "amdgcn.global.load.lds":
       return selectGlobalLoadToLds(s, value);
     case "amdgcn.div.scale":

@@ -1,35 +1,59 @@
 /** What buffer and image instructions share: their cache bits, 16-bit channels, the status word and atomics' results. */
+import { Effect } from "../../../ir/intrinsics.ts";
 import { Flag } from "../../../ir/ops.ts";
 import { ResourceShape } from "../../../ir/resource-forms.ts";
 import { Kind, VOID } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Modifier, Operand } from "../../../isa/gcn/instruction.ts";
 import { Trait } from "../../../isa/gcn/opcode.ts";
+import { Generation } from "../../../target/chips.ts";
 import { findWordsRead } from "../guards.ts";
 import { Bank, Drain, type MachineInstruction, Memory, type Ref, Role, sizeOf } from "../machine.ts";
 import { drain } from "./memory-model.ts";
 import { type Selector, wordsIn } from "./selector.ts";
 
-/** The bits of an intrinsic's last operand. */
+/** The bits of an intrinsic's last operand. From gfx12 on they are three of a temporal hint, then two of a scope. */
 const enum Policy {
   Glc = 1,
   Slc = 2,
+  Dlc = 4,
+}
+
+const SYSTEM_SCOPE = 3;
+
+/** The clamped subtraction has no form without a result. */
+function returnsOld(s: Selector, atomic: Value, name: string): boolean {
+  return s.isUsed(atomic) || name.endsWith("csub");
 }
 
 /** An instruction with its policy applied, and no operands yet. */
-export function newAccess(s: Selector, value: Value, name: string): MachineInstruction {
+export function newAccess(
+  s: Selector,
+  value: Value,
+  name: string,
+  policy: number = s.immediate(value, value.args.length - 1),
+): MachineInstruction {
   const { traits } = s.require(name, value);
   const access = s.fn.instruction(name);
-  const policy = s.immediate(value, value.args.length - 1);
+  const { generation } = s.fn.target;
   const isVolatile = (value.flags & Flag.Volatile) !== 0;
   const loads = (traits & Trait.Loads) !== 0;
   const stores = (traits & Trait.Stores) !== 0;
-  // On an atomic the bit asks for the result.
-  if (loads && stores ? s.isUsed(value) : (policy & Policy.Glc) !== 0 || (isVolatile && loads))
-    access.modifiers = Modifier.Glc;
-  if ((policy & Policy.Slc) !== 0) access.modifiers |= Modifier.Slc;
+  // On an atomic the lowest bit asks for the result.
+  let bits = loads && stores ? policy & ~Policy.Glc : policy;
+  if (loads && stores && returnsOld(s, value, name)) access.modifiers = Modifier.Glc;
+  if (generation >= Generation.Gfx12) {
+    access.temporalHint = bits & 7;
+    access.scope = isVolatile ? SYSTEM_SCOPE : (bits >> 3) & 3;
+  } else {
+    if (isVolatile && !stores) bits |= Policy.Glc | Policy.Dlc;
+    if (isVolatile && !loads && generation >= Generation.Gfx11) bits |= Policy.Dlc;
+    if ((bits & Policy.Glc) !== 0) access.modifiers |= Modifier.Glc;
+    if ((bits & Policy.Slc) !== 0) access.modifiers |= Modifier.Slc;
+    if ((bits & Policy.Dlc) !== 0 && generation >= Generation.Gfx10) access.modifiers |= Modifier.Dlc;
+  }
   access.memory = Memory.Global;
-  access.ordered = stores || isVolatile;
+  access.ordered = stores || isVolatile || (value.intrinsic.effects & Effect.Ordered) !== 0;
   return access;
 }
 
@@ -119,7 +143,7 @@ export function loadResult(
 /** The old value comes back in the first registers of the data. */
 export function appendAtomic(s: Selector, value: Value, atomic: MachineInstruction, operands: number): Ref {
   atomic.src1 = s.vgpr(s.fn.join(value.args.slice(0, operands).map((arg) => s.ref(arg))));
-  if (s.isUsed(value)) {
+  if ((atomic.modifiers & Modifier.Glc) !== 0) {
     atomic.dst = s.fn.newRegister(Bank.Vector, sizeOf(atomic.src1));
     atomic.tied = 1;
   }

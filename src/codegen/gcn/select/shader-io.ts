@@ -4,7 +4,9 @@ import { Op } from "../../../ir/ops.ts";
 import { F32, VOID } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Modifier, Operand } from "../../../isa/gcn/instruction.ts";
+import { Format } from "../../../isa/gcn/opcode.ts";
 import { piecesOf, wordsOfPiece } from "../../../passes/lower/abi-words.ts";
+import { Generation } from "../../../target/chips.ts";
 import { Abi } from "../../../target/target.ts";
 import { Bank, Drain, type MachineInstruction, Pinned, type Ref, Role } from "../machine.ts";
 import {
@@ -18,9 +20,18 @@ import {
 } from "../shader-entry.ts";
 import { type Selector, wordsIn } from "./selector.ts";
 
+const COLOUR_TARGET = 0;
+const DEPTH_TARGET = 8;
 const NULL_TARGET = 9;
+/** Operand codes: `ttmp8`, and `src_pops_exiting_wave_id`. */
+const WAVE_INFO = 116;
+const EXITING_WAVE_ID = 239;
+/** For `s_waitcnt_depctr`: vector memory instructions have read their registers. */
+const MEMORY_HAS_READ = 0xffe3;
 /** `v_interp_mov_f32` reads the first vertex's value. */
 const FIRST_VERTEX = 2;
+/** The wait pass sees to the loads of attributes. */
+const NO_EXPORT_WAIT = 7;
 /** How far back to look for an M0 that is still right. */
 const M0_REACH = 64;
 
@@ -109,9 +120,37 @@ export function selectShaderIo(s: Selector, value: Value): Ref | null {
       return interpolate(s, value, "v_interp_p1lv_f16", 1, i, base.dst).dst;
     }
     case "amdgcn.interp.p2.f16":
-      return interpolate(s, value, "v_interp_p2_legacy_f16", 2, vectorOperand(s, value, 1), vectorOperand(s, value, 0))
-        .dst;
+      return interpolate(
+        s,
+        value,
+        s.fn.set.find("v_interp_p2_legacy_f16")?.name ?? "v_interp_p2_f16",
+        2,
+        vectorOperand(s, value, 1),
+        vectorOperand(s, value, 0),
+      ).dst;
+    case "amdgcn.lds.param.load":
+    case "amdgcn.lds.direct.load":
+      return loadAttribute(s, value);
+    case "amdgcn.interp.inreg.p10":
+    case "amdgcn.interp.inreg.p2":
+    case "amdgcn.interp.inreg.p10.f16":
+    case "amdgcn.interp.inreg.p2.f16":
+    case "amdgcn.interp.p10.rtz.f16":
+    case "amdgcn.interp.p2.rtz.f16":
+      return interpolateInRegisters(s, value);
+    case "amdgcn.wave.id":
+      if (!s.features.hasArchitectedIds) return null;
+      return s.salu("s_bfe_u32", WAVE_INFO, s.constant((5 << 16) | 25));
+    case "amdgcn.pops.exiting.wave.id":
+      if (s.fn.target.generation < Generation.Gfx9 || s.fn.target.generation >= Generation.Gfx11) return null;
+      return s.effect("s_mov_b32", s.fn.newRegister(Bank.Scalar, 1), EXITING_WAVE_ID).dst;
+    case "amdgcn.reloc.constant": {
+      const move = s.append(s.fn.instruction("s_mov_b32", s.fn.newRegister(Bank.Scalar, 1), Operand.Literal));
+      move.symbol = { name: value.intrinsic.symbol as string, kind: "abs32_lo", addend: 0 };
+      return move.dst;
+    }
     case "amdgcn.exp":
+    case "amdgcn.exp.row":
       return selectExport(s, value, 4);
     case "amdgcn.exp.compr":
       return selectExport(s, value, 2);
@@ -136,7 +175,15 @@ function setM0(s: Selector, ref: Ref): void {
   if (last?.dst !== Operand.M0 || last.src0 !== source) s.saluInto(Operand.M0, "s_mov_b32", source);
 }
 
-/** The channel is operand `at`, and the attribute the next. The last one says where the primitive's values are in LDS. */
+/** The channel is operand `at`, and the attribute the next. */
+function attributeOf(s: Selector, value: Value, at: number): number {
+  const [index, number] = [s.immediate(value, at), s.immediate(value, at + 1)];
+  if (index >>> 0 > 3 || number >>> 0 > 63)
+    throw s.source.error("there are 64 attributes, of four channels each", value);
+  return 4 * number + index;
+}
+
+/** The last operand says where the primitive's values are in LDS. */
 function interpolate(
   s: Selector,
   value: Value,
@@ -147,11 +194,8 @@ function interpolate(
 ): MachineInstruction {
   s.require(name, value);
   const instruction = s.fn.instruction(name, s.fn.newRegister(Bank.Vector, 1), Operand.None, weight);
-  const [channel, attribute] = [s.immediate(value, at), s.immediate(value, at + 1)];
-  if (channel >>> 0 > 3 || attribute >>> 0 > 63)
-    throw s.source.error("there are 64 attributes, of four channels each", value);
   instruction.src2 = addend;
-  instruction.immediate = 4 * attribute + channel;
+  instruction.immediate = attributeOf(s, value, at);
   if (name.endsWith("f16") && s.immediate(value, at + 2) !== 0) instruction.modifiers = Modifier.High;
   setM0(s, s.ref(value.args[value.args.length - 1]));
   s.append(instruction);
@@ -159,13 +203,45 @@ function interpolate(
   return instruction;
 }
 
+/** From gfx11 on, a quad loads an attribute's three values into its first three lanes. Its wait fields stay at their safest. */
+function loadAttribute(s: Selector, value: Value): Ref {
+  const name = value.intrinsic.name.slice("amdgcn.".length).replaceAll(".", "_");
+  s.require(name, value);
+  const load = s.fn.instruction(name, s.fn.newRegister(Bank.Vector, 1));
+  if (name === "lds_param_load") load.immediate = attributeOf(s, value, 0);
+  setM0(s, s.ref(value.args[value.args.length - 1]));
+  if (s.fn.target.generation < Generation.Gfx12 && s.block.body.at(-1)?.opcode !== load.opcode) {
+    s.effect("s_waitcnt_depctr").immediate = MEMORY_HAS_READ;
+  }
+  return s.append(load).dst;
+}
+
+function interpolateInRegisters(s: Selector, value: Value): Ref {
+  const parts = value.intrinsic.name.split(".");
+  const isFirst = parts.includes("p10");
+  const halves = parts.includes("f16");
+  const name = `v_interp_${isFirst ? "p10" : "p2"}${parts.includes("rtz") ? "_rtz" : ""}${halves ? "_f16" : ""}_f32`;
+  if (s.require(name, value).format !== Format.Vinterp) throw s.unsupported(`llvm.${value.intrinsic.name}`, value);
+  const [values, weight, addend] = [0, 1, 2].map((index) => vectorOperand(s, value, index));
+  const instruction = s.append(s.fn.instruction(name, s.fn.newRegister(Bank.Vector, 1), values, weight));
+  instruction.src2 = addend;
+  instruction.immediate2 = NO_EXPORT_WAIT;
+  if (halves && s.immediate(value, 3) !== 0) instruction.opSel = isFirst ? 5 : 1;
+  return instruction.dst;
+}
+
 function selectExport(s: Selector, value: Value, registers: number): Ref {
+  const hasMaskBits = s.fn.target.generation < Generation.Gfx11;
+  const byRow = value.intrinsic.name === "amdgcn.exp.row";
+  if (hasMaskBits ? byRow : registers === 2) throw s.unsupported(`llvm.${value.intrinsic.name}`, value);
   const instruction = s.fn.instruction("exp");
   instruction.selector = s.immediate(value, 0) & 63;
   instruction.dmask = s.immediate(value, 1) & 15;
   if (registers === 2) instruction.modifiers = Modifier.Compressed;
   if (s.immediate(value, 2 + registers) !== 0) instruction.modifiers |= Modifier.Done;
-  if (s.immediate(value, 3 + registers) !== 0) instruction.modifiers |= Modifier.ValidMask;
+  if (hasMaskBits && s.immediate(value, 3 + registers) !== 0) instruction.modifiers |= Modifier.ValidMask;
+  if (byRow) instruction.modifiers |= Modifier.RowEnable;
+  if (byRow) setM0(s, s.ref(value.args[value.args.length - 1]));
   for (let i = 0; i < registers; i++) {
     const channels = registers === 2 ? 3 << (2 * i) : 1 << i;
     if ((instruction.dmask & channels) === 0) continue;
@@ -178,11 +254,16 @@ function selectExport(s: Selector, value: Value, registers: number): Ref {
   return Operand.None;
 }
 
-/** The hardware waits for a pixel shader's last export, which says what pixels are left. */
+/** The hardware waits for a pixel shader's last export, which says what pixels are left. RDNA waits only if it expects one. */
 export function exportNothing(s: Selector): void {
+  const { generation } = s.fn.target;
+  const stated = (name: string, usual: number): boolean => Number(s.source.attributes.get(name) ?? usual) !== 0;
+  const colour = stated("amdgpu-color-export", 1);
+  if (generation >= Generation.Gfx10 && !colour && !stated("amdgpu-depth-export", 0)) return;
   const instruction = s.effect("exp");
-  instruction.selector = NULL_TARGET;
-  instruction.modifiers = Modifier.Done | Modifier.ValidMask;
+  const hasNull = generation < Generation.Gfx11;
+  instruction.selector = hasNull ? NULL_TARGET : colour ? COLOUR_TARGET : DEPTH_TARGET;
+  instruction.modifiers = Modifier.Done | (hasNull ? Modifier.ValidMask : 0);
 }
 
 /** It counts from the start of its block, where `../quad-mode.ts` has put it. */

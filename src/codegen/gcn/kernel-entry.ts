@@ -85,14 +85,29 @@ function registerOfFlag(fn: MachineFunction, flag: KernelInput): number {
   return registerOf(fn, INPUTS.find((row) => row.flag === flag) as InputRow);
 }
 
+/**
+ * A bare object gives only the number of its user SGPRs, so it must take every input up to the last that it wants. Where
+ * an erratum pads that number, it takes them all.
+ */
+function inputsOfBareKernel({ enabledInputs, target }: MachineFunction): number {
+  const order = [
+    KernelInput.KernargPointer,
+    KernelInput.DispatchPointer,
+    KernelInput.QueuePointer,
+    KernelInput.DispatchId,
+  ];
+  const isPadded = kernelUserSgprs(target, 0, 0) > 0;
+  const last = order.findLastIndex((input, i) => i === 0 || isPadded || (enabledInputs & input) !== 0);
+  return order.slice(0, last + 1).reduce((all, input) => all | input, 0);
+}
+
 /** Enables the inputs that the code still uses, and pins each to its register. */
 export function bindKernelInputs(fn: MachineFunction): void {
   const entry = fn.blocks[0].body[0].pinned as Pinned;
   const rows = entry.defs.map((ref) => INPUTS.find((row) => fn.inputs.get(row.name) === ref) as InputRow);
   // A program with no SGPR enabled at all may hang, so the first work-group id always is.
   fn.enabledInputs = rows.reduce((flags, row) => flags | row.flag, fn.enabledInputs | KernelInput.WorkGroupIdX);
-  // Bare objects do not say which user SGPRs they want: the driver gives them the arguments' address.
-  if (fn.target.abi === Abi.None) fn.enabledInputs |= KernelInput.KernargPointer;
+  if (fn.target.abi === Abi.None) fn.enabledInputs |= inputsOfBareKernel(fn);
   const setsUpScratch = fn.usesScratch && !fn.target.features.hasArchitectedScratch;
   if (setsUpScratch) fn.enabledInputs |= KernelInput.ScratchWaveOffset;
   if (setsUpScratch && receivesScratchDescriptor(fn)) fn.enabledInputs |= KernelInput.PrivateSegmentBuffer;

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { compile, run } from "../../../src/api/index.ts";
 import { kernel as plainKernel } from "../../passes/harness.ts";
 
-export const CHIPS = ["tahiti", "hawaii", "fiji", "gfx900"];
+export const CHIPS = ["tahiti", "hawaii", "fiji", "gfx900", "gfx1010", "gfx1030", "gfx1100", "gfx1201"];
 
 /** The shared harness's kernel, with a uniform argument `%u`. */
 export function kernel(body, { attributes = "", rest = "" } = {}) {

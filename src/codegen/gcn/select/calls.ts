@@ -210,7 +210,6 @@ export function selectCall(s: Selector, call: Value): Ref {
   const [target, ...args] = call.args;
   if (!isCallable(signature.convention))
     throw s.source.error("only functions of the C, fast or amdgpu_gfx convention can be called", call);
-  if (signature.variadic) throw s.unsupported("a variadic call", call);
   const callee = target.op === Op.Address && target.imm === 0 && target.symbol instanceof Func ? target.symbol : null;
   const { homes, returnsInMemory, resultWords } = layOutCall(s, call);
   const obstacle = obstacleToJump(s, call);

@@ -21,6 +21,7 @@ import { quoteSymbol } from "../support/symbol-name.ts";
 import type { Target } from "../target/target.ts";
 import { assemblyFamily } from "./families.ts";
 import type { AssemblyFamily, RecordStatement, Reference, Statement } from "./family.ts";
+import { targetOfObject } from "./gcn/wave-size.ts";
 import { ListedSection, textStatement } from "./section-view.ts";
 import { FLAG_LETTERS, TYPE_NAMES } from "./sections.ts";
 
@@ -31,7 +32,10 @@ export interface DisassemblerOptions {
 
 export function disassemble(bytes: Uint8Array, target: Target, options: DisassemblerOptions = {}): string {
   const family = assemblyFamily(target);
-  if (options.raw !== true) return new ObjectListing(readElf(bytes), target, family).print();
+  if (options.raw !== true) {
+    const object = readElf(bytes);
+    return new ObjectListing(object, targetOfObject(target, object), family).print();
+  }
   const statements = family.disassembler(target, new ListedSection(bytes, [], 1), 0, bytes.length, false);
   return `\t.text\n${printStatements(statements, bytes.length, (offset) => `.L${offset.toString(16)}`, new Map())}`;
 }

@@ -226,3 +226,15 @@ test("a fragment's own labels are resolved, and other symbols are handed back", 
     [[4, "table"]],
   );
 });
+
+test("a kernel's wave size decides how lane masks are written, both ways", () => {
+  const target = resolveTarget({ cpu: "gfx1100" });
+  const descriptor = ".amdhsa_next_free_vgpr 2\n.amdhsa_next_free_sgpr 4\n.amdhsa_wavefront_size32 0";
+  const object = build(
+    `k: v_cmp_eq_u32 s[2:3], v0, v1\n.rodata\n.amdhsa_kernel k\n${descriptor}\n.end_amdhsa_kernel`,
+    target,
+  );
+  const listing = disassemble(object, target);
+  assert.match(listing, /v_cmp_eq_u32_e64 s\[2:3\]/);
+  assert.deepEqual(textOf(build(listing, target)), textOf(object));
+});

@@ -100,6 +100,8 @@ const ACCEPTED: Record<string, string> = {
     v_fmac_f16_e64 v1.h, v2.l, -v3.h op_sel:[0,1,1,1]
     v_mov_b16 v1.h, 0x1234
     v_add_f16 v200, v1, v2
+    v_ldexp_f16 v0, v1, v200
+    v_cmp_class_f16 vcc_lo, v1, v200
     v_fma_f32 v0, v1, -v2, v3 row_shr:1 bound_ctrl:1
     v_dot2_f32_bf16 v0, 1.0, v1, v2
     v_dual_fmaak_f32 v0, s1, v2, 1.5 :: v_dual_mov_b32 v1, 1.5

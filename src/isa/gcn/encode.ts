@@ -5,7 +5,7 @@
 import { Generation } from "../../target/chips.ts";
 import { type Form, formsOf, MAX_WORDS } from "./form.ts";
 import { addressParts } from "./image-address.ts";
-import { Encoding, hasLiteral, type Instruction, Operand } from "./instruction.ts";
+import { Encoding, hasLiteral, type Instruction, Operand, operandAt } from "./instruction.ts";
 import type { InstructionSet } from "./instruction-set.ts";
 import { Format, OperandType, type Place, PLACES } from "./opcode.ts";
 import { namedRegisters } from "./operands.ts";
@@ -88,14 +88,13 @@ function chooseForm(set: InstructionSet, instruction: Instruction): Form | Slot 
 function chooseOwnForm(set: InstructionSet, instruction: Instruction): Form | Slot {
   const forms = formsOf(instruction.opcode, instruction.encoding);
   if (forms.length === 0) return Slot.Modifiers;
-  readSlots(instruction, values);
   let absent = 0;
   for (let place: Place = 0; place < PLACES; place++) {
-    const code = values[place];
+    const code = operandAt(instruction, place);
     const count = namedRegisters(set, instruction, place);
     if (count === 0) {
       if (code !== Operand.None) return place as number;
-      absent |= 1 << place;
+      if (instruction.opcode.types[place] !== OperandType.None) absent |= 1 << place;
     } else if (code === Operand.None ? place !== forms[0].tied : !isOperand(set.scalars, code, count)) {
       return place as number;
     } else if (code === Operand.Literal && forms[0].layout.literal !== true) return place as number;
@@ -135,15 +134,17 @@ function build(instruction: Instruction, form: Form, absent: number): number {
   if (instruction.encoding === Encoding.Partner) values[Slot.Dst] &= ~1;
   // A source that is not there keeps its default bit.
   if (base[Slot.OpSelHi] === 0 && instruction.src2 === Operand.None) values[Slot.OpSelHi] |= 4;
-  for (let slot = 0; slot < SLOTS; slot++) values[slot] = (absent >> slot) & 1 ? 0 : values[slot] - base[slot];
+  for (let place = 0; absent >> place !== 0; place++) if ((absent >> place) & 1) values[place] = base[place];
   for (let word = 0; word < form.words; word++) built[word] = form.fixedBits[word];
   for (let i = 0; i < fields.length; i++) {
     const field = fields[i];
-    const held = ((values[field.slot] / field.unit) & field.mask) >>> 0;
+    const rest = values[field.slot] - base[field.slot];
+    if (rest === 0 && field.flip === 0) continue;
+    const held = ((rest / field.unit) & field.mask) >>> 0;
     values[field.slot] -= (held - 2 * (held & field.sign)) * field.unit;
     built[field.word] |= (held ^ field.flip) << field.shift;
   }
-  for (let slot = 0; slot < SLOTS; slot++) if (values[slot] !== 0) return slot;
+  for (let slot = 0; slot < SLOTS; slot++) if (values[slot] !== base[slot]) return slot;
   return instruction.moreAddresses === null ? FITS : buildAddresses(instruction, instruction.moreAddresses, form);
 }
 

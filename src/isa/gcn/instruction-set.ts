@@ -42,6 +42,17 @@ const tables: Record<Format, string> = {
   [Format.Exp]: EXP,
 };
 
+/** Spares `find` the tables in which a name cannot be. */
+const formatsByPrefix: Record<string, readonly Format[] | undefined> = {
+  s_: [Format.Sop1, Format.Sop2, Format.Sopp, Format.Sopc, Format.Sopk, Format.Smem],
+  v_: [Format.Vop2, Format.Vop1, Format.Vop3, Format.Vop3p, Format.Vintrp, Format.Vinterp, Format.Vopd],
+  v_cmp: [Format.Vopc],
+  ds: [Format.Ds],
+  bu: [Format.Mubuf],
+  fl: [Format.Flat],
+  gl: [Format.Global],
+};
+
 export function allFormats(): Format[] {
   return Object.keys(tables).map(Number);
 }
@@ -106,11 +117,12 @@ export class InstructionSet {
 
   private search(name: string): Opcode | undefined {
     const key = `\n${name} `;
-    for (let i = 0; i < this.formats.length; i++) {
-      const table = tables[this.formats[i]];
+    const formats = formatsByPrefix[name.startsWith("v_cmp") ? "v_cmp" : name.slice(0, 2)] ?? this.formats;
+    for (let i = 0; i < formats.length; i++) {
+      const table = tables[formats[i]];
       for (let at = table.indexOf(key); at >= 0; at = table.indexOf(key, at + 1)) {
         const line = table.slice(at + 1, table.indexOf("\n", at + 1));
-        const row = readRow(line, this.formats[i], this.generation, this.features);
+        const row = readRow(line, formats[i], this.generation, this.features);
         if (row !== null) return this.opcode(row);
       }
     }

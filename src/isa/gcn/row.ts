@@ -11,7 +11,7 @@
  *   encoding); `plain` (no SDWA or DPP); `d16` (two components share a register, on chips that pack them); `dpp` (has DPP
  *   against the rule). `NOTE@11` holds from gfx11 on, and `NOTE<10` before gfx10.
  *
- * An instruction that changed format has a row in each.
+ * An instruction that changed its format or its signature has a row for each.
  */
 import { Generation } from "../../target/chips.ts";
 import type { Features } from "../../target/features.ts";
@@ -129,11 +129,14 @@ export function readRow(line: string, format: Format, generation: Generation, fe
   let code = NaN;
   let at = 2;
   for (; at < words.length && words[at].includes(":"); at++) {
-    const entry = words[at].split(/[:=]/);
-    if (lookUp(generations, entry[0]) > generation) continue;
-    code = Number(entry[1]);
-    if (entry.length > 2) mnemonic = entry[2] || name;
-    if (generations[entry[0]] >= Generation.Gfx10) aliases.push(mnemonic);
+    const entry = words[at];
+    const colon = entry.indexOf(":");
+    const since = lookUp(generations, entry.slice(0, colon));
+    if (since > generation) continue;
+    code = parseInt(entry.slice(colon + 1), 10);
+    const equals = entry.indexOf("=");
+    if (equals >= 0) mnemonic = entry.slice(equals + 1) || name;
+    if (since >= Generation.Gfx10) aliases.push(mnemonic);
   }
   if (Number.isNaN(code)) return null;
   const notes = words.slice(at).map((note) => datedNote(note, generation));

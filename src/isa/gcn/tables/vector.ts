@@ -175,7 +175,8 @@ v_max_u16            b16=b16,b16           8:47 10:-              commutes
 v_max_i16            b16=b16,b16           8:48 10:-              commutes
 v_min_u16            b16=b16,b16           8:49 10:-              commutes
 v_min_i16            b16=b16,b16           8:50 10:-              commutes
-v_ldexp_f16          f16=f16,b32           8:51 10:59
+v_ldexp_f16          f16=f16,b32           8:51 10:59 11:-
+v_ldexp_f16          f16=f16,b16           11:59
 v_add_u32            b32=b32,b32           9:52 10:37=v_add_nc_u32 clamps commutes
 v_sub_u32            b32=b32,b32           9:53 10:38=v_sub_nc_u32 clamps swap=v_subrev_u32
 v_subrev_u32         b32=b32,b32           9:54 10:39=v_subrev_nc_u32 clamps swap=v_sub_u32

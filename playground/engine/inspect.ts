@@ -81,7 +81,7 @@ function compileInput({ source, cpu, optimise }: Input, dumps: Dumps, warnings: 
     name: reports[index].name,
     code: machine.code,
     text: machine.listing(false),
-    origins: machine.origins?.().map((position) => (position < 0 ? 0 : text.locate(position).line)) ?? [],
+    origins: machine.origins().map((position) => (position < 0 ? 0 : text.locate(position).line)),
     report: reports[index],
   }));
   return [target, listed];

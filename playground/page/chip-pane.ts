@@ -42,7 +42,13 @@ export class ChipPane {
       this.picker.append(Object.assign(element("optgroup", "", ...options), { label: generation }));
     }
     this.picker.addEventListener("change", () => events.onChip(this.picker.value));
-    this.views.addEventListener("change", () => void this.update(this.input!));
+    this.views.addEventListener("change", () => void (this.input && this.update(this.input)));
+  }
+
+  /** What is being compiled no longer counts, since another update is coming. */
+  expectUpdate(): void {
+    this.input = null;
+    this.root.ariaBusy = "true";
   }
 
   async update(input: Input): Promise<void> {
@@ -50,7 +56,7 @@ export class ChipPane {
     this.picker.value = input.cpu;
     this.root.ariaBusy = "true";
     const inspection = await this.engine.call("inspect", { ...input, pass: this.views.value });
-    if (inspection === null) return;
+    if (inspection === null || input !== this.input) return;
     this.root.ariaBusy = "false";
     this.diagnostics = inspection.diagnostics;
     this.events.onDiagnostics();

@@ -1,6 +1,10 @@
 /** The examples of the picker. The build brings their files in as text. */
 import collatzLaunch from "../../examples/collatz.launch.json?text";
 import collatz from "../../examples/collatz.ll?text";
+import gcnShaderLaunch from "../../examples/mandelbrot.gcn.launch.json?text";
+import gcnShader from "../../examples/mandelbrot.gcn.ll?text";
+import teraScaleShaderLaunch from "../../examples/mandelbrot.r600.launch.json?text";
+import teraScaleShader from "../../examples/mandelbrot.r600.ll?text";
 import reverseLaunch from "../../examples/reverse.launch.json?text";
 import reverse from "../../examples/reverse.s?text";
 import rotateLaunch from "../../examples/rotate.launch.json?text";
@@ -21,5 +25,7 @@ function example(
 export const EXAMPLES = [
   example("Collatz: a divergent loop", collatz, collatzLaunch, ["gfx900", "cypress"]),
   example("Rotation: five slots or four", rotate, rotateLaunch, ["cypress", "cayman"]),
+  example("Pixel shader for GCN", gcnShader, gcnShaderLaunch, ["gfx900"]),
+  example("Pixel shader for TeraScale", teraScaleShader, teraScaleShaderLaunch, ["rv770"]),
   example("Assembly: reversing through LDS", reverse, reverseLaunch, ["gfx900"], "assembly"),
 ];

@@ -60,7 +60,10 @@ class Page {
     optimise.onchange = () => this.change({ optimise: optimise.checked });
     compare.onchange = () => {
       const [first] = this.state.cpus;
-      this.change({ cpus: compare.checked ? [first, first === "gfx900" ? "gfx600" : "gfx900"] : [first] });
+      // The source may suit only its own family.
+      const { family, generation } = this.cpus.find(({ name }) => name === first)!;
+      const second = this.cpus.findLast((cpu) => cpu.family === family && cpu.generation !== generation)!.name;
+      this.change({ cpus: compare.checked ? [first, second] : [first] });
     };
     for (const tab of document.querySelectorAll<HTMLElement>("[role=tab]"))
       tab.onclick = () => this.showTab(tab.dataset.shows!);
@@ -96,7 +99,7 @@ class Page {
 
   private change(changes: Partial<State>): void {
     Object.assign(this.state, changes);
-    for (const { root } of this.panes) root.ariaBusy = "true";
+    for (const pane of this.panes) pane.expectUpdate();
     clearTimeout(this.timer);
     this.timer = window.setTimeout(() => this.compile(), "source" in changes ? TYPING_PAUSE_MILLISECONDS : 0);
   }

@@ -29,7 +29,7 @@ export interface MachineCode extends Pick<ProgramFunction, "code" | "fixups" | "
   /** Null stands for an indirect call. */
   readonly callees?: ReadonlySet<string | null>;
   /** For each line of `listing`, the `position` of the IR value that it was made for, or `NO_POSITION`. */
-  readonly origins?: () => readonly number[];
+  readonly origins: () => readonly number[];
   /** Of a shader: what applies to the family. */
   readonly shader?: Partial<ShaderInterface>;
 }

@@ -6,7 +6,7 @@ import { readLaunches } from "../launch/read.ts";
 import { decodeText } from "../llvm/text/dialect.ts";
 import { isElf } from "../object/elf-format.ts";
 import { runStep } from "../passes/pass.ts";
-import type { Diagnostic } from "../support/diagnostics.ts";
+import { type Diagnostic, inputError } from "../support/diagnostics.ts";
 import { resolveTarget } from "../target/target.ts";
 import { compile, type CompileOptions, readSource } from "./compile.ts";
 import type { Source } from "./options.ts";
@@ -20,6 +20,12 @@ export interface RunOptions extends Omit<CompileOptions, "emit" | "showEncoding"
   readonly seed?: number;
   /** Breaking a rule that hardware does not enforce, such as a missing wait, gives a warning and not a fault. */
   readonly lenient?: boolean;
+  /** Called often, with the instructions that the emulator has issued in the present launch. */
+  readonly onProgress?: (instructions: number) => void;
+  /** Follows one wavefront of each launch: a line for each instruction, and for each register that it writes. The text may change. */
+  readonly onTrace?: (line: string) => void;
+  /** The wavefront to follow, counted from 0 in the order of starting. 0 by default. */
+  readonly traceWave?: number;
   /** The name that diagnostics give the launch file. */
   readonly launchFile?: string;
   /** Gives the bytes of a `file` that a launch names. */
@@ -53,13 +59,15 @@ export function runLaunchList(program: Source, launches: readonly Launch[], opti
   const made = isObject ? { bytes: only, warnings: [] } : compile(program, { ...options, emit: "obj" });
   const warnings: Diagnostic[] = [...made.warnings];
   const onWarning = (message: string): void => void warnings.push({ severity: "warning", message });
-  const { cpu, maxSteps, seed, lenient } = options;
-  const settings = { cpu, maxSteps, seed, lenient, onWarning };
+  const { cpu, maxSteps, seed, lenient, onProgress, onTrace, traceWave = 0 } = options;
+  const trace = onTrace && { wave: traceWave, print: onTrace };
+  const settings = { cpu, maxSteps, seed, lenient, onWarning, onProgress, trace };
   return { launches: runStep("emulate", {}, () => runObject(made.bytes, launches, settings)), warnings };
 }
 
 function interpretSource(source: Source, launches: readonly Launch[], options: RunOptions): LaunchResult[] {
   const { cpu, maxSteps, seed, codeObjectVersion } = options;
+  if (options.onTrace !== undefined) throw inputError("the interpreter has no wavefronts to trace");
   const module = readSource(source, options);
   const target = cpu === undefined ? undefined : resolveTarget({ cpu, triple: options.triple ?? module.triple });
   const triple = target?.triple ?? options.triple;

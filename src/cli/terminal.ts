@@ -25,7 +25,8 @@ const ERASE_LINE = "\r\x1b[K";
 
 /** One line of standard error, rewritten in place. Work that is over quickly shows none. */
 export class Progress {
-  private due = isCapable(Stream.Error) ? Date.now() + QUIET_MILLISECONDS : Infinity;
+  readonly isWatched = isCapable(Stream.Error);
+  private due = this.isWatched ? Date.now() + QUIET_MILLISECONDS : Infinity;
   private shown = false;
 
   show(text: string): void {

@@ -1,4 +1,5 @@
 /** The settings that the emulators of every family take. */
+import type { TraceOptions } from "./trace.ts";
 
 export const DEFAULT_MAX_STEPS = 100_000_000;
 
@@ -9,6 +10,9 @@ export interface EmulatorOptions {
   readonly seed?: number;
   /** Turns the rules that hardware does not enforce from faults into warnings. */
   readonly lenient?: boolean;
+  /** Hears how many instructions the launch has issued, after each turn of a wavefront. */
+  readonly onProgress?: (instructions: number) => void;
+  readonly trace?: TraceOptions;
   /** Hears of each instruction that breaks such a rule, once. */
   readonly onWarning?: (message: string) => void;
 }

@@ -64,7 +64,7 @@ class LaunchReader implements CommonReader {
   constructor(private readonly options: ReadLaunchOptions) {}
 
   file(root: Entry): Launch[] {
-    root.allowKeys(["buffers", "launches"]);
+    root.allowKeys(["$schema", "buffers", "launches"]);
     const buffers = root.get("buffers");
     // Shared buffers may point to each other, so all exist before any is read.
     for (const name of buffers.or([], () => buffers.keys())) this.shared.set(name, emptyBuffer(name));

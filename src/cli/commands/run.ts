@@ -1,6 +1,7 @@
 /** `skerry run`. */
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import type { Source } from "../../api/options.ts";
 import { runLaunchList, type RunOptions, type RunResult } from "../../api/run.ts";
 import type { Launch, LaunchResult, LaunchSuccess } from "../../launch/launch.ts";
 import { readLaunches } from "../../launch/read.ts";
@@ -14,7 +15,7 @@ import { COMPILE_OPTIONS, compileOptions, PassTimes } from "../compile-options.t
 import { displayName, failureCause, print, readInput, Stream, writeOutputs } from "../files.ts";
 import { TARGET_OPTIONS } from "../shared-options.ts";
 import { readSources, requireInputs } from "../sources.ts";
-import { paintFor, Style } from "../terminal.ts";
+import { paintFor, Progress, Style } from "../terminal.ts";
 
 const SHOWN_ELEMENTS = 16;
 
@@ -26,6 +27,8 @@ export const command: Command = {
       "Runs kernels on the emulator. IN is an object or a code object from any compiler, or what 'compile' takes.",
     options: [
       { name: "--launch", value: "FILE", help: "the kernels, their grids and their arguments, as JSON" },
+      { name: "--trace", help: "follow one wavefront of each launch, with its register changes, on standard error" },
+      { name: "--trace-wave", value: "N", help: "trace this one, counted from 0 in the order of starting" },
       { name: "--json", help: "print every buffer's final bytes as JSON" },
       {
         name: "--elements",
@@ -56,7 +59,7 @@ export const command: Command = {
       const readFile = (path: string): Uint8Array => readData(beside(path));
       launches = readLaunches(decodeText(readInput(launchFile)), { file: displayName(launchFile), readFile });
       const program = readSources(args, options);
-      const running = (): RunResult => runLaunchList(program, launches, options);
+      const running = (): RunResult => runWatched(program, launches, options, args);
       const outcome = program.length === 1 ? aboutFile(program[0].file, running) : running();
       showDiagnostics(outcome.warnings);
       results = outcome.launches;
@@ -78,6 +81,21 @@ export const command: Command = {
     return results.every((result) => result.ok) ? Exit.Done : Exit.BadInput;
   },
 };
+
+/** A trace shows by itself that work goes on. */
+function runWatched(program: Source, launches: readonly Launch[], options: RunOptions, args: Arguments): RunResult {
+  if (args.has("--trace") || args.has("--trace-wave")) {
+    const onTrace = (line: string): void => print(Stream.Error, `${line}\n`);
+    return runLaunchList(program, launches, { ...options, onTrace, traceWave: args.count("--trace-wave") });
+  }
+  const progress = new Progress();
+  const onProgress = (instructions: number): void => progress.show(`running: ${instructions} instructions`);
+  try {
+    return runLaunchList(program, launches, progress.isWatched ? { ...options, onProgress } : options);
+  } finally {
+    progress.clear();
+  }
+}
 
 function formatResult(launch: Launch, result: LaunchSuccess, elements: number): string {
   const paint = paintFor(Stream.Output);

@@ -9,7 +9,7 @@ import { removeDeadCode } from "./dead-code.ts";
 import { chooseEncodings } from "./encodings.ts";
 import { insertHazardNops } from "./hazards.ts";
 import { layOut } from "./layout.ts";
-import { assemblyOf, printMachineFunction } from "./listing.ts";
+import { assemblyOf, originsOf, printMachineFunction } from "./listing.ts";
 import { MachineFunction } from "./machine.ts";
 import { mergeScalarLoads } from "./merge-scalar-loads.ts";
 import { pairInstructions } from "./rdna/dual-issue.ts";
@@ -51,6 +51,7 @@ export interface CompiledFunction {
   readonly code: Uint8Array;
   readonly fixups: readonly Fixup[];
   readonly listing: (showEncoding: boolean) => string;
+  readonly origins: () => number[];
   readonly resources: Resources;
   /** A set of `KernelInput`. */
   readonly inputs: number;
@@ -76,6 +77,7 @@ export function compileFunction(source: Func, options: PipelineOptions, assemble
     code,
     fixups,
     listing: (showEncoding) => assemblyOf(fn, showEncoding),
+    origins: () => originsOf(fn),
     resources: {
       vectorRegisters: fn.vectorRegisters,
       scalarRegisters: fn.scalarRegisters,

@@ -2,6 +2,7 @@
 import { encode } from "../../isa/gcn/encode.ts";
 import { Operand } from "../../isa/gcn/instruction.ts";
 import { printInstruction } from "../../isa/gcn/print.ts";
+import { NO_POSITION } from "../../support/diagnostics.ts";
 import { quoteSymbol } from "../../support/symbol-name.ts";
 import {
   Bank,
@@ -22,9 +23,22 @@ function symbolText({ name, kind, addend }: SymbolUse): string {
   return `${quoteSymbol(name)}${specifier}${addend === 0 ? "" : addend > 0 ? `+${addend}` : addend}`;
 }
 
+function branchTargets(fn: MachineFunction): Set<MachineBlock | null> {
+  return new Set(fn.blocks.flatMap(({ body }) => body.slice(-16).map(({ target }) => target)));
+}
+
+/** For each line of `assemblyOf`. */
+export function originsOf(fn: MachineFunction): number[] {
+  const targets = branchTargets(fn);
+  return fn.blocks.flatMap((block) => [
+    ...(targets.has(block) ? [NO_POSITION] : []),
+    ...block.body.map(({ origin }) => origin),
+  ]);
+}
+
 export function assemblyOf(fn: MachineFunction, showEncoding: boolean): string {
   const label = ({ index }: MachineBlock): string => quoteSymbol(`.L${fn.source.name}.${index}`);
-  const targets = new Set(fn.blocks.flatMap(({ body }) => body.slice(-16).map(({ target }) => target)));
+  const targets = branchTargets(fn);
   const words = new Int32Array(8);
   let text = "";
   for (const block of fn.blocks) {

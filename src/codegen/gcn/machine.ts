@@ -13,6 +13,7 @@ import type { Value } from "../../ir/value.ts";
 import { Instruction, Operand } from "../../isa/gcn/instruction.ts";
 import { type InstructionSet, instructionSet } from "../../isa/gcn/instruction-set.ts";
 import type { Opcode } from "../../isa/gcn/opcode.ts";
+import { NO_POSITION } from "../../support/diagnostics.ts";
 import type { Fixup } from "../../target/program.ts";
 import type { Target } from "../../target/target.ts";
 import type { Shader } from "./shader-entry.ts";
@@ -168,6 +169,8 @@ export class MachineInstruction extends Instruction {
   target: MachineBlock | null = null;
   /** A set of `Drain`: what must have finished first. */
   drain = 0;
+  /** The `position` of the IR value that it was selected for. */
+  origin = NO_POSITION;
   /** Rises through the function; set by `numberInstructions`. */
   position = 0;
   /** One bit for each `Bank` in which it may have a virtual operand; narrowed by `numberInstructions`. */

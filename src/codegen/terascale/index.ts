@@ -21,6 +21,7 @@ import { removeDeadCode } from "./dead-code.ts";
 import { printMachineFunction, verifyMachineFunction } from "./listing.ts";
 import { type Budget, CHANNELS, MachineFunction } from "./machine.ts";
 import { orderNodes } from "./order.ts";
+import { originsOf } from "./origins.ts";
 import { writeRegisters } from "./registers.ts";
 import { select } from "./select/index.ts";
 import { spill } from "./spill.ts";
@@ -46,6 +47,7 @@ export interface CompiledFunction {
   readonly code: Uint8Array;
   readonly fixups: readonly Fixup[];
   readonly listing: (showEncoding: boolean) => string;
+  readonly origins: () => number[];
   readonly resources: Resources;
   readonly inputs: number;
   readonly usesHiddenArguments: boolean;
@@ -56,15 +58,16 @@ export interface CompiledFunction {
 export function compileFunction(source: Func, options: PipelineOptions): CompiledFunction {
   const fn = fit(source, options);
   const { isa } = fn;
-  const { code, fixups, stackEntries } = runStep("encode", options, () => {
+  const { code, fixups, program, stackEntries } = runStep("encode", options, () => {
     writeRegisters(fn);
     const { program, stackEntries } = buildControlFlow(fn);
-    return { ...encodeProgram(isa, program), stackEntries };
+    return { ...encodeProgram(isa, program), program, stackEntries };
   });
   return {
     code,
     fixups,
     listing: (showEncoding) => printProgram(isa, code, { fixups, showEncoding }),
+    origins: () => originsOf(fn, program, code),
     resources: {
       vectorRegisters: fn.registers,
       scalarRegisters: 0,

@@ -11,6 +11,7 @@ import type { Slots } from "../../isa/terascale/group-rules.ts";
 import { type TeraScaleIsa, teraScaleIsa } from "../../isa/terascale/isa.ts";
 import type { CfInstruction, FetchInstruction } from "../../isa/terascale/program.ts";
 import { Channel, GPR_COUNT, inlineConstant, type Source } from "../../isa/terascale/source.ts";
+import { NO_POSITION } from "../../support/diagnostics.ts";
 import type { Target } from "../../target/target.ts";
 
 export const NONE = -1;
@@ -160,6 +161,8 @@ export class Node {
   /** A set of `Trait`. */
   traits = 0;
   detail = 0;
+  /** The `position` of the IR value that it was selected for. */
+  origin = NO_POSITION;
   fetch: FetchInstruction | null = null;
   cf: CfInstruction | null = null;
   /** Of a spill or a reload. The word is kept in the channel of its element that this variable has. */

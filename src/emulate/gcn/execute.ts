@@ -24,10 +24,11 @@ export const HOT_STEP = 2000;
 
 export class Execution {
   instructions = 0;
+  onProgress: ((instructions: number) => void) | undefined;
   private issueCycles = 0;
 
   constructor(
-    private readonly machine: Machine,
+    protected readonly machine: Machine,
     private readonly maxSteps: number,
   ) {}
 
@@ -65,6 +66,7 @@ export class Execution {
     this.machine.waves = waves;
     for (;;) {
       for (const wave of waves) if (wave.state < WaveState.AtBarrier) this.runTurn(wave);
+      this.onProgress?.(this.instructions);
       if (waves.some((wave) => wave.state < WaveState.AtBarrier)) continue;
       const waiting = waves.find((wave) => wave.state === WaveState.AtBarrier);
       if (waiting === undefined) return;
@@ -102,7 +104,7 @@ export class Execution {
     }
   }
 
-  private runSteps(wave: Wave, allowed: number): void {
+  protected runSteps(wave: Wave, allowed: number): void {
     const { machine } = this;
     const { program } = machine;
     let count = 0;

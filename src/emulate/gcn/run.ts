@@ -15,6 +15,7 @@ import { Program } from "./program.ts";
 import { findShader } from "./shader/interface.ts";
 import { ShaderRun } from "./shader/run.ts";
 import { makeGarbage, scratchDescriptorHigh } from "./start.ts";
+import { TracedExecution } from "./trace.ts";
 
 export function runGcn(
   object: ObjectFile,
@@ -40,6 +41,13 @@ export function runGcn(
     return new Machine(program, kernel, host.memory, ldsBytes, seed, lenient ? warn : null);
   };
 
+  const execution = (machine: Machine): Execution => {
+    const { trace, onProgress } = options;
+    const made = trace === undefined ? new Execution(machine, maxSteps) : new TracedExecution(machine, maxSteps, trace);
+    made.onProgress = onProgress;
+    return made;
+  };
+
   const runShader = (host: Host): LaunchStats => {
     const shader = findShader(object, host.launch.kernel, target);
     const image = load(object, imageBytes, shader.stage === "cs" ? shader.ldsBytes : 0, host, target);
@@ -49,7 +57,7 @@ export function runGcn(
     if (size > 0) program.returnAt(entry + size);
     const machine = makeMachine(program, shader, host, Math.max(shader.ldsBytes, image.ldsEnd));
     const run = new ShaderRun(machine, shader, host.startShader(shader.stage));
-    return run.run(new Execution(machine, maxSteps), entry, garbage);
+    return run.run(execution(machine), entry, garbage);
   };
 
   return runLaunches(launches, 64, (host) => {
@@ -78,7 +86,7 @@ export function runGcn(
     const address = image.symbolAddresses[kernel.symbol];
     if (Number.isNaN(address)) throw new LaunchFault(`'${name}' is in a section that is not loaded`);
     const entry = program.pcOf(entryAddress(kernel, address, image.bytes.subarray(address - image.base)));
-    return new Execution(machine, maxSteps).run(entry, dispatch, garbage);
+    return execution(machine).run(entry, dispatch, garbage);
   });
 }
 

@@ -56,6 +56,7 @@ export class AluClause {
       const group = this.groups[wave.nextGroup++];
       const { steps } = group;
       wave.device.issued++;
+      wave.tracer?.group(group);
       // From W down, for the operations that take a later slot's result or sources.
       for (let at = steps.length - 1; at >= 0; at--) {
         this.gather(wave, group, steps[at]);

@@ -36,7 +36,10 @@ export class Sequencer {
     for (;;) {
       const at = wave.address;
       const instruction = this.kernel.program[at]!;
-      if (wave.nextGroup < 0) wave.device.issued++;
+      if (wave.nextGroup < 0) {
+        wave.device.issued++;
+        wave.tracer?.control(at);
+      }
       if (instruction.groups !== null) {
         if (!this.runAlu(wave, instruction, at)) return Stop.Barrier;
         wave.address++;

@@ -58,6 +58,7 @@ export function runTeraScale(
       lds: new DataView(new ArrayBuffer(0)),
       atomicReturns: null,
       issued: 0,
+      wavesStarted: 0,
     };
     runShader(device, shader, sequencer);
     return { instructions: device.issued };
@@ -81,6 +82,7 @@ function dispatchKernel(host: Host, kernel: Kernel, sequencer: Sequencer, text: 
     lds: new DataView(lds.buffer),
     atomicReturns: null,
     issued: 0,
+    wavesStarted: 0,
   };
   const items = grid.local[0] * grid.local[1] * grid.local[2];
   const waveCount = Math.ceil(items / waveSize);
@@ -113,6 +115,7 @@ function runGroup(sequencer: Sequencer, waves: readonly Wave[], maxInstructions:
   for (;;) {
     waves.forEach((wave, index) => {
       if (stops[index] === Stop.Yielded) stops[index] = sequencer.run(wave);
+      device.kernel.options.onProgress?.(device.issued);
       if (device.issued > maxInstructions) {
         throw device.kernel.fault(
           wave.address,

@@ -4,6 +4,7 @@ import type { Memory, Region } from "../../launch/memory.ts";
 import { scramble } from "../../support/random.ts";
 import type { Kernel } from "./kernel.ts";
 import type { ShaderDevice } from "./shader.ts";
+import { Tracer } from "./trace.ts";
 
 export const LANES = 64;
 
@@ -92,6 +93,7 @@ export interface Device {
   atomicReturns: AcknowledgedMemory | null;
   /** ALU groups, fetches and control-flow instructions. */
   issued: number;
+  wavesStarted: number;
 }
 
 export class Wave {
@@ -107,6 +109,8 @@ export class Wave {
   readonly stack: Frame[] = [];
   /** NaN outside a `LOOP_START` loop. */
   loopIndex = NaN;
+
+  tracer: Tracer | null = null;
 
   /** The next control-flow instruction. */
   address = 0;
@@ -144,6 +148,8 @@ export class Wave {
   /** Goes to the start of the program, with every lane active and garbage in registers and scratch memory. */
   reset(): void {
     const { declared, options } = this.device.kernel;
+    const { trace } = options;
+    this.tracer = this.device.wavesStarted++ === trace?.wave ? new Tracer(this, trace) : null;
     const seed = options.seed ?? 0;
     const end = rowOf(Math.min(declared.gprs, GPR_COUNT), 0);
     for (let row = 0; row < end; row += LANES) fillWithGarbage(this.words, seed, row, this.states.length);

@@ -5,6 +5,7 @@
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { Format, type Opcode, OperandType, Trait } from "../../../isa/gcn/opcode.ts";
 import { inlineConstant, is16Bit, registersOfType } from "../../../isa/gcn/operands.ts";
+import { NO_POSITION } from "../../../support/diagnostics.ts";
 import { Generation } from "../../../target/chips.ts";
 import {
   Bank,
@@ -35,6 +36,8 @@ interface Copy {
 }
 
 export abstract class Emitter {
+  /** Of the IR value that is being selected. */
+  position = NO_POSITION;
   block = new MachineBlock();
   /** Modifiers for the next vector instruction, a bit for each source. */
   neg = 0;
@@ -64,6 +67,7 @@ export abstract class Emitter {
 
   append(instruction: MachineInstruction): MachineInstruction {
     instruction.mode = this.mode;
+    instruction.origin = this.position;
     this.block.body.push(instruction);
     this.emitted++;
     return instruction;

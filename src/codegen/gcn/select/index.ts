@@ -29,11 +29,13 @@ export function select(fn: MachineFunction): void {
     }
     for (let i = 0; i < block.body.length - 1; i++) {
       const value = block.body[i];
+      s.position = value.position;
       if (fn.laneModes !== null) s.setMode(fn.laneModes.get(value) ?? LaneMode.Active);
       s.define(value, selectValue(s, value));
       s.setMode(LaneMode.Active);
       s.keepForLanes(value);
     }
+    s.position = block.terminator.position;
     if (block.terminator.op === Op.Return) selectReturn(s, block.terminator);
     else flow.leave(block);
   }

@@ -135,6 +135,7 @@ class Walker {
 
   private selectValue(value: Value): void {
     const s = this.s;
+    s.position = value.position;
     switch (value.op) {
       case Op.Jump:
       case Op.Branch:

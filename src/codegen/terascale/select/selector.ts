@@ -7,6 +7,7 @@ import type { Value } from "../../../ir/value.ts";
 import { AluOp } from "../../../isa/terascale/alu-op.ts";
 import { Select, SourceBit } from "../../../isa/terascale/source.ts";
 import type { SkerryError } from "../../../support/diagnostics.ts";
+import { NO_POSITION } from "../../../support/diagnostics.ts";
 import {
   CHANNELS,
   copyNode,
@@ -27,6 +28,8 @@ import {
 const SIGN = 1 << 31;
 
 export class Selector {
+  /** Of the IR value that is being selected. */
+  position = NO_POSITION;
   block: MachineBlock;
   readonly undefinedWord = new Operand(OperandKind.Undefined, null, Select.Zero);
   readonly zero = inline(Select.Zero);
@@ -119,6 +122,7 @@ export class Selector {
   }
 
   add(node: Node): Node {
+    node.origin = this.position;
     this.block.nodes.push(node);
     return node;
   }

@@ -1,4 +1,5 @@
-; The Mandelbrot set, as a pixel shader for GCN. Attribute 0 runs from 0 to 1 across and down.
+; The Mandelbrot set, as a pixel shader for GCN.
+; Attribute 0 runs from 0 to 1 across and down.
 target triple = "amdgcn-mesa-mesa3d"
 
 define amdgpu_ps void @main(i32 inreg %primitive, <2 x float> %at.sample, <2 x float> %at.centre) {

@@ -1,4 +1,5 @@
-; The Mandelbrot set, as a pixel shader for TeraScale. Attribute 0 runs from 0 to 1 across and down.
+; The Mandelbrot set, as a pixel shader for TeraScale.
+; Attribute 0 runs from 0 to 1 across and down.
 target triple = "r600--"
 
 define amdgpu_ps void @main(<4 x float> inreg %place) {

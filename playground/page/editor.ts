@@ -82,6 +82,10 @@ export class Editor {
     this.view.dispatch({ changes, effects: light.of(Decoration.none), userEvent: "load" });
   }
 
+  rewind(): void {
+    this.view.scrollDOM.scrollTo(0, 0);
+  }
+
   /** `lines` count from 1, and rise. */
   light(lines: readonly number[], reveal: boolean): void {
     const { doc } = this.view.state;

@@ -94,6 +94,7 @@ class Page {
     this.runner.stop();
     find("#results").replaceChildren();
     this.showTab("source");
+    this.source.rewind();
     this.compile();
   }
 

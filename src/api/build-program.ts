@@ -181,7 +181,7 @@ function dataOf(variable: Global): ProgramData {
 
 /** Flat scratch changes how caller and callee share the stack. A kernel that calls nothing cannot tell. */
 function refuseForeignStack(module: Module, { target, functions, externals }: Program): void {
-  if (target.switches.get("enable-flat-scratch") !== true) return;
+  if (target.features.hasArchitectedScratch || target.switches.get("enable-flat-scratch") !== true) return;
   const called = new Set([...functions.filter((fn) => !isEntryPoint(fn)), ...externals].map(({ name }) => name));
   const fn = module.functions.find(({ name }) => called.has(name));
   if (fn !== undefined) throw fn.error("the calling convention of +enable-flat-scratch is not supported");

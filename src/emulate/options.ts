@@ -10,7 +10,7 @@ export interface EmulatorOptions {
   readonly seed?: number;
   /** Turns the rules that hardware does not enforce from faults into warnings. */
   readonly lenient?: boolean;
-  /** Hears how many instructions the launch has issued, after each turn of a wavefront. */
+  /** Hears how many instructions the launch has issued, after each turn of the wavefronts. */
   readonly onProgress?: (instructions: number) => void;
   readonly trace?: TraceOptions;
   /** Hears of each instruction that breaks such a rule, once. */

@@ -64,7 +64,7 @@ class Assigner {
     const { pack, segments } = variable;
     if (pack !== null) {
       const members = pack.members.filter((member) => member.segments.length > 0 && member.channel !== NONE);
-      pack.register = this.lowestFree((plane) => members.reduce((all, each) => all | this.occupiedFor(each, plane), 0));
+      pack.register = this.lowestFree(members);
       for (const member of members) this.give(member, pack.register);
       return;
     }
@@ -76,15 +76,13 @@ class Assigner {
         return this.occupy(segments, variable.channel, variable.register);
       }
     }
-    this.give(
-      variable,
-      this.lowestFree((plane) => this.occupiedFor(variable, plane)),
-    );
+    this.give(variable, this.lowestFree([variable]));
   }
 
-  private lowestFree(occupiedIn: (plane: number) => number): number {
+  private lowestFree(variables: readonly Variable[]): number {
     for (let plane = 0; plane < PLANES; plane++) {
-      const free = ~occupiedIn(plane);
+      let free = -1;
+      for (let i = 0; i < variables.length; i++) free &= ~this.occupiedFor(variables[i], plane);
       if (free !== 0) return 32 * plane + 31 - Math.clz32(free & -free);
     }
     return GPR_COUNT;

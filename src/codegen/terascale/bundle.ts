@@ -79,7 +79,7 @@ class Bundler {
   run(block: MachineBlock): void {
     const nodes = block.nodes;
     this.block = block;
-    block.nodes = [];
+    if (nodes.length > 0) block.nodes = [];
     block.start = this.takeTime();
     for (let i = 0; i < nodes.length; i++) {
       this.loads.advanceTo(nodes[i].time);
@@ -104,9 +104,7 @@ class Bundler {
   /** A time for something that is in no ALU clause. */
   private takeTime(): number {
     this.closeClause();
-    const time = this.clause.start;
-    this.clause = new OpenClause(time + 1);
-    return time;
+    return this.clause.start++;
   }
 
   private add(node: Node): void {

@@ -14,6 +14,9 @@ export class OpenGroup {
   readonly slots = emptySlots();
   /** A bit for each slot that is taken. */
   taken = 0;
+  /** A bit for each read port that is taken, and how many sources are cached constants. */
+  ports = 0;
+  constants = 0;
   readonly literals: number[] = [];
   symbols: SymbolLiteral[] | null = null;
 
@@ -41,7 +44,7 @@ export class OpenClause {
   private readonly windows: number[] = [];
 
   /** Group i has the time `start + i`. */
-  constructor(readonly start: number) {}
+  constructor(public start: number) {}
 
   get end(): number {
     return this.start + this.groups.length;

@@ -4,7 +4,7 @@
  * loops go first. The shorter list of segments is always merged into the longer.
  */
 import { AluOp } from "../../isa/terascale/alu-op.ts";
-import { findSegments, overlaps, segmentAfter } from "./liveness.ts";
+import { findLiveOut, findSegments, overlaps, segmentAfter } from "./liveness.ts";
 import {
   Entry,
   Kind,
@@ -24,6 +24,7 @@ const LONGEST_CARRIED = 64;
 
 export function coalesce(fn: MachineFunction): void {
   numberNodes(fn);
+  findLiveOut(fn);
   findSegments(fn);
   for (const { nodes } of fn.blocks.toSorted((a, b) => b.loopDepth - a.loopDepth)) {
     for (let i = 0; i < nodes.length; i++) {
@@ -65,7 +66,8 @@ function mayTake({ channel: has, pack }: Variable, channel: number): boolean {
   return has === NONE && (pack === null || pack.members.every((member) => member.channel !== channel));
 }
 
-function rename({ nodes }: MachineBlock): void {
+function rename({ nodes, liveOut }: MachineBlock): void {
+  for (let i = 0; i < liveOut.length; i++) liveOut[i] = rootOf(liveOut[i]);
   let kept = 0;
   for (let i = 0; i < nodes.length; i++) {
     const node = nodes[i];
@@ -77,7 +79,7 @@ function rename({ nodes }: MachineBlock): void {
     }
     if (!isMove(node) || (node.unread === 0 && results[0] !== sources[0].variable)) nodes[kept++] = node;
   }
-  nodes.length = kept;
+  if (kept < nodes.length) nodes.length = kept;
 }
 
 function isMove({ kind, op, traits, sources }: Node): boolean {
@@ -96,6 +98,7 @@ function hoistCopies(arm: MachineBlock, next: MachineBlock): void {
     if (node.kind === Kind.Define) continue;
     node.time = predicate.time;
     head.nodes.push(node);
+    head.liveOut.push(node.results[0]);
   }
   head.nodes.push(predicate);
   arm.nodes = arm.nodes.filter((node) => node.kind === Kind.Define);

@@ -19,6 +19,6 @@ export function removeDeadCode(fn: MachineFunction): void {
         if (variable !== null) needed[variable.id] = 1;
       }
     }
-    if (kept > 0) nodes.splice(0, kept);
+    if (kept > 0) fn.blocks[index].nodes = nodes.slice(kept);
   }
 }

@@ -67,7 +67,12 @@ export function verifyMachineFunction(fn: MachineFunction): void {
     }
     for (const result of results) written.add(result);
   }
-  const unwritten = findLiveOut(fn)[0].find((variable) => !written.has(variable));
+  // The live sets are put back, so that checking changes nothing for later passes.
+  const kept = fn.blocks.map((block) => block.liveOut.slice());
+  findLiveOut(fn);
+  const entering = fn.blocks[0].liveOut;
+  fn.blocks.forEach((block, index) => (block.liveOut = kept[index]));
+  const unwritten = entering.find((variable) => !written.has(variable));
   if (unwritten !== undefined) throw new Error(`%${unwritten.id} is not written on some path to a read`);
   for (const { index, entry, preds } of fn.blocks) {
     if (entry === Entry.Then && preds[0].nodes.at(-1)?.kind !== Kind.Predicate)

@@ -16,34 +16,34 @@ import {
   type Variable,
 } from "./machine.ts";
 
-/** By block. */
-export function findLiveOut(fn: MachineFunction): Variable[][] {
+/** Sets each block's `liveOut`. */
+export function findLiveOut(fn: MachineFunction): void {
   const { blocks, variables } = fn;
-  const liveOut = blocks.map((): Variable[] => []);
-  if (blocks.length === 1) return liveOut;
+  for (const block of blocks) if (block.liveOut.length > 0) block.liveOut = [];
+  if (blocks.length === 1) return;
 
-  // For each variable, a linked list of the blocks that write it and of those that read it before they do.
+  // For each variable, a linked list of the blocks that read it before writing it, and of those that write it but the
+  // last. Most variables live in one block, and so have no list.
   const heads = new Int32Array(variables.length).fill(NONE);
   const links: number[] = [];
   const seenIn = new Int32Array(variables.length).fill(NONE);
   const writtenIn = new Int32Array(variables.length).fill(NONE);
-  const crosses = new Uint8Array(variables.length);
   const note = (id: number, event: number): void => {
     heads[id] = links.push(event, heads[id]) - 2;
   };
-  for (const { index, nodes } of blocks) {
+  for (let index = 0; index < blocks.length; index++) {
+    const nodes = blocks[index].nodes;
     for (let i = 0; i < nodes.length; i++) {
       const { sources, results } = nodes[i];
       for (let at = 0; at < sources.length; at++) {
         const variable = sources[at].variable;
         if (variable === null || seenIn[variable.id] === index) continue;
         seenIn[variable.id] = index;
-        crosses[variable.id] = 1;
         note(variable.id, index);
       }
       for (let at = 0; at < results.length; at++) {
         const id = results[at].id;
-        if (writtenIn[id] !== index) note(id, ~index);
+        if (writtenIn[id] !== index && writtenIn[id] !== NONE) note(id, ~writtenIn[id]);
         seenIn[id] = writtenIn[id] = index;
       }
     }
@@ -53,7 +53,8 @@ export function findLiveOut(fn: MachineFunction): Variable[][] {
   const leaves = new Int32Array(blocks.length).fill(NONE);
   const pending: MachineBlock[] = [];
   for (let id = 0; id < variables.length; id++) {
-    if (crosses[id] === 0) continue;
+    if (heads[id] === NONE) continue;
+    if (writtenIn[id] !== NONE) writes[writtenIn[id]] = id;
     for (let link = heads[id]; link !== NONE; link = links[link + 1]) {
       if (links[link] < 0) writes[~links[link]] = id;
       else pending.push(blocks[links[link]]);
@@ -64,31 +65,30 @@ export function findLiveOut(fn: MachineFunction): Variable[][] {
         const { index } = preds[i];
         if (leaves[index] === id) continue;
         leaves[index] = id;
-        liveOut[index].push(variables[id]);
+        preds[i].liveOut.push(variables[id]);
         if (writes[index] !== id) pending.push(preds[i]);
       }
     }
   }
-  return liveOut;
 }
 
-/** Sets each variable's `segments` and each node's `unread`, from the times that the nodes and blocks have. */
-export function findSegments(fn: MachineFunction, liveOut: readonly Variable[][] = findLiveOut(fn)): void {
+/** Sets each variable's `segments` and each node's `unread`, from the blocks' `liveOut` and everything's times. */
+export function findSegments(fn: MachineFunction): void {
   const { blocks, variables } = fn;
   for (let id = 0; id < variables.length; id++) variables[id].segments = NO_SEGMENTS;
-  // Going backwards: where the segment now open ends, or 0. Segments are gathered back to front.
+  // Going backwards: where the segment now open ends, or 0. Segments are gathered last first.
   const ends = new Int32Array(variables.length);
+  const several: number[][] = [];
   const close = (variable: Variable, start: number, end: number): void => {
     const { segments } = variable;
     ends[variable.id] = 0;
-    if (segments === NO_SEGMENTS) variable.segments = [end, start];
-    else if (segments[segments.length - 1] === end) segments[segments.length - 1] = start;
-    else segments.push(end, start);
+    if (segments === NO_SEGMENTS) variable.segments = [start, end];
+    else if (segments[segments.length - 2] === end) segments[segments.length - 2] = start;
+    else if (segments.push(start, end) === 4) several.push(segments);
   };
   const opened: Variable[] = [];
   for (let index = blocks.length - 1; index >= 0; index--) {
-    const { nodes, start, end } = blocks[index];
-    const out = liveOut[index];
+    const { nodes, start, end, liveOut: out } = blocks[index];
     for (let i = 0; i < out.length; i++) ends[out[i].id] = end;
     for (let i = nodes.length - 1; i >= 0; i--) {
       const node = nodes[i];
@@ -113,7 +113,17 @@ export function findSegments(fn: MachineFunction, liveOut: readonly Variable[][]
       if (ends[variable.id] > 0) close(variable, start, ends[variable.id]);
     }
   }
-  for (let id = 0; id < variables.length; id++) variables[id].segments.reverse();
+  for (let i = 0; i < several.length; i++) reversePairs(several[i]);
+}
+
+function reversePairs(pairs: number[]): void {
+  for (let low = 0, high = pairs.length - 2; low < high; low += 2, high -= 2) {
+    for (let half = 0; half < 2; half++) {
+      const moved = pairs[low + half];
+      pairs[low + half] = pairs[high + half];
+      pairs[high + half] = moved;
+    }
+  }
 }
 
 /** Neither an import nor an instruction with three sources has a write mask. */

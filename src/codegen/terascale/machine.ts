@@ -223,6 +223,8 @@ export class MachineBlock {
   /** Times of their own, before and after its nodes'. */
   start = 0;
   end = 0;
+  /** Set by `findLiveOut`, and kept up by coalescing. */
+  liveOut: Variable[] = [];
   /** What bundling makes of the nodes. */
   readonly code: CfInstruction[] = [];
 

@@ -11,7 +11,11 @@ const WRITES_HELD = 3;
 
 export function orderNodes(fn: MachineFunction): void {
   const orderer = new Orderer(fn.variables.length);
-  for (const block of fn.blocks) if (block.nodes.length > 1) block.nodes = orderer.order(block.nodes);
+  for (const block of fn.blocks) if (block.nodes.some(isInClauseOfItsOwn)) block.nodes = orderer.order(block.nodes);
+}
+
+function isInClauseOfItsOwn({ kind }: Node): boolean {
+  return kind === Kind.Fetch || kind === Kind.Control;
 }
 
 class Orderer {
@@ -48,8 +52,7 @@ class Orderer {
   }
 
   private release(): void {
-    for (const node of this.held) this.ordered.push(node);
-    this.held.length = 0;
+    while (this.held.length > 0) this.ordered.push(this.held.shift()!);
   }
 
   private gatherFetches(nodes: (Node | null)[], first: number): void {

@@ -6,7 +6,7 @@
  */
 import { AluOp } from "../../isa/terascale/alu-op.ts";
 import { Units } from "../../isa/terascale/alu-table.ts";
-import { checkGroup, GroupFault } from "../../isa/terascale/group-rules.ts";
+import { checkGroup, GroupFault, portsTaken, takeFreePorts } from "../../isa/terascale/group-rules.ts";
 import { AluInstruction, TRANS_SLOT } from "../../isa/terascale/program.ts";
 import { Channel, gpr, literal, previousVector, Select, type Source, SourceBit } from "../../isa/terascale/source.ts";
 import type { OpenClause, OpenGroup } from "./clause.ts";
@@ -24,6 +24,7 @@ import {
 } from "./machine.ts";
 
 const ALL_CHANNELS = 15;
+const CONSTANT_PORTS = 2;
 /** A value that lives for more nodes than this waits for a channel within `IMBALANCE` of the emptiest. */
 const SHORT_LIFE = 24;
 const IMBALANCE = 1;
@@ -94,6 +95,7 @@ export class Packer {
   /** The node's sources as they would be in the group that is being tried. */
   private readonly sources: Source[] = [];
   private forwarded = 0;
+  private constants = 0;
   private readonly hasTrans: boolean;
 
   constructor(
@@ -145,7 +147,8 @@ export class Packer {
         const first = node.kind === Kind.Wide ? i * count : 0;
         group.slots[slot + i] = this.instructionOf(node, i, slot === TRANS_SLOT ? channel : slot + i, first);
       }
-      if (checkGroup(this.fn.isa, group.slots) === GroupFault.None) {
+      if (this.isLegal(node, group, width === 1 ? slot : NONE)) {
+        group.constants += this.constants;
         group.taken |= wanted;
         clause.slotCount += width + ((group.literals.length + 1) >> 1) - ((literals + 1) >> 1);
         this.commit(node, group, width > 1 ? channel : slot, channel, time);
@@ -157,8 +160,24 @@ export class Packer {
     return false;
   }
 
+  /** Plain arithmetic in one vector slot, among few constants, has only the read ports to mind. */
+  private isLegal(node: Node, group: OpenGroup, onlySlot: number): boolean {
+    const isPlain = node.kind === Kind.Alu && node.results.length === 1 && onlySlot !== NONE && onlySlot !== TRANS_SLOT;
+    if (isPlain && group.constants + this.constants <= CONSTANT_PORTS) {
+      const ports = takeFreePorts(group.slots[onlySlot]!, node.sources.length, group.ports);
+      if (ports >= 0) {
+        group.ports |= ports;
+        return true;
+      }
+    }
+    if (checkGroup(this.fn.isa, group.slots) !== GroupFault.None) return false;
+    group.ports = portsTaken(this.fn.isa, group.slots);
+    return true;
+  }
+
   private resolveSources(node: Node, clause: OpenClause, group: OpenGroup, time: number): boolean {
     this.forwarded = 0;
+    this.constants = 0;
     for (let i = 0; i < node.sources.length; i++) {
       const operand = node.sources[i];
       const { variable, kind } = operand;
@@ -172,6 +191,7 @@ export class Packer {
         }
       } else if (kind === OperandKind.Constant) {
         source = clause.constant(operand);
+        this.constants++;
       } else if (kind === OperandKind.Literal || kind === OperandKind.Symbol) {
         const index = group.literalFor(operand);
         if (index === NONE) return false;

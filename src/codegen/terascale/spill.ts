@@ -24,7 +24,6 @@ export function spill(fn: MachineFunction): void {
 }
 
 class Spiller {
-  private readonly liveOut: Variable[][];
   // By variable.
   /** It crosses the end of a block, in a register or in memory. */
   private readonly crosses: Uint8Array;
@@ -39,7 +38,7 @@ class Spiller {
 
   constructor(private readonly fn: MachineFunction) {
     const count = fn.variables.length;
-    this.liveOut = findLiveOut(fn);
+    findLiveOut(fn);
     this.crosses = new Uint8Array(count);
     this.inMemory = new Uint8Array(count);
     this.elements = new Int32Array(count).fill(NONE);
@@ -53,22 +52,22 @@ class Spiller {
   }
 
   private chooseHomes(): void {
-    const { fn, liveOut, inMemory } = this;
+    const { fn, inMemory } = this;
     const costs = new Float64Array(fn.variables.length);
     const lengths = new Float64Array(fn.variables.length);
-    for (const { index, nodes, loopDepth } of fn.blocks) {
+    for (const { nodes, loopDepth, liveOut } of fn.blocks) {
       const weight = LOOP_WEIGHT ** Math.min(loopDepth, 8);
       for (const { sources, results } of nodes) {
         for (const { variable } of sources) if (variable !== null) costs[variable.id] += weight;
         for (const { id } of results) costs[id] += weight;
       }
-      for (const { id } of liveOut[index]) {
+      for (const { id } of liveOut) {
         lengths[id] += nodes.length + 1;
         this.crosses[id] = 1;
       }
     }
     const allowed = Math.floor(CROSSING_SHARE * fn.budget.words);
-    for (const live of liveOut) {
+    for (const { liveOut: live } of fn.blocks) {
       if (live.length <= allowed) continue;
       const held = live.filter(({ id }) => inMemory[id] === 0);
       if (held.length <= allowed) continue;
@@ -94,10 +93,10 @@ class Spiller {
   private rewrite(block: MachineBlock): void {
     const { fn, holders, nextRead, inMemory, crosses } = this;
     const { nodes } = block;
-    const stays = new Set(this.liveOut[block.index].filter(({ id }) => inMemory[id] === 0));
+    const stays = new Set(block.liveOut.filter(({ id }) => inMemory[id] === 0));
     const following = this.findNextReads(nodes);
     // What is in registers. Only those in `droppable` may go to memory.
-    const entering = block.preds.length === 0 ? [] : this.liveOut[block.preds[0].index];
+    const entering = block.preds.length === 0 ? [] : block.preds[0].liveOut;
     const fixed = new Set(
       entering.filter((each) => inMemory[each.id] === 0 && (stays.has(each) || nextRead[each.id] !== NEVER)),
     );

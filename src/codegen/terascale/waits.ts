@@ -28,6 +28,8 @@ export function insertWaits(fn: MachineFunction): void {
   for (const block of fn.blocks) {
     let pending = block.entry === Entry.LoopHeader ? writtenInLoop[block.index] : 0;
     for (const pred of block.preds) pending |= pendingAfter[pred.index];
+    pendingAfter[block.index] = pending;
+    if (!block.nodes.some(touchesMemory)) continue;
     const nodes: Node[] = [];
     for (const node of block.nodes) {
       if (node.kind === Kind.Control) {
@@ -50,4 +52,8 @@ export function insertWaits(fn: MachineFunction): void {
     cf!.type |= WriteType.Acknowledged;
     cf!.mark = 1;
   }
+}
+
+function touchesMemory({ traits }: Node): boolean {
+  return (traits & MEMORIES) !== 0;
 }

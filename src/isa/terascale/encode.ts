@@ -12,7 +12,9 @@ import {
   type CfInstruction,
   type CfProgram,
   type FetchInstruction,
+  IndexMode,
   MAX_ALU_CLAUSE_SLOTS,
+  PredicateSelect,
   SLOT_BYTES,
 } from "./program.ts";
 import { channelOf, Select, selectOf, type Source, SourceBit } from "./source.ts";
@@ -122,11 +124,11 @@ function encodeAlu(isa: TeraScaleIsa, instruction: AluInstruction, last: boolean
   put(words, at, format.opcode, row.opcode);
   put(words, at, format.src0, src0 & ~SourceBit.Absolute);
   put(words, at, format.src1, src1 & ~SourceBit.Absolute);
-  put(words, at, format.src2, instruction.src2);
-  put(words, at, format.indexMode, instruction.indexMode);
-  put(words, at, format.predicate, instruction.predicate);
-  put(words, at, format.outputModifier, instruction.outputModifier);
-  put(words, at, format.bankSwizzle, instruction.bankSwizzle);
+  if (instruction.src2 !== 0) put(words, at, format.src2, instruction.src2);
+  if (instruction.indexMode !== IndexMode.ArX) put(words, at, format.indexMode, instruction.indexMode);
+  if (instruction.predicate !== PredicateSelect.Off) put(words, at, format.predicate, instruction.predicate);
+  if (instruction.outputModifier !== 0) put(words, at, format.outputModifier, instruction.outputModifier);
+  if (instruction.bankSwizzle !== 0) put(words, at, format.bankSwizzle, instruction.bankSwizzle);
   put(words, at, format.dstGpr, instruction.dstGpr);
   put(words, at, format.dstChannel, instruction.dstChannel);
   if (last) put(words, at, format.last, 1);
@@ -160,6 +162,7 @@ function encodeFields<T extends Record<NumericKey<T>, number>>(
   put(words, at, format.opcode, opcode);
   for (const field of format.fields) {
     const value: number = instruction[field.key];
+    if (value === 0) continue;
     if (field.rest === null) {
       put(words, at, field, value);
     } else {

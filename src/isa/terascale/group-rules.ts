@@ -248,3 +248,39 @@ function searchSwizzles(
 function sameElement(a: Source, b: Source): boolean {
   return addressOf(a) === addressOf(b) && channelOf(a) === channelOf(b);
 }
+
+/** A bit for each read port that an instruction with `count` sources takes under a swizzle. */
+function portsRead(instruction: AluInstruction, count: number, cycles: string, swizzle: number): number {
+  let taken = 0;
+  for (let index = 0; index < count; index++) {
+    const operand = instruction.source(index);
+    if (isGpr(operand)) taken |= 1 << (4 * (cycles.charCodeAt(3 * swizzle + index) - 48) + channelOf(operand));
+  }
+  return taken;
+}
+
+/** A bit for each read port that a legal group takes. */
+export function portsTaken(isa: TeraScaleIsa, slots: Slots): number {
+  let taken = 0;
+  for (let slot = 0; slot <= TRANS_SLOT; slot++) {
+    const instruction = slots[slot];
+    if (instruction === null) continue;
+    const cycles = slot === TRANS_SLOT ? TRANS_CYCLES : VECTOR_CYCLES;
+    taken |= portsRead(instruction, isa.sourceCount(instruction), cycles, instruction.bankSwizzle);
+  }
+  return taken;
+}
+
+/**
+ * The quick way into a vector slot: gives the instruction a swizzle that needs only ports outside `taken`, and returns
+ * those. If it returns -1, `checkGroup` may still find a way, by sharing ports or changing the others' swizzles.
+ */
+export function takeFreePorts(instruction: AluInstruction, count: number, taken: number): number {
+  for (let swizzle = 0; 3 * swizzle < VECTOR_CYCLES.length; swizzle++) {
+    const wanted = portsRead(instruction, count, VECTOR_CYCLES, swizzle);
+    if ((wanted & taken) !== 0) continue;
+    instruction.bankSwizzle = swizzle;
+    return wanted;
+  }
+  return -1;
+}

@@ -125,6 +125,11 @@ class Walker {
   private copyPhis(from: Block, to: Block): void {
     if (to.phis.length === 0) return;
     const index = to.preds.indexOf(from);
+    const readsPhi = (phi: Value): boolean => this.s.use(phi.args[index]).variable?.isJoin === true;
+    if (to.phis.length === 1 || !to.phis.some(readsPhi)) {
+      for (const phi of to.phis) this.s.copy(this.s.use(phi).variable!, this.s.use(phi.args[index]));
+      return;
+    }
     const copies = new Map<Variable, Operand>();
     for (const phi of to.phis) {
       const [target, source] = [this.s.use(phi).variable!, this.s.use(phi.args[index])];

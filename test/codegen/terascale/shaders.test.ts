@@ -1,0 +1,76 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { compile, run } from "../../../src/api/index.ts";
+import { exportsOf, GENERATIONS, lanes } from "../../terascale/shader-harness.ts";
+import { lines } from "./harness.ts";
+
+const ROWS = [1, 37, 5, 250, 64, 19, 2, 99].map((seed, i) => [seed, 7 * i, 3 - i, seed * seed]);
+
+/** Runs a pixel shader whose body has the integers `%x` and `%y`, on every generation. Gives the least scratch used. */
+function assertShades(body: string, attributes = "") {
+  const source = `define amdgpu_ps void @main(<4 x float> inreg %a) ${attributes} {
+    entry:
+      %ints = fptosi <4 x float> %a to <4 x i32>
+      %x = extractelement <4 x i32> %ints, i32 0
+      %y = extractelement <4 x i32> %ints, i32 1
+      ${body}
+      ret void
+    }`;
+  const launches = { launches: [{ shader: "main", pixels: [ROWS.length, 1], args: [lanes(ROWS)] }] };
+  const scratch = GENERATIONS.map((cpu) => {
+    const options = { cpu, triple: "r600--", verify: true };
+    const { bytes, report } = compile(source, options);
+    const expected = exportsOf(run(source, launches, { ...options, interpret: true }).launches[0]);
+    assert.deepEqual(exportsOf(run(bytes, launches, { cpu }).launches[0]), expected, cpu);
+    return report.functions[0].scratchBytes;
+  });
+  return Math.min(...scratch);
+}
+
+function show(word: string, name = "shown") {
+  return `%${name}.low = and i32 ${word}, 65535
+    %${name}.high = lshr i32 ${word}, 16
+    %${name}.0 = insertelement <4 x i32> zeroinitializer, i32 %${name}.low, i32 0
+    %${name}.1 = insertelement <4 x i32> %${name}.0, i32 %${name}.high, i32 2
+    %${name} = uitofp <4 x i32> %${name}.1 to <4 x float>
+    call void @llvm.r600.store.swizzle(<4 x float> %${name}, i32 0, i32 0)`;
+}
+
+test("a rotation's count wraps, also where the shifts' counts do not", () => {
+  assertShades(`%r = call i32 @llvm.fshl.i32(i32 %x, i32 %x, i32 %y)\n${show("%r")}`);
+});
+
+test("arrays of bytes work in registers and in scratch memory", () => {
+  const array = (bytes: number) => `%m = alloca [${bytes} x i8], align 4, addrspace(5)
+    ${lines(16, (i) => `%p${i} = getelementptr i32, ptr addrspace(5) %m, i32 ${i}\nstore volatile i32 ${0x01020304 * (i + 1)}, ptr addrspace(5) %p${i}`)}
+    %to = getelementptr i8, ptr addrspace(5) %m, i32 %y
+    store volatile i8 -7, ptr addrspace(5) %to
+    %i = and i32 %x, 63
+    %from = getelementptr i8, ptr addrspace(5) %m, i32 %i
+    %byte = load volatile i8, ptr addrspace(5) %from
+    %wide = sext i8 %byte to i32
+    %word = load volatile i32, ptr addrspace(5) %p1
+    %r = add i32 %wide, %word
+    ${show("%r")}`;
+  assert.equal(assertShades(array(64)), 0);
+  assert.ok(assertShades(array(1024)) > 0);
+});
+
+test("a shader can spill", () => {
+  const body = `%v0 = add i32 %x, %y
+    ${lines(40, (i) => `%v${i + 1} = mul i32 %v${i}, %x`)}
+    %s40 = add i32 %v40, %y
+    ${lines(40, (i) => `%m${39 - i} = mul i32 %s${40 - i}, %y\n%s${39 - i} = xor i32 %m${39 - i}, %v${39 - i}`)}
+    ${show("%s0")}`;
+  assert.ok(assertShades(body, '"amdgpu-num-vgpr"="4"') > 0);
+});
+
+test("each lane's last export is the one that counts", () => {
+  assertShades(`${show("%x", "first")}
+    %more = icmp ugt i32 %x, 10
+    br i1 %more, label %again, label %end
+    again:
+    ${show("%y", "second")}
+    br label %end
+    end:`);
+});

@@ -5,6 +5,7 @@ import { addressOf, highWord, LOCAL_APERTURE, lowWord, PRIVATE_APERTURE } from "
 import { Generation } from "../../target/chips.ts";
 import { lowOnes, signExtend } from "./alu/bits.ts";
 import { Queue } from "./checks/counters.ts";
+import { DEALLOCATE_MESSAGE } from "./checks/rdna/rules.ts";
 import type { RegisterUse } from "./checks/registers.ts";
 import { notEmulated } from "./machine.ts";
 import { sequence, sourcePlace } from "./sources.ts";
@@ -26,7 +27,6 @@ const enum HardwareRegister {
 
 const DEBUG_TRAP = 3;
 const INTERRUPT_MESSAGE = 1;
-export const DEALLOCATE_MESSAGE = 3;
 const REAL_TIME_MESSAGE = 131;
 
 export function compileControl(instruction: Instruction, use: RegisterUse): Action | undefined {

@@ -38,6 +38,7 @@ export class Execution {
     const { local, groups } = dispatch.grid;
     const groupSize = local[0] * local[1] * local[2];
     const waves = Array.from({ length: Math.ceil(groupSize / waveSize) }, (_, index) => this.makeWave(index));
+    machine.pc = entry;
     const user = userSgprs(machine, dispatch);
     for (const group of workGroups(dispatch.grid)) {
       const used = waves.slice(0, Math.ceil(group.items / waveSize));

@@ -70,6 +70,16 @@ export function userSgprs(machine: Machine, dispatch: Dispatch): number[] {
   if (words.length > descriptor.user_sgpr_count) {
     throw new LaunchFault(`the kernel enables ${words.length} user SGPRs, but declares ${descriptor.user_sgpr_count}`);
   }
+  const ids =
+    descriptor.system_sgpr_workgroup_id_x +
+    descriptor.system_sgpr_workgroup_id_y +
+    descriptor.system_sgpr_workgroup_id_z;
+  const initialised = descriptor.user_sgpr_count + ids + descriptor.system_sgpr_workgroup_info;
+  if (machine.target.features.userSgprInitBug && machine.waveSize === 32 && initialised < 16) {
+    machine.breakRule(
+      `this chip starts a wave of 32 wrongly unless it has 16 user and system SGPRs; the kernel has ${initialised}`,
+    );
+  }
   return words;
 }
 
@@ -140,7 +150,7 @@ export function resetWave(wave: Wave, entry: number, garbage: Int32Array): void 
   );
   wave.barrierSignals = wave.barrierWaits = 0;
   wave.counters.reset();
-  wave.hazards.reset();
+  wave.hazards.reset(machine.target);
   wave.pc = entry;
   wave.state = WaveState.Running;
 }

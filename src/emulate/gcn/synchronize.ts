@@ -1,26 +1,8 @@
 /** The instructions with which a wave waits: for its own memory operations, or for the rest of its work-group. */
 import { type Instruction, Operand } from "../../isa/gcn/instruction.ts";
-import { unpackWaitcnt, waitcntMaxima } from "../../isa/gcn/waitcnt.ts";
-import { Generation } from "../../target/chips.ts";
-import { type Counts, outstandingAfter } from "./checks/counters.ts";
+import { awaitedCounts, outstandingAfter } from "./checks/counters.ts";
 import { notEmulated } from "./machine.ts";
 import { type Action, type Wave, WaveState } from "./wave.ts";
-
-const IDLE: Counts = { vm: 0, vs: 0, exp: 0, lgkm: 0, sample: 0 };
-
-/** What an instruction waits for; undefined if it is no wait on the counters. */
-export function awaitedCounts({ opcode: { name, generation }, immediate }: Instruction): Counts | undefined {
-  if (name === "s_wait_idle" || (name === "s_waitcnt" && generation >= Generation.Gfx12)) return IDLE;
-  if (name === "s_waitcnt") {
-    const counts = unpackWaitcnt(generation, immediate);
-    const maxima = waitcntMaxima(generation);
-    const awaited = (["vm", "exp", "lgkm"] as const).filter((counter) => counts[counter] < maxima[counter]);
-    return Object.fromEntries(awaited.map((counter) => [counter, counts[counter]]));
-  }
-  const [, first, second] = /^s_wait(?:cnt)?_([a-z]+)cnt(_dscnt)?$/.exec(name) ?? [];
-  if (first === undefined) return undefined;
-  return second === undefined ? { [first]: immediate & 63 } : { [first]: (immediate >> 8) & 63, ds: immediate & 63 };
-}
 
 export function compileWait(instruction: Instruction): Action | undefined {
   const counts = awaitedCounts(instruction);

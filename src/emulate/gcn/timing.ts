@@ -7,11 +7,12 @@
  */
 import type { Instruction } from "../../isa/gcn/instruction.ts";
 import { Format, isVectorAlu, OperandType } from "../../isa/gcn/opcode.ts";
+import { isRdna } from "../../target/chips.ts";
 import type { Target } from "../../target/target.ts";
 import type { RegisterUse } from "./checks/registers.ts";
 
-/** A SIMD has sixteen lanes, and each wave gets a turn every fourth cycle. */
-const SLOT = 4;
+/** On GCN a SIMD has sixteen lanes, and each wave gets a turn every fourth cycle. */
+const GCN_SLOT = 4;
 
 export const TAKEN_BRANCH_CYCLES = 16;
 
@@ -19,14 +20,19 @@ const QUARTER_RATE = /^v_(rcp|rsq|sqrt|exp|log|sin|cos|mul_(lo|hi)_[iu]32$|mad_[
 const FUSED_SINGLE = /^v_(fma|div_scale|div_fmas|div_fixup)_f32/;
 
 export function issueCycles({ opcode }: Instruction, use: RegisterUse, waitStates: number, target: Target): number {
+  // RDNA's SIMD has 32 lanes, and can issue from one wave in every cycle.
+  const slot = isRdna(target.generation) ? target.features.waveSize / 32 : GCN_SLOT;
+  if (opcode.name.startsWith("v_wmma_")) return 32;
+  if (opcode.name === "s_delay_alu") return 0;
   if (isVectorAlu(opcode)) {
-    const rate = QUARTER_RATE.test(opcode.name) || (!target.features.fastFma32 && FUSED_SINGLE.test(opcode.name)) ? 4 : 1;
-    if (opcode.types.includes(OperandType.F64)) return 4 * rate * SLOT;
-    return Math.max(rate, opcode.types.includes(OperandType.B64) ? 2 : 1) * SLOT;
+    const rate =
+      QUARTER_RATE.test(opcode.name) || (!target.features.fastFma32 && FUSED_SINGLE.test(opcode.name)) ? 4 : 1;
+    if (opcode.types.includes(OperandType.F64)) return 4 * rate * slot;
+    return Math.max(rate, opcode.types.includes(OperandType.B64) ? 2 : 1) * slot;
   }
-  if (opcode.format < Format.Ds) return waitStates * SLOT;
+  if (opcode.format < Format.Ds) return waitStates * slot;
   // A vector access sends its addresses, and moves each word of its data.
-  return (1 + Math.max(use.writes.length, use.stored.length)) * SLOT;
+  return (1 + Math.max(use.writes.length, use.stored.length)) * slot;
 }
 
 export function estimateCycles(issuing: number, elapsed: number, wavesTogether: number): number {

@@ -8,6 +8,7 @@
  */
 import { type Instruction, Modifier, Operand } from "../../../isa/gcn/instruction.ts";
 import { Format, Trait } from "../../../isa/gcn/opcode.ts";
+import { unpackWaitcnt, waitcntMaxima } from "../../../isa/gcn/waitcnt.ts";
 import { Generation } from "../../../target/chips.ts";
 import type { Machine } from "../machine.ts";
 import { isVectorMemory } from "./hazard-rules.ts";
@@ -62,6 +63,22 @@ const MOST_STORE_DATA = 7;
 
 /** More than any counter can leave outstanding. */
 const REMEMBERED = 64;
+
+const IDLE: Counts = { vm: 0, vs: 0, exp: 0, lgkm: 0, sample: 0 };
+
+/** What an instruction waits for; undefined if it is no wait on the counters. */
+export function awaitedCounts({ opcode: { name, generation }, immediate }: Instruction): Counts | undefined {
+  if (name === "s_wait_idle" || (name === "s_waitcnt" && generation >= Generation.Gfx12)) return IDLE;
+  if (name === "s_waitcnt") {
+    const counts = unpackWaitcnt(generation, immediate);
+    const maxima = waitcntMaxima(generation);
+    const awaited = (["vm", "exp", "lgkm"] as const).filter((counter) => counts[counter] < maxima[counter]);
+    return Object.fromEntries(awaited.map((counter) => [counter, counts[counter]]));
+  }
+  const [, first, second] = /^s_wait(?:cnt)?_([a-z]+)cnt(_dscnt)?$/.exec(name) ?? [];
+  if (first === undefined) return undefined;
+  return second === undefined ? { [first]: immediate & 63 } : { [first]: (immediate >> 8) & 63, ds: immediate & 63 };
+}
 
 /** By `Queue`, how many operations a wait leaves outstanding; -1 where it proves nothing. */
 export function outstandingAfter(counts: Counts): number[] {

@@ -1,5 +1,5 @@
 /**
- * The checks on what may follow what: wait states, clauses under XNACK, and the VCCZ bit.
+ * The checks on what may follow what: wait states, clauses under XNACK, and the VCCZ bit. RDNA's own are in `rdna`.
  *
  * A wave's clock counts wait states. An instruction stamps the registers that it befalls with the time, and one that a
  * rule applies to compares the stamps of its registers. Which stamps is worked out once, in `hazardPlan`.
@@ -12,6 +12,9 @@ import type { Machine } from "../machine.ts";
 import type { Wave } from "../wave.ts";
 import { Queue } from "./counters.ts";
 import { Cause, causeOf, type HazardRule, isVectorMemory } from "./hazard-rules.ts";
+import { Facts } from "./rdna/facts.ts";
+import { makeWatchers } from "./rdna/rules.ts";
+import type { Watcher } from "./rdna/watcher.ts";
 import { nameOf, OPERAND_CODES, type RegisterUse } from "./registers.ts";
 
 const enum Clause {
@@ -43,6 +46,8 @@ export interface HazardPlan {
   readonly length: number;
   readonly clause: Clause;
   readonly vccz: VcczEffect;
+  /** Null on GCN. */
+  readonly facts: Facts | null;
 }
 
 export function hazardPlan(
@@ -66,6 +71,7 @@ export function hazardPlan(
     length: opcode.name === "s_nop" ? (immediate & (target.generation >= Generation.Gfx8 ? 15 : 7)) + 1 : 1,
     clause: replays ? clause : Clause.None,
     vccz: vcczEffect(instruction, use, target),
+    facts: isRdna(target.generation) ? new Facts(instruction, use, target) : null,
   };
 }
 
@@ -100,14 +106,21 @@ export class Hazards {
   /** By register, when a clause last read it, and then when one last wrote it. */
   private readonly clauseUses = new Float64Array(2 * OPERAND_CODES);
 
-  reset(): void {
+  private watchers: readonly Watcher[] = [];
+
+  reset(target: Target): void {
+    this.watchers = makeWatchers(target);
     this.clock += LONG_AGO;
     this.clause = Clause.None;
     this.vcczIsStale = false;
   }
 
   check(wave: Wave, plan: HazardPlan, use: RegisterUse): void {
-    const { needs, stamps } = plan;
+    const { needs, stamps, facts } = plan;
+    if (facts !== null) {
+      if (facts.fault !== null) wave.machine.breakRule(facts.fault);
+      for (let i = 0; i < this.watchers.length; i++) this.watchers[i](facts, wave.machine);
+    }
     for (let i = 0; i < needs.length; i += 2) {
       const passed = this.clock - this.stamps[needs[i]];
       if (passed < needs[i + 1]) reportWait(wave.machine, needs[i], needs[i + 1], passed);

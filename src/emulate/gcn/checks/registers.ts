@@ -50,13 +50,10 @@ export function registerUse(set: InstructionSet, instruction: Instruction): Regi
   if (traits & Trait.ReadsM0 || modifiers & Modifier.Lds) reads.push(Operand.M0);
   if (traits & Trait.WritesM0) writes.push(Operand.M0);
   if (traits & Trait.WritesExec && !(traits & Trait.OnlyExec)) {
-    writes.push(
-      ...(/exec_b64$/.test(opcode.name)
-        ? [Operand.Exec, Operand.Exec + 1]
-        : /exec_b32$/.test(opcode.name)
-          ? [Operand.Exec]
-          : pair(Operand.Exec)),
-    );
+    // A scalar instruction writes as much of EXEC as its type says, whatever the size of the wave.
+    const words =
+      opcode.format === Format.Sop1 ? registerCount(set, instruction, Place.Dst) : set.features.waveSize / 32;
+    writes.push(...[Operand.Exec, Operand.Exec + 1].slice(0, words));
   }
   if (opcode.name.startsWith("v_swap_")) writes.push(instruction.src0);
   if (instruction.partner !== null) {

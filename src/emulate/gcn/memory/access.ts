@@ -9,6 +9,7 @@ import { Operand } from "../../../isa/gcn/instruction.ts";
 import { LaunchFault } from "../../../launch/launch.ts";
 import { highWord, lowWord, type Region } from "../../../launch/memory.ts";
 import { Generation } from "../../../target/chips.ts";
+import type { Target } from "../../../target/target.ts";
 import { FOUR_GIB, hex } from "../machine.ts";
 import { ROW, type Wave } from "../wave.ts";
 import type { Transfer } from "./transfer.ts";
@@ -65,6 +66,11 @@ export function locate(wave: Wave, address: number, bytes: number, writes: boole
 /** Hardware would drop the low bits of the address. */
 export function checkAlignment(wave: Wave, address: number, align: number): void {
   if ((address & (align - 1)) !== 0) wave.machine.breakRule(`address ${hex(address)} is not a multiple of ${align}`);
+}
+
+/** When a work-group spans two compute units, gfx10.1 needs an access of several words to LDS aligned to its size. */
+export function hasLdsAlignmentBug({ generation, wgpMode }: Target, bytes: number): boolean {
+  return generation === Generation.Gfx10 && wgpMode && bytes > 4;
 }
 
 /** gfx6 needs words aligned everywhere. gfx7 and gfx8 need it in LDS and scratch, gfx9 only for atomics. */

@@ -17,6 +17,7 @@ import {
   addresses,
   alignmentOf,
   checkAlignment,
+  hasLdsAlignmentBug,
   HIDDEN_SCRATCH_OFFSET,
   pieceSize,
   SCRATCH_BASE,
@@ -36,12 +37,18 @@ export function compileFlat(instruction: Instruction, use: RegisterUse, target: 
 
   if (opcode.format === Format.Scratch) {
     const areSigned = target.generation >= Generation.Gfx12;
+    const losesCarry = !areSigned && src0 !== Operand.None && scalarBase !== Operand.None;
     const offsetOf = (word: number): number => (areSigned ? word : word >>> 0);
     return (wave) => {
       wave.listActiveLanes();
       const { words, lanes } = wave;
       const start = (scalarBase === Operand.None ? 0 : offsetOf(words[scalarBase])) + immediate;
       for (let k = 0; k < wave.laneCount; k++) {
+        if (losesCarry && (start & 3) + (words[place + lanes[k]] & 3) > 3) {
+          wave.machine.breakRule(
+            "gfx11 swizzles wrongly when the low two bits of the vector and the scalar offset carry",
+          );
+        }
         accessPrivate(wave, transfer, k, start + (src0 === Operand.None ? 0 : offsetOf(words[place + lanes[k]])));
       }
       wave.counters.issue(queue, use.writes, wave.cycle);
@@ -82,7 +89,11 @@ function accessApertures(
     if (!isFlat && (isPrivate || aperture === LOCAL_APERTURE)) {
       throw new LaunchFault(`address ${hex(addresses[k])} is in ${isPrivate ? "scratch" : "LDS"}, not global memory`);
     }
-    if (aperture === LOCAL_APERTURE) inLds++;
+    if (aperture === LOCAL_APERTURE) {
+      inLds++;
+      if (hasLdsAlignmentBug(wave.machine.target, transfer.bytes))
+        checkAlignment(wave, addresses[k], transfer.bytes === 8 ? 8 : 16);
+    }
     if (!isPrivate) accessAdjacent(wave, transfer, k, k + 1);
     else if (transfer.kind === "atomic") throw new LaunchFault("a flat atomic does not work on private memory");
     else accessPrivate(wave, transfer, k, addresses[k] - PRIVATE_APERTURE * FOUR_GIB);

@@ -7,7 +7,7 @@ import { Queue } from "../checks/counters.ts";
 import type { RegisterUse } from "../checks/registers.ts";
 import { hex, notEmulated } from "../machine.ts";
 import { type Action, Area, ROW, vgprPlace, type Wave } from "../wave.ts";
-import { accessNothing, checkAlignment, locate, offsets } from "./access.ts";
+import { accessNothing, checkAlignment, hasLdsAlignmentBug, locate, offsets } from "./access.ts";
 import { atomic, load, partOf, store, type Transfer } from "./transfer.ts";
 
 /** One of an instruction's one or two accesses. */
@@ -80,7 +80,11 @@ function atomicName(stem: string, type: string): string {
 
 /** Before gfx9 an address must be a multiple of the access's size, rounded up to a power of two. */
 function alignmentOf({ kind, bytes }: Transfer, target: Target): number {
-  return kind === "atomic" || target.generation < Generation.Gfx9 ? (bytes === 12 ? 16 : bytes) : 1;
+  return kind === "atomic" || target.generation < Generation.Gfx9 || hasLdsAlignmentBug(target, bytes)
+    ? bytes === 12
+      ? 16
+      : bytes
+    : 1;
 }
 
 function perform(wave: Wave, { transfer, offset }: Access, bases: number): void {

@@ -1,0 +1,81 @@
+/** The hazards of gfx11, as Mesa's errata and LLVM record them. Distances are counted in vector ALU instructions. */
+import { hasLiteral, Operand } from "../../../../isa/gcn/instruction.ts";
+import { nameOf, OPERAND_CODES } from "../registers.ts";
+import { Dependency, isExec, Unit } from "./facts.ts";
+import { RegisterSet, type Watcher } from "./watcher.ts";
+
+/** gfx11.0 does not hold back a reader of a transcendental result that is among the last two, and the last six of all. */
+export function useOfTranscendental(): Watcher {
+  let [latest, earlier]: (readonly number[])[] = [[], []];
+  let [sinceLatest, sinceEarlier] = [Infinity, Infinity];
+  return (facts, machine) => {
+    if (facts.drainsVectorResults() || facts.isCallOrReturn) sinceLatest = sinceEarlier = Infinity;
+    if (facts.unit !== Unit.VectorAlu) return;
+    if (sinceLatest < 6) {
+      for (const register of facts.vectorsRead) {
+        if (!latest.includes(register) && !(sinceEarlier < 6 && earlier.includes(register))) continue;
+        machine.breakRule(
+          `${nameOf(machine, register)} is read too soon after a transcendental writes it; this needs depctr_va_vdst(0)`,
+        );
+      }
+    }
+    sinceLatest++;
+    sinceEarlier++;
+    if (!facts.isTranscendental) return;
+    [earlier, sinceEarlier] = [latest, sinceLatest];
+    [latest, sinceLatest] = [facts.vectorsWritten, 0];
+  };
+}
+
+/** In a wave of 64, two results that are still in the pipeline are forwarded wrongly if EXEC changed between them. */
+export function partialForwarding(): Watcher {
+  let clock = 0;
+  let drained = 0;
+  /** The clock of the last instruction before EXEC was written; and by VGPR, that of its writer. */
+  let execChanged = 0;
+  const written = new Float64Array(OPERAND_CODES);
+  /** By VGPR, what `execChanged` was when it was written. */
+  const execBefore = new Float64Array(OPERAND_CODES);
+  return (facts, machine) => {
+    if (facts.drainsVectorResults() || facts.isCallOrReturn) drained = clock;
+    if (facts.unit === Unit.ScalarAlu && facts.writesExec) execChanged = clock;
+    if (facts.unit !== Unit.VectorAlu) return;
+    const { vectorsRead, vectorsWritten } = facts;
+    if (execChanged > drained && clock - execChanged < 8) {
+      // What counts is the source that was written last.
+      const second = vectorsRead.reduce((best, each) => (written[each] > written[best] ? each : best), 0);
+      const isEarlier = (each: number): boolean =>
+        written[each] > drained && written[each] <= execBefore[second] && written[second] - written[each] <= 3;
+      const first = clock - written[second] < 5 ? vectorsRead.find(isEarlier) : undefined;
+      if (first !== undefined) {
+        const names = `${nameOf(machine, first)} and ${nameOf(machine, second)}`;
+        machine.breakRule(`${names} were just written on either side of a write of exec; this needs depctr_va_vdst(0)`);
+      }
+    }
+    clock++;
+    for (let i = 0; i < vectorsWritten.length; i++) {
+      written[vectorsWritten[i]] = clock;
+      execBefore[vectorsWritten[i]] = execChanged;
+    }
+  };
+}
+
+/** In a wave of 64, a scalar write to what the vector ALU last read as a mask is not seen by the next readers. */
+export function maskOverwritten(): Watcher {
+  let mask: readonly number[] = [];
+  const stale = new RegisterSet();
+  const message = "was a lane mask, and is read after a scalar instruction wrote it; this needs depctr_sa_sdst(0)";
+  return (facts, machine) => {
+    const { unit, scalarsRead } = facts;
+    if (unit === Unit.VectorAlu || unit === Unit.ScalarAlu) stale.forbid(scalarsRead, machine, message);
+    if (facts.drains(Dependency.SaSdst) || facts.isCallOrReturn) {
+      stale.clear();
+      mask = [];
+    } else if (unit === Unit.VectorAlu) {
+      if (hasLiteral(facts.instruction) || !scalarsRead.every(isExec)) mask = facts.masksRead;
+    } else if (unit === Unit.ScalarAlu) {
+      for (const register of facts.scalarsWritten)
+        if (register < Operand.M0 && mask.includes(register)) stale.add(register);
+    }
+  };
+}

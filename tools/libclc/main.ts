@@ -23,6 +23,7 @@ const USAGE = `usage: npm run libclc -- [flags] [PART_OF_A_NAME…]
   --sample N    only N functions of each, evenly spread
   --lanes N     the calls of each function, each with its own inputs (16)
   --seed N      picks the inputs (0)
+  --no-run      only compile
   --verbose     also name the functions that are skipped or partly undefined`;
 
 /** Opening the library costs more than compiling a function, so several share a module. */
@@ -40,6 +41,7 @@ interface Library {
 interface Settings {
   readonly lanes: number;
   readonly seed: number;
+  readonly runs: boolean;
 }
 
 type Outcome = Verdict | { readonly kind: "refused"; readonly detail: string };
@@ -72,6 +74,7 @@ function checkBatch(library: Library, functions: readonly Func[], settings: Sett
     const halves = [functions.slice(0, functions.length >> 1), functions.slice(functions.length >> 1)];
     return halves.flatMap((half) => checkBatch(library, half, settings));
   }
+  if (!settings.runs) return functions.map(() => ({ kind: "skipped", detail: "not run" }));
   const module = linkModules(sources, { libraries: [library] });
   return wrappers.map((wrapper) => {
     const contest: Contest = {
@@ -97,6 +100,7 @@ function main(): boolean {
       sample: { type: "string", default: "Infinity" },
       lanes: { type: "string", default: "16" },
       seed: { type: "string", default: "0" },
+      "no-run": { type: "boolean" },
       verbose: { type: "boolean" },
       help: { type: "boolean" },
     },
@@ -109,6 +113,7 @@ function main(): boolean {
   const settings = {
     lanes: Math.floor(numberFlag("lanes", values.lanes, 1, 64)),
     seed: Math.floor(numberFlag("seed", values.seed, 0, 2 ** 31)),
+    runs: values["no-run"] !== true,
   };
   const shown = ["refused", "mismatch", "fault", ...(values.verbose === true ? ["skipped", "partial"] : [])];
   const results = values.cpu.split(",").map((cpu) => {
@@ -127,7 +132,7 @@ function main(): boolean {
         `${allowed} differ as the IR allows, ${partial} differ in undefined words only, ${skipped} are skipped, ` +
         `${mismatch} mismatch, ${fault} fault`,
     );
-    return identical + allowed + partial > 0 && mismatch + fault + refused === 0;
+    return (settings.runs ? identical + allowed + partial : skipped) > 0 && mismatch + fault + refused === 0;
   });
   return results.every(Boolean);
 }

@@ -31,6 +31,11 @@ export interface Wrapper {
 const ON_CHIP_BYTES = 256;
 const FIELD_ALIGN = 128;
 const GLOBAL = "ptr addrspace(1)";
+const GCN_BARRIER = [
+  'fence syncscope("workgroup") release',
+  "call void @llvm.amdgcn.s.barrier()",
+  'fence syncscope("workgroup") acquire',
+];
 const COPIED = [AddressSpace.Local, AddressSpace.Private];
 
 function quoted(name: string): string {
@@ -124,11 +129,16 @@ export function wrap(fn: Func, { lanes, pointeeBytes }: WrapperShape): Wrapper {
   }
   const call = `call ${resultText(fn)} ${hasCalls ? "%target" : quoted(fn.name)}(${args})`;
   if (result !== VOID) after.push(...storeResult(result, field(null, result.size)));
+  // A function that takes local memory may work for the whole group, and reach into the other work-items' records.
+  const isCollective = fn.signature.parameters.some(({ type }) => type.space === AddressSpace.Local);
+  const barrier = !isCollective ? [] : hasCalls ? GCN_BARRIER : ["call void @llvm.r600.group.barrier()"];
   const body = [
     `%id = call i32 @llvm.${hasCalls ? "amdgcn.workitem.id" : "r600.read.tidig"}.x()`,
     `%record = getelementptr [${recordBytes} x i8], ${GLOBAL} %records, i32 %id`,
     ...before,
+    ...barrier,
     result === VOID ? call : `%result = ${call}`,
+    ...barrier,
     ...after,
     "ret void",
   ];

@@ -34,6 +34,8 @@ export function addExpansions(table: Rules): void {
     sincos: sineAndCosine,
     "vector.reverse": reverseVector,
     "vector.extract": extractVector,
+    "returnaddress frameaddress": unknownAddress,
+    "get.fpmode": floatMode,
     ubsantrap: (builder) => builder.intrinsic("trap", VOID, []),
   });
   addRules(table, roundToInteger, { "lround llround": Op.Round, "lrint llrint": Op.Rint });
@@ -54,6 +56,18 @@ export function addExpansions(table: Rules): void {
 }
 
 export const CONSTRAINED = "experimental.constrained.";
+
+/** LangRef asks for null where the address cannot be told, and any function may have been inlined. */
+function unknownAddress(builder: FunctionBuilder, { result }: CallSite): Value | undefined {
+  return result.kind === Kind.Pointer ? builder.fn.constant(result, 0) : undefined;
+}
+
+/** The fields of GCN's MODE register that concern floats: rounding, denormals, clamping, IEEE mode and exceptions. */
+function floatMode(builder: FunctionBuilder): Value {
+  const WHOLE_MODE_REGISTER = (31 << 11) | 1;
+  const mode = builder.intrinsic("amdgcn.s.getreg", I32, [builder.fn.i32(WHOLE_MODE_REGISTER)]);
+  return builder.binary(Op.And, mode, builder.fn.i32(0x7f3ff));
+}
 
 function firstArgument(_builder: FunctionBuilder, { args }: CallSite): Value | undefined {
   return args[0];

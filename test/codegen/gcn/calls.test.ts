@@ -219,3 +219,16 @@ test("a result in registers may be larger than the function's budget", () => {
     chips: ["gfx900"],
   });
 });
+
+test("a function sees its kernel's float mode, and no return address", () => {
+  const definition = `define i32 @f() {
+  %mode = call i32 @llvm.get.fpmode.i32()
+  %from = call ptr @llvm.returnaddress(i32 0)
+  %low = ptrtoint ptr %from to i32
+  %r = add i32 %mode, %low
+  ret i32 %r
+}`;
+  const { bytes } = compile(callingThroughMemory(definition, "i32 %f()"), { cpu: "gfx900" });
+  // Rounding to nearest, all denormals kept, DX10 clamping and IEEE mode.
+  assert.deepEqual(outputOf(bytes, { cpu: "gfx900" }), new Array(ITEMS).fill(0x3f0));
+});

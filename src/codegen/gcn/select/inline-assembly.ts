@@ -32,7 +32,8 @@ function namedRegisters(constraint: string): readonly [number, number] | null {
 
 /** The function has set it aside, but can do without it for a while. */
 function isBorrowed({ fn }: Selector, register: number): boolean {
-  if (register === FRAME_POINTER) return fn.isCallable && !fn.hasStackPointer;
+  // Only a callable function that moves the stack pointer has a use for the frame pointer.
+  if (register === FRAME_POINTER) return fn.isCallable ? !fn.hasStackPointer : fn.hasStackPointer;
   return (fn.isCallable || fn.hasStackPointer) && (register === RETURN_ADDRESS || register === RETURN_ADDRESS + 1);
 }
 

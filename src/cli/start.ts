@@ -9,6 +9,7 @@ import { Script } from "node:vm";
 export const BUNDLES: Readonly<Record<string, readonly string[]>> = {
   compiler: ["compile", "llc"],
   tools: ["as", "dis", "run"],
+  pictures: ["draw"],
   basics: ["skerry", "cpus", "playground"],
 };
 

@@ -106,6 +106,8 @@ interface Variable {
 const LOCAL_ALIGN = 128;
 
 export class Host {
+  /** Whether the chip reads descriptors as `shader/descriptors.ts` writes them. */
+  hasDescriptors: boolean;
   private readonly regions = new Map<LaunchBuffer, Region>();
   private readonly variables = new Map<string, Variable>();
   private invocations: Invocations | null = null;
@@ -116,6 +118,7 @@ export class Host {
     /** The last launch that succeeded. */
     private previous: Host | null,
   ) {
+    this.hasDescriptors = memory.addressBits === 64;
     for (const buffer of launch.sharedBuffers) this.allocate(buffer);
   }
 
@@ -336,7 +339,7 @@ export class Host {
   }
 
   private writeDescriptor(bytes: Uint8Array, at: number, descriptor: Descriptor): void {
-    if (this.memory.addressBits === 32) throw new LaunchFault(`${this.launch.place}: TeraScale has no descriptors`);
+    if (!this.hasDescriptors) throw new LaunchFault(`${this.launch.place}: descriptors are only for gfx6 to gfx9`);
     bytes.fill(0, at, at + descriptorBytes(descriptor));
     this.encode(descriptor).forEach((word, index) => viewOf(bytes).setInt32(at + 4 * index, word, true));
   }

@@ -1,18 +1,16 @@
 /** `skerry run`. */
-import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Source } from "../../api/options.ts";
 import { runLaunchList, type RunOptions, type RunResult } from "../../api/run.ts";
 import type { Launch, LaunchResult, LaunchSuccess } from "../../launch/launch.ts";
-import { readLaunches } from "../../launch/read.ts";
 import { resultsToJson } from "../../launch/result-json.ts";
 import { costText, resultRows } from "../../launch/result-table.ts";
-import { decodeText } from "../../llvm/text/dialect.ts";
 import { SkerryError } from "../../support/diagnostics.ts";
 import { Arguments, formatColumns } from "../arguments.ts";
 import { aboutFile, type Command, Exit, showDiagnostics } from "../command.ts";
-import { COMPILE_OPTIONS, compileOptions, PassTimes } from "../compile-options.ts";
-import { displayName, failureCause, print, readInput, Stream, writeOutputs } from "../files.ts";
+import { COMPILE_OPTIONS, PassTimes } from "../compile-options.ts";
+import { print, Stream, writeOutputs } from "../files.ts";
+import { readLaunchFile, RUN_OPTIONS, runOptions } from "../run-options.ts";
 import { TARGET_OPTIONS } from "../shared-options.ts";
 import { readSources, requireInputs } from "../sources.ts";
 import { paintFor, Progress, Style } from "../terminal.ts";
@@ -24,7 +22,7 @@ export const command: Command = {
   usage: {
     synopsis: "run IN... --launch FILE [options]",
     summary:
-      "Runs kernels on the emulator. IN is an object or a code object from any compiler, or what 'compile' takes.",
+      "Runs kernels and shaders on the emulator. IN is an object or a code object from any compiler, or what 'compile' takes.",
     options: [
       { name: "--launch", value: "FILE", help: "the kernels, their grids and their arguments, as JSON" },
       { name: "--trace", help: "follow one wavefront of each launch, with its register changes, on standard error" },
@@ -35,10 +33,7 @@ export const command: Command = {
         value: "N",
         help: `how many of each buffer's elements to show (default ${SHOWN_ELEMENTS})`,
       },
-      { name: "--interpret", help: "run the IR itself, with no compiler and no emulator" },
-      { name: "--max-steps", value: "N", help: "the instructions that one launch may issue" },
-      { name: "--seed", value: "N", help: "move v_rcp, v_sqrt and the like within their error; pick other garbage" },
-      { name: "--lenient", help: "only warn when code breaks a rule that hardware does not enforce" },
+      ...RUN_OPTIONS,
       ...TARGET_OPTIONS,
       ...COMPILE_OPTIONS,
     ],
@@ -56,8 +51,7 @@ export const command: Command = {
     let results: readonly LaunchResult[];
     try {
       const options = runOptions(args, times);
-      const readFile = (path: string): Uint8Array => readData(beside(path));
-      launches = readLaunches(decodeText(readInput(launchFile)), { file: displayName(launchFile), readFile });
+      launches = readLaunchFile(launchFile);
       const program = readSources(args, options);
       const running = (): RunResult => runWatched(program, launches, options, args);
       const outcome = program.length === 1 ? aboutFile(program[0].file, running) : running();
@@ -105,24 +99,6 @@ function formatResult(launch: Launch, result: LaunchSuccess, elements: number): 
     values,
   ]);
   return `${paint(Style.Strong, `${result.name}:`)} ${costText(result.stats)}\n${formatColumns(rows, "  ")}`;
-}
-
-function runOptions(args: Arguments, times: PassTimes): RunOptions {
-  return {
-    ...compileOptions(args, times),
-    interpret: args.has("--interpret"),
-    maxSteps: args.count("--max-steps"),
-    seed: args.count("--seed"),
-    lenient: args.has("--lenient"),
-  };
-}
-
-function readData(path: string): Uint8Array {
-  try {
-    return new Uint8Array(readFileSync(path));
-  } catch (error) {
-    throw new Error(failureCause(error), { cause: error });
-  }
 }
 
 function printJson(results: readonly LaunchResult[]): void {

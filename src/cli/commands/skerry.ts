@@ -9,7 +9,8 @@ const SUBCOMMANDS = [
   ["llc", "the same compiler behind llc's command line"],
   ["as", "assemble to an ELF object"],
   ["dis", "disassemble an object, a code object or bare code"],
-  ["run", "run kernels on the emulator"],
+  ["run", "run kernels and shaders on the emulator"],
+  ["draw", "run a pixel shader over a rectangle, and write a PNG"],
   ["playground", "serve the playground, which compiles and runs in a browser"],
   ["cpus", "list the chips"],
 ];

@@ -5,11 +5,12 @@ import { lowWord } from "../../launch/memory.ts";
 import { type Host, runLaunches } from "../../launch/run.ts";
 import { type LoadedImage, loadObject } from "../../object/load.ts";
 import { NoSection, type ObjectFile, SymbolType } from "../../object/object-file.ts";
+import { isRdna } from "../../target/chips.ts";
 import type { Target } from "../../target/target.ts";
 import { DEFAULT_MAX_STEPS, type EmulatorOptions } from "../options.ts";
 import { Execution } from "./execute.ts";
 import { entryAddress, findKernel, type Kernel, targetOf } from "./kernel.ts";
-import { Machine } from "./machine.ts";
+import { Machine, notEmulated } from "./machine.ts";
 import { SCRATCH_BASE } from "./memory/access.ts";
 import { Program } from "./program.ts";
 import { findShader } from "./shader/interface.ts";
@@ -49,6 +50,7 @@ export function runGcn(
   };
 
   const runShader = (host: Host): LaunchStats => {
+    if (isRdna(target.generation)) throw notEmulated("a shader on RDNA");
     const shader = findShader(object, host.launch.kernel, target);
     const image = load(object, imageBytes, shader.stage === "cs" ? shader.ldsBytes : 0, host, target);
     const program = new Program(object, image, target);
@@ -61,6 +63,7 @@ export function runGcn(
   };
 
   return runLaunches(launches, 64, (host) => {
+    host.hasDescriptors = !isRdna(target.generation);
     if (host.launch.shader !== null) return runShader(host);
     const name = host.launch.kernel;
     const kernel = kernels.get(name) ?? findKernel(object, name, target);

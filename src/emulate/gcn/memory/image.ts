@@ -13,7 +13,7 @@ import { decodeSampler, decodeTexture } from "../../../launch/shader/descriptors
 import { axesOf, Dimension, hasSamples, type Sampler } from "../../../launch/shader/resources.ts";
 import { type Lookup, quadGradients, type Texel, type Texture } from "../../../launch/shader/texture.ts";
 import { f16FromBits, f32FromBits, f32ToBits } from "../../../support/float.ts";
-import { Generation } from "../../../target/chips.ts";
+import { Generation, isRdna } from "../../../target/chips.ts";
 import type { Target } from "../../../target/target.ts";
 import { signExtend } from "../alu/bits.ts";
 import { overwritingQueue, Queue, vectorQueue } from "../checks/counters.ts";
@@ -126,7 +126,7 @@ type Work = (wave: Wave, access: ImageAccess, lanes: readonly number[]) => void;
 
 export function compileImage(instruction: Instruction, use: RegisterUse, target: Target): Action {
   const { opcode } = instruction;
-  if (/_pck|gather4h/.test(opcode.name)) throw notEmulated(opcode.mnemonic);
+  if (isRdna(target.generation) || /_pck|gather4h/.test(opcode.name)) throw notEmulated(opcode.mnemonic);
   const stores = (opcode.traits & Trait.Stores) !== 0;
   const work = (isAtomic(opcode) ? updating : stores ? storing : loading)(instruction, target);
   const holdsData = target.generation === Generation.Gfx6 && use.stored.length > 0;

@@ -81,13 +81,17 @@ const FAMILIES: Readonly<Record<string, readonly (readonly [number, string])[]>>
     [READS | Effect.Ordered, "(raw|struct)(.ptr)?.atomic.buffer.load"],
     [READS, `image.(load(.mip)?|msaa.load(.x)?).${DIMENSION}|image.bvh.intersect.ray`],
     [READS, SAMPLE + "(.lz?|.c?d(.cl)?)(.o)?." + DIMENSION],
+    // A sample with no result only warms the cache.
+    [READS | Effect.Ordered, `${SAMPLE}(.lz?|.c?d(.cl)?)(.o)?.${DIMENSION}.nortn`],
+    [READS | Effect.Ordered | Effect.Convergent, `${SAMPLE}(.b)?(.cl)?(.o)?.${DIMENSION}.nortn`],
     // These take derivatives, from the lanes beside them.
     [READS | Effect.Convergent | Effect.Divergent, `(${SAMPLE}(.b)?(.cl)?(.o)?|image.getlod).${DIMENSION}`],
     [Effect.WritesMemory, `${BUFFER}.store(.format)?|image.store(.mip)?.${DIMENSION}`],
     [UPDATES, `(${BUFFER}|global).load.lds`],
     [UPDATES | Effect.Divergent, `${BUFFER}.atomic.([a-z]+|(cond.sub|sub.clamp).u32)`],
     [UPDATES | Effect.Divergent, `image.atomic.([a-z]+(.flt)?|pk.add.b?f16).${DIMENSION}`],
-    [UPDATES | Effect.Ordered | Effect.Convergent | Effect.Uniform, "ds.(append|consume|ordered.(add|swap))"],
+    [UPDATES | Effect.Ordered | Effect.Convergent | Effect.Uniform, "ds.(append|consume)"],
+    [UPDATES | Effect.Ordered | Effect.Convergent | Effect.Divergent, "ds.ordered.(add|swap)"],
     [UPDATES | Effect.Ordered | Effect.Convergent, "ds.gws.(init|barrier|sema.(v|p|br|release.all))"],
   ],
   "r600.": [

@@ -68,7 +68,7 @@ let forms: WeakMap<Intrinsic, ResourceForm | null> | undefined;
 export function resourceForm(intrinsic: Intrinsic): ResourceForm | null {
   let form = (forms ??= new WeakMap<Intrinsic, ResourceForm | null>()).get(intrinsic);
   if (form !== undefined) return form;
-  const [, family, ...parts] = intrinsic.name.split(".");
+  const [, family, ...parts] = intrinsic.name.replace(/\.nortn$/, "").split(".");
   form =
     family === "image" && parts[0] !== "bvh"
       ? imageForm(parts)

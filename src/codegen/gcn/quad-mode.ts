@@ -12,11 +12,11 @@ import { Dominators } from "../../ir/cfg.ts";
 import { Effect } from "../../ir/intrinsics.ts";
 import { findLoops } from "../../ir/loops.ts";
 import type { Func } from "../../ir/module.ts";
-import { Op } from "../../ir/ops.ts";
+import { isTerminator, Op } from "../../ir/ops.ts";
 import { resourceForm } from "../../ir/resource-forms.ts";
 import { I1, VOID } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import { expandAll } from "../../passes/edit.ts";
+import { expandAll, forEachInstruction } from "../../passes/edit.ts";
 import { fixShape } from "../../passes/shape/index.ts";
 import { AddressSpace } from "../../support/address-space.ts";
 import { Guards } from "./guards.ts";
@@ -48,6 +48,30 @@ function isVisible(value: Value): boolean {
   const { effects, name } = value.intrinsic;
   if (/^amdgcn\.(exp|ds\.append|ds\.consume)/.test(name)) return true;
   return (effects & (Effect.WritesMemory | Effect.Ordered)) === Effect.WritesMemory;
+}
+
+/**
+ * What helpers must skip: all that is visible, and of what no derivative depends on, the votes, in which they would
+ * count, and the loads whose addresses they have skipped.
+ */
+function findExact(fn: Func, inQuads: ReadonlySet<Value>): Set<Value> {
+  const isRoot = (value: Value): boolean =>
+    isTerminator(value.op) ||
+    takesDerivatives(value) ||
+    (value.op === Op.Store && !isVisible(value)) ||
+    (value.op === Op.Intrinsic && /w[qw]m$|kill$/.test(value.intrinsic.name));
+  const needed = new Set([...inQuads].filter(isRoot));
+  for (const value of needed) for (const arg of value.args) needed.add(arg);
+  const exact = new Set<Value>();
+  const unknown = new Set<Value>();
+  forEachInstruction(fn, (value) => {
+    const isUnknown = value.args.some((arg) => unknown.has(arg));
+    const votes = value.op === Op.Intrinsic && value.intrinsic.effects === (Effect.Convergent | Effect.Uniform);
+    const skips = isVisible(value) || (!needed.has(value) && (votes || (isUnknown && value.op === Op.Load)));
+    if (skips && inQuads.has(value)) exact.add(value);
+    if (isUnknown || exact.has(value)) unknown.add(value);
+  });
+  return exact;
 }
 
 function findTrunk(fn: Func): Set<Block> {
@@ -92,6 +116,7 @@ export function arrangeQuadMode(fn: MachineFunction): void {
   const exactFrom =
     last < 0 ? 0 : all.findIndex((value, at) => at > last && onTrunk.has(value) && value.op !== Op.ExtractValue);
   const inQuads = new Set(exactFrom < 0 ? all : all.slice(0, exactFrom));
+  const exact = findExact(source, inQuads);
   const guards = new Guards(source);
   const live = (b: Builder): Value => b.intrinsic("amdgcn.live.mask", I1, []);
   const keep = (b: Builder, lanes: Value): Value => b.intrinsic("skerry.keep", VOID, [lanes]);
@@ -113,7 +138,7 @@ export function arrangeQuadMode(fn: MachineFunction): void {
   };
   expandAll(
     source,
-    (value) => endsLanes(value) || (inQuads.has(value) && isVisible(value)),
+    (value) => endsLanes(value) || exact.has(value),
     (b, value) => (endsLanes(value) ? endLanes(b, value) : guards.runIf(b, live(b), value)),
   );
   guards.finish();

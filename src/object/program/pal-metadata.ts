@@ -42,7 +42,10 @@ function fromPairs(words: readonly number[]): Node {
 }
 
 export function palMetadataOf({ functions, target, pipeline: given }: Program): MetadataMap {
-  const root: Node = given instanceof Uint8Array ? decodeMetadata(given, "PAL metadata") : fromPairs(given ?? []);
+  const root: Node =
+    given instanceof Uint8Array && given.length > 0
+      ? decodeMetadata(given, "PAL metadata")
+      : fromPairs([...(given ?? [])]);
   const listOf = (key: string): readonly Metadata[] => (Array.isArray(root[key]) ? root[key] : []);
   const [first, ...others] = listOf("amdpal.pipelines");
   const pipeline: Node = isMetadataMap(first) ? first : {};

@@ -62,7 +62,14 @@ function describe(fn: Func, value: Value, form: ResourceForm): void {
   const { args, type } = value;
   if (args.length !== form.operands) throw mistyped(fn, value);
   const hasStatus = type.kind === Kind.Struct && type.length === 2 && type.fields[1] === I32 && form.action === "load";
-  const data = form.action !== "load" ? args[0].type : hasStatus ? type.fields[0] : type;
+  const data =
+    form.action !== "load"
+      ? args[0].type
+      : hasStatus
+        ? type.fields[0]
+        : value.intrinsic.name.endsWith(".nortn")
+          ? I32
+          : type;
   if (!operandsFit(value, form) || !dataFits(data, value, form)) throw mistyped(fn, value);
   value.imm = Math.min(data.element.bits, ResourceShape.ElementBits);
   value.imm2 = form.kind === "buffer" && !form.formatted ? data.storeSize : data.length;

@@ -122,8 +122,6 @@ export function selectRayTest(s: Selector, value: Value): Ref {
   }
   test.src0 = s.vgpr(fn.join([...node, ...extent, ...origin, ...slopes]));
   test.src2 = s.sgpr(fn.join(descriptor));
-  test.dmask = 15;
-  test.modifiers |= Modifier.R128 | (fn.target.generation < Generation.Gfx12 ? Modifier.Unorm : 0);
   test.dst = fn.newRegister(Bank.Vector, 4);
   return s.append(test).dst;
 }

@@ -18,6 +18,7 @@ import {
   type Shader,
   standIn,
 } from "../shader-entry.ts";
+import { drain } from "./memory-model.ts";
 import { type Selector, wordsIn } from "./selector.ts";
 
 const COLOUR_TARGET = 0;
@@ -138,6 +139,9 @@ export function selectShaderIo(s: Selector, value: Value): Ref | null {
     case "amdgcn.interp.p10.rtz.f16":
     case "amdgcn.interp.p2.rtz.f16":
       return interpolateInRegisters(s, value);
+    case "amdgcn.ds.ordered.add":
+    case "amdgcn.ds.ordered.swap":
+      return countInOrder(s, value);
     case "amdgcn.wave.id":
       if (!s.features.hasArchitectedIds) return null;
       return s.salu("s_bfe_u32", WAVE_INFO, s.constant((5 << 16) | 25));
@@ -260,10 +264,36 @@ export function exportNothing(s: Selector): void {
   const stated = (name: string, usual: number): boolean => Number(s.source.attributes.get(name) ?? usual) !== 0;
   const colour = stated("amdgpu-color-export", 1);
   if (generation >= Generation.Gfx10 && !colour && !stated("amdgpu-depth-export", 0)) return;
+  s.maskOp("s_mov_b64", s.constantMask(false), Operand.None, Operand.Exec);
   const instruction = s.effect("exp");
   const hasNull = generation < Generation.Gfx11;
   instruction.selector = hasNull ? NULL_TARGET : colour ? COLOUR_TARGET : DEPTH_TARGET;
   instruction.modifiers = Modifier.Done | (hasNull ? Modifier.ValidMask : 0);
+}
+
+/** One of GDS's counters, which wavefronts reach in the order of their launch. The offset field holds the controls. */
+function countInOrder(s: Selector, value: Value): Ref {
+  const { fn } = s;
+  const { generation } = fn.target;
+  const [index, releases, isDone] = [5, 6, 7].map((operand) => s.immediate(value, operand));
+  const words = generation >= Generation.Gfx10 ? (index >> 24) & 15 : 1;
+  const stage = ["cs", "ps", "vs", "gs"].indexOf(fn.shader?.stage ?? "cs");
+  const allowed = generation >= Generation.Gfx10 ? 0x0f00003f : 0x3f;
+  if ((index & ~allowed) !== 0 || words < 1 || words > 4 || isDone > releases || stage < 0) {
+    throw s.unsupported(`llvm.${value.intrinsic.name} with these controls, in this stage,`, value);
+  }
+  s.require("ds_ordered_count", value);
+  const data = vectorOperand(s, value, 1);
+  s.saluInto(Operand.M0, "s_mov_b32", s.ref(value.args[0]));
+  const count = s.effect("ds_ordered_count", fn.newRegister(Bank.Vector, 1), data);
+  const swaps = Number(value.intrinsic.name.endsWith("swap"));
+  const controls =
+    releases | (isDone << 1) | (generation < Generation.Gfx11 ? stage << 2 : 0) | (swaps << 4) | ((words - 1) << 6);
+  count.immediate = (controls << 8) | ((index & 0x3f) << 2);
+  count.modifiers = Modifier.Gds;
+  drain(s, Drain.Everything);
+  s.resetM0();
+  return count.dst;
 }
 
 /** It counts from the start of its block, where `../quad-mode.ts` has put it. */

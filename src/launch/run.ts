@@ -51,6 +51,9 @@ export interface ArgumentSlot {
   readonly size: number;
 }
 
+/** Turns the words of a descriptor for GCN into those for the chip that runs. */
+export type Recode = (kind: Descriptor["kind"], words: number[]) => number[];
+
 /** What the runner knows of the kernel. */
 export interface KernelFacts extends GroupLimits {
   readonly abi: LaunchAbi;
@@ -82,11 +85,12 @@ export function runLaunches(
   launches: readonly Launch[],
   addressBits: 32 | 64,
   execute: (host: Host) => LaunchStats,
+  recode: Recode = (_, words) => words,
 ): LaunchResult[] {
   let previous: Host | null = null;
   return launches.map((launch) => {
     try {
-      const host = new Host(launch, new Memory(addressBits), previous);
+      const host = new Host(launch, new Memory(addressBits), previous, recode);
       const result = host.collect(execute(host));
       previous = host;
       return result;
@@ -106,8 +110,6 @@ interface Variable {
 const LOCAL_ALIGN = 128;
 
 export class Host {
-  /** Whether the chip reads descriptors as `shader/descriptors.ts` writes them. */
-  hasDescriptors: boolean;
   private readonly regions = new Map<LaunchBuffer, Region>();
   private readonly variables = new Map<string, Variable>();
   private invocations: Invocations | null = null;
@@ -117,8 +119,8 @@ export class Host {
     readonly memory: Memory,
     /** The last launch that succeeded. */
     private previous: Host | null,
+    private readonly recode: Recode,
   ) {
-    this.hasDescriptors = memory.addressBits === 64;
     for (const buffer of launch.sharedBuffers) this.allocate(buffer);
   }
 
@@ -339,9 +341,12 @@ export class Host {
   }
 
   private writeDescriptor(bytes: Uint8Array, at: number, descriptor: Descriptor): void {
-    if (!this.hasDescriptors) throw new LaunchFault(`${this.launch.place}: descriptors are only for gfx6 to gfx9`);
+    if (this.memory.addressBits !== 64)
+      throw new LaunchFault(`${this.launch.place}: descriptors are only for GCN and RDNA`);
     bytes.fill(0, at, at + descriptorBytes(descriptor));
-    this.encode(descriptor).forEach((word, index) => viewOf(bytes).setInt32(at + 4 * index, word, true));
+    this.recode(descriptor.kind, this.encode(descriptor)).forEach((word, index) =>
+      viewOf(bytes).setInt32(at + 4 * index, word, true),
+    );
   }
 
   private encode(descriptor: Descriptor): number[] {

@@ -5,7 +5,7 @@ import { assemble } from "../../src/api/assemble.ts";
 import { readLaunches } from "../../src/launch/read.ts";
 import { resultsToJson } from "../../src/launch/result-json.ts";
 import { run } from "../../src/api/run.ts";
-import { faultOf, MESA, noiseTexture } from "./harness.ts";
+import { faultOf, noiseTexture } from "./harness.ts";
 
 test("a mistake in a shader's launch is named by its place", () => {
   const texture = (description) => ({ args: [noiseTexture({ size: [4, 4], ...description })] });
@@ -89,18 +89,6 @@ test("the GCN emulator faults on a shader that breaks the hardware's rules", () 
     [pixelShader(EXPORT, 3, 2), /gives no register/],
   ];
   for (const [object, message] of broken) assert.match(faultOf(object, LAUNCH), message);
-});
-
-test("RDNA's shaders and descriptors are refused", () => {
-  const source = `define amdgpu_ps void @main() { ret void }
-    define amdgpu_kernel void @reader(<4 x i32> %view) { ret void }`;
-  const options = { cpu: "gfx1030", triple: MESA };
-  assert.match(faultOf(source, { shader: "main", pixels: [1, 1] }, options), /a shader on RDNA is not emulated/);
-  const args = [{ view: { buffer: "u8", length: 4 } }];
-  assert.match(
-    faultOf(source, { kernel: "reader", global: [1], args }, options),
-    /descriptors are only for gfx6 to gfx9/,
-  );
 });
 
 test("exports are in the JSON results", () => {

@@ -140,6 +140,7 @@ export class Execution {
       checkDeclared(machine, step.use);
       step.checkedFor = machine;
     }
+    if (step.awaits !== null) wave.cycle = wave.counters.wait(step.awaits, wave.cycle);
     if (wave.counters.busy !== 0) wave.counters.check(machine, step.use, step.queue);
     wave.hazards.check(wave, step.hazards, step.use);
     this.issueCycles += step.cycles;

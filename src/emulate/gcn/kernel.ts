@@ -143,6 +143,11 @@ function fromKernelCode(object: ObjectFile, symbol: ObjectSymbol, target: Target
   };
 }
 
+/** The registers in `.AMDGPU.config` do not hold the wave size, so a descriptor made from them gets the chip's default. */
+export function assumeWaveSize(descriptor: Uint8Array, { features }: Target): void {
+  if (features.waveSize === 32) writeField(descriptor, DESCRIPTOR_FIELDS.wavefront_size32, 1, "the wave size");
+}
+
 /** The group of `.AMDGPU.config` that goes with a function. */
 export function configOf(object: ObjectFile, symbol: ObjectSymbol): Config | undefined {
   const starts = new Set(object.symbols.filter(isFunction).map((each) => each.section * 2 ** 32 + each.value));
@@ -157,8 +162,7 @@ function fromConfig(object: ObjectFile, symbol: ObjectSymbol, target: Target): K
   const bytes = new Uint8Array(DESCRIPTOR_SIZE);
   viewOf(bytes).setUint32(RSRC1, config.COMPUTE_PGM_RSRC1, true);
   viewOf(bytes).setUint32(RSRC2, config.COMPUTE_PGM_RSRC2, true);
-  // These registers do not hold the wave size, so it is the chip's default.
-  if (target.features.waveSize === 32) writeField(bytes, DESCRIPTOR_FIELDS.wavefront_size32, 1, "the wave size");
+  assumeWaveSize(bytes, target);
   const kernel = fromDescriptor(object, symbol, bytes, target);
   const { descriptor } = kernel;
   descriptor.user_sgpr_kernarg_segment_ptr = Number(descriptor.user_sgpr_count >= 2);

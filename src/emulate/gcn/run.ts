@@ -10,8 +10,9 @@ import type { Target } from "../../target/target.ts";
 import { DEFAULT_MAX_STEPS, type EmulatorOptions } from "../options.ts";
 import { Execution } from "./execute.ts";
 import { entryAddress, findKernel, type Kernel, targetOf } from "./kernel.ts";
-import { Machine, notEmulated } from "./machine.ts";
+import { Machine } from "./machine.ts";
 import { SCRATCH_BASE } from "./memory/access.ts";
+import { toRdna } from "./memory/rdna-descriptors.ts";
 import { Program } from "./program.ts";
 import { findShader } from "./shader/interface.ts";
 import { ShaderRun } from "./shader/run.ts";
@@ -50,7 +51,6 @@ export function runGcn(
   };
 
   const runShader = (host: Host): LaunchStats => {
-    if (isRdna(target.generation)) throw notEmulated("a shader on RDNA");
     const shader = findShader(object, host.launch.kernel, target);
     const image = load(object, imageBytes, shader.stage === "cs" ? shader.ldsBytes : 0, host, target);
     const program = new Program(object, image, target);
@@ -62,8 +62,7 @@ export function runGcn(
     return run.run(execution(machine), entry, garbage);
   };
 
-  return runLaunches(launches, 64, (host) => {
-    host.hasDescriptors = !isRdna(target.generation);
+  const runLaunch = (host: Host): LaunchStats => {
     if (host.launch.shader !== null) return runShader(host);
     const name = host.launch.kernel;
     const kernel = kernels.get(name) ?? findKernel(object, name, target);
@@ -90,7 +89,14 @@ export function runGcn(
     if (Number.isNaN(address)) throw new LaunchFault(`'${name}' is in a section that is not loaded`);
     const entry = program.pcOf(entryAddress(kernel, address, image.bytes.subarray(address - image.base)));
     return execution(machine).run(entry, dispatch, garbage);
-  });
+  };
+  const { generation } = target;
+  return runLaunches(
+    launches,
+    64,
+    runLaunch,
+    isRdna(generation) ? (kind, words) => toRdna(kind, words, generation) : undefined,
+  );
 }
 
 function load(object: ObjectFile, imageBytes: number, ldsStart: number, host: Host, target: Target): LoadedImage {

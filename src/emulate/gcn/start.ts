@@ -150,7 +150,7 @@ export function resetWave(wave: Wave, entry: number, garbage: Int32Array): void 
   );
   wave.barrierSignals = wave.barrierWaits = 0;
   wave.counters.reset();
-  wave.hazards.reset(machine.target);
+  wave.hazards.reset(machine.target, "stage" in machine.kernel);
   wave.pc = entry;
   wave.state = WaveState.Running;
 }

@@ -7,7 +7,7 @@ import type { Chip } from "../../target/chips.ts";
 import type { Target } from "../../target/target.ts";
 import { compileExecUpdate, compileScalar, type ScalarOps, scalarOps } from "./alu/scalar.ts";
 import { compileScalarFloat, compileVector, VectorOps } from "./alu/vector.ts";
-import { overwritingQueue, type Queue } from "./checks/counters.ts";
+import { outstandingAfter, overwritingQueue, type Queue } from "./checks/counters.ts";
 import { type HazardRule, hazardRules } from "./checks/hazard-rules.ts";
 import { type HazardPlan, hazardPlan } from "./checks/hazards.ts";
 import { type RegisterUse, registerUse } from "./checks/registers.ts";
@@ -19,7 +19,7 @@ import { compileImage } from "./memory/image.ts";
 import { compileLds } from "./memory/lds.ts";
 import { compileScalarMemory } from "./memory/scalar.ts";
 import { compileExport } from "./shader/exports.ts";
-import { compileInterpolation } from "./shader/interpolate.ts";
+import { compileInterpolation, compileParameterLoad, compileQuadInterpolation } from "./shader/interpolate.ts";
 import { changed, constantWords, withoutNull } from "./sources.ts";
 import { issueCycles } from "./timing.ts";
 import type { Action, Wave } from "./wave.ts";
@@ -70,6 +70,8 @@ export class Step {
   readonly use: RegisterUse;
   readonly hazards: HazardPlan;
   readonly queue: Queue;
+  /** The wait that a VINTERP instruction carries with it. */
+  readonly awaits: readonly number[] | null;
   readonly cycles: number;
   readonly isVectorAlu: boolean;
   /** For a `movrel`, the operands to which M0 is added: a set of `Indexed`. */
@@ -94,6 +96,7 @@ export class Step {
     this.use = registerUse(tables.set, instruction);
     this.hazards = hazardPlan(instruction, this.use, tables.hazards, target);
     this.queue = overwritingQueue(instruction);
+    this.awaits = opcode.format === Format.Vinterp ? outstandingAfter({ exp: instruction.immediate2 }) : null;
     this.cycles = issueCycles(instruction, this.use, this.hazards.length, target);
     this.isVectorAlu = isVectorAlu(opcode);
     const [, source, destination] = /_movrel(s?)(d?)_/.exec(opcode.name) ?? [];
@@ -137,6 +140,7 @@ export class Step {
 
 function compileAction(instruction: Instruction, use: RegisterUse, tables: ChipTables, target: Target): Action {
   const { opcode } = instruction;
+  if (opcode.format === Format.Vinterp) return compileQuadInterpolation(instruction);
   if (opcode.name.startsWith("v_interp_")) return compileInterpolation(instruction);
   if (isVectorAlu(opcode)) return compileVector(instruction, tables.vector, target);
   switch (opcode.format) {
@@ -149,6 +153,8 @@ function compileAction(instruction: Instruction, use: RegisterUse, tables: ChipT
       return compileBuffer(instruction, use, target);
     case Format.Mimg:
       return compileImage(instruction, use, target);
+    case Format.LdsDirect:
+      return compileParameterLoad(instruction, use);
     case Format.Exp:
       return compileExport(instruction, use);
     case Format.Flat:

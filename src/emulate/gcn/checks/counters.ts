@@ -20,6 +20,8 @@ export const enum Queue {
   Store,
   /** On gfx12, image instructions with a sampler. */
   Sample,
+  /** From gfx11 on, loads of a pixel shader's attributes. */
+  Parameter,
   Lds,
   Scalar,
   /** The lanes of a FLAT instruction that fall in LDS. */
@@ -51,6 +53,7 @@ const QUEUES: readonly QueueRule[] = [
   { counter: "vm", split: "load", inOrder: true, latency: 400 },
   { counter: "vs", split: "store", inOrder: true, latency: 400 },
   { counter: "sample", inOrder: true, latency: 400 },
+  { counter: "exp", inOrder: true, latency: 64 },
   { counter: "lgkm", split: "ds", inOrder: true, latency: 64 },
   { counter: "lgkm", split: "km", inOrder: false, latency: 48 },
   { counter: "lgkm", split: "ds", inOrder: false, latency: 64 },
@@ -101,6 +104,7 @@ export function vectorQueue({ opcode, dst, modifiers }: Instruction): Queue {
 export function overwritingQueue(instruction: Instruction): Queue {
   const { format, generation } = instruction.opcode;
   if (format === Format.Ds) return Queue.Lds;
+  if (format === Format.LdsDirect) return Queue.Parameter;
   return isVectorMemory(instruction) && generation < Generation.Gfx12 ? Queue.VectorMemory : Queue.None;
 }
 

@@ -108,8 +108,8 @@ export class Hazards {
 
   private watchers: readonly Watcher[] = [];
 
-  reset(target: Target): void {
-    this.watchers = makeWatchers(target);
+  reset(target: Target, isShader: boolean): void {
+    this.watchers = makeWatchers(target, isShader);
     this.clock += LONG_AGO;
     this.clause = Clause.None;
     this.vcczIsStale = false;

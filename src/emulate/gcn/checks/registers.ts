@@ -1,4 +1,5 @@
 /** The registers that an instruction reads and writes, and the check that its kernel has declared them. */
+import { addressParts } from "../../../isa/gcn/image-address.ts";
 import { type Instruction, Modifier, Operand, operandAt } from "../../../isa/gcn/instruction.ts";
 import type { InstructionSet } from "../../../isa/gcn/instruction-set.ts";
 import { Format, isVectorAlu, Place, PLACES, Trait } from "../../../isa/gcn/opcode.ts";
@@ -37,6 +38,12 @@ export function registersAt(set: InstructionSet, instruction: Instruction, place
   return registers;
 }
 
+/** Of an image address that is in several parts. */
+export function addressRegisters(instruction: Instruction): number[] {
+  const firsts = [instruction.src0, ...instruction.moreAddresses!];
+  return addressParts(instruction).flatMap((size, part) => Array.from({ length: size }, (_, i) => firsts[part] + i));
+}
+
 export function registerUse(set: InstructionSet, instruction: Instruction): RegisterUse {
   const { opcode, modifiers } = instruction;
   const { traits } = opcode;
@@ -56,6 +63,7 @@ export function registerUse(set: InstructionSet, instruction: Instruction): Regi
     writes.push(...[Operand.Exec, Operand.Exec + 1].slice(0, words));
   }
   if (opcode.name.startsWith("v_swap_")) writes.push(instruction.src0);
+  if (instruction.moreAddresses !== null) reads.push(...addressRegisters(instruction));
   if (instruction.partner !== null) {
     const second = registerUse(set, instruction.partner);
     reads.push(...second.reads);

@@ -1,6 +1,6 @@
 /**
  * MIMG instructions, as in sections 8.2 to 8.4 of the Vega manual. The descriptor's type and the DA bit say how many
- * address registers there are, so those are checked as the instruction runs.
+ * address registers there are, so those are checked as the instruction runs. On RDNA the instruction says.
  *
  * Under TFE or LWE this writes as little as hardware may: a fetch that fails leaves its data registers as they were,
  * and only such a fetch, under TFE, writes the status register. Derivatives come from the quad's registers whether or
@@ -10,17 +10,18 @@ import { type Instruction, Modifier, Operand } from "../../../isa/gcn/instructio
 import { isAtomic, Trait } from "../../../isa/gcn/opcode.ts";
 import { LaunchFault } from "../../../launch/launch.ts";
 import { decodeSampler, decodeTexture } from "../../../launch/shader/descriptors.ts";
-import { axesOf, Dimension, hasSamples, type Sampler } from "../../../launch/shader/resources.ts";
+import { axesOf, Dimension, hasLayers, hasSamples, type Sampler } from "../../../launch/shader/resources.ts";
 import { type Lookup, quadGradients, type Texel, type Texture } from "../../../launch/shader/texture.ts";
 import { f16FromBits, f32FromBits, f32ToBits } from "../../../support/float.ts";
 import { Generation, isRdna } from "../../../target/chips.ts";
 import type { Target } from "../../../target/target.ts";
 import { signExtend } from "../alu/bits.ts";
 import { overwritingQueue, Queue, vectorQueue } from "../checks/counters.ts";
-import { checkDeclared, type RegisterUse } from "../checks/registers.ts";
+import { addressRegisters, checkDeclared, type RegisterUse } from "../checks/registers.ts";
 import { notEmulated } from "../machine.ts";
 import { type Action, ROW, vgprPlace, type Wave } from "../wave.ts";
 import { accessAdjacent, addresses, NOWHERE } from "./access.ts";
+import { samplerFromRdna, textureFromRdna } from "./rdna-descriptors.ts";
 import { atomic } from "./transfer.ts";
 
 /** Where each part of an address is, in halves of registers from the first; -1 for a part that it lacks. */
@@ -35,6 +36,7 @@ class AddressLayout {
   readonly level: number;
   readonly registers: number;
   readonly narrow: boolean;
+  readonly narrowGradients: boolean;
 
   constructor({ opcode, modifiers }: Instruction, dimension: Dimension) {
     const parts = opcode.name.split("_");
@@ -43,17 +45,20 @@ class AddressLayout {
     const axes = isQuery ? 0 : axesOf(dimension);
     let next = 0;
     this.narrow = (modifiers & Modifier.A16) !== 0;
+    this.narrowGradients = isRdna(opcode.generation) ? has("g16") : this.narrow;
     const step = this.narrow ? 1 : 2;
     const take = (present: boolean, halves: number): number => (present ? (next += halves) - halves : -1);
     this.offsets = take(has("o"), 2);
     this.bias = take(has("b"), 2);
     this.reference = take(has("c"), 2);
     this.gradients = (has("d", "cd") ? [0, 1] : []).map(() => {
-      const direction = Array.from({ length: axes }, () => take(true, step));
+      const direction = Array.from({ length: axes }, () => take(true, this.narrowGradients ? 1 : 2));
       next += next & 1;
       return direction;
     });
-    const isLayered = dimension === Dimension.Cube || (modifiers & Modifier.Da) !== 0;
+    const isLayered = isRdna(opcode.generation)
+      ? hasLayers(dimension)
+      : dimension === Dimension.Cube || (modifiers & Modifier.Da) !== 0;
     const present = [axes > 0, axes > 1, axes > 2 || (axes > 0 && isLayered), axes > 0 && hasSamples(dimension)];
     this.position = present.map((each) => take(each, step));
     this.level = take(isQuery || has("l", "cl", "mip"), step);
@@ -65,6 +70,7 @@ class AddressLayout {
 class ImageAccess {
   readonly texture: Texture;
   private readonly layout: AddressLayout;
+  private readonly registers: readonly number[];
 
   constructor(
     private readonly wave: Wave,
@@ -73,9 +79,21 @@ class ImageAccess {
     const { machine, words } = wave;
     const { src0, src2, modifiers } = instruction;
     const length = modifiers & Modifier.R128 ? 4 : 8;
-    this.texture = decodeTexture([...words.subarray(src2, src2 + length), 0], machine.memory);
-    this.layout = new AddressLayout(instruction, this.texture.shape.dimension);
-    const use = { reads: Array.from({ length: this.layout.registers }, (_, i) => src0 + i), writes: [], stored: [] };
+    const { generation } = machine.target;
+    const descriptor = [...words.subarray(src2, src2 + length), 0];
+    this.texture = decodeTexture(
+      isRdna(generation) ? textureFromRdna(descriptor, generation) : descriptor,
+      machine.memory,
+    );
+    this.layout = new AddressLayout(
+      instruction,
+      isRdna(generation) ? Dimension.D1 + instruction.selector : this.texture.shape.dimension,
+    );
+    this.registers =
+      instruction.moreAddresses === null
+        ? Array.from({ length: this.layout.registers }, (_, i) => src0 + i)
+        : addressRegisters(instruction);
+    const use = { reads: this.registers, writes: [], stored: [] };
     checkDeclared(machine, use);
     wave.counters.check(machine, use, overwritingQueue(instruction));
   }
@@ -95,7 +113,9 @@ class ImageAccess {
     const offsets = this.word(layout.offsets, lane);
     const level = this.float(layout.level, lane);
     const isExplicit = /_lz?(_|$)/.test(opcode.name);
-    const [across, down] = layout.gradients.map((direction) => direction.map((part) => this.float(part, lane)));
+    const [across, down] = layout.gradients.map((direction) =>
+      direction.map((part) => this.float(part, lane, layout.narrowGradients)),
+    );
     const implicit = (): Lookup["lod"] => quadGradients((corner) => coordinates((lane & ~3) + corner));
     return {
       coordinates: coordinates(lane),
@@ -109,16 +129,16 @@ class ImageAccess {
   }
 
   private word(part: number, lane: number): number {
-    return part < 0 ? 0 : this.wave.words[vgprPlace(this.instruction.src0) + (part >> 1) * ROW + lane];
+    return part < 0 ? 0 : this.wave.words[vgprPlace(this.registers[part >> 1]) + lane];
   }
 
-  private integer(part: number, lane: number): number {
+  private integer(part: number, lane: number, narrow = this.layout.narrow): number {
     const word = this.word(part, lane);
-    return this.layout.narrow ? (word >>> (16 * (part & 1))) & 0xffff : word;
+    return narrow ? (word >>> (16 * (part & 1))) & 0xffff : word;
   }
 
-  private float(part: number, lane: number): number {
-    return (this.layout.narrow ? f16FromBits : f32FromBits)(this.integer(part, lane));
+  private float(part: number, lane: number, narrow = this.layout.narrow): number {
+    return (narrow ? f16FromBits : f32FromBits)(this.integer(part, lane, narrow));
   }
 }
 
@@ -126,7 +146,7 @@ type Work = (wave: Wave, access: ImageAccess, lanes: readonly number[]) => void;
 
 export function compileImage(instruction: Instruction, use: RegisterUse, target: Target): Action {
   const { opcode } = instruction;
-  if (isRdna(target.generation) || /_pck|gather4h/.test(opcode.name)) throw notEmulated(opcode.mnemonic);
+  if (/_pck|gather4h|_bvh|_msaa_|_by[24]/.test(opcode.name)) throw notEmulated(opcode.mnemonic);
   const stores = (opcode.traits & Trait.Stores) !== 0;
   const work = (isAtomic(opcode) ? updating : stores ? storing : loading)(instruction, target);
   const holdsData = target.generation === Generation.Gfx6 && use.stored.length > 0;
@@ -164,7 +184,8 @@ function loading(instruction: Instruction, target: Target): Work {
   };
 
   return ({ words }, access, lanes) => {
-    const sampler = src3 === Operand.None ? null : decodeSampler(words.subarray(src3, src3 + 4));
+    const sampler =
+      src3 === Operand.None ? null : decodeSampler(samplerFromRdna(words.subarray(src3, src3 + 4), opcode.generation));
     // All lanes read before any writes, since a result may replace a neighbour's coordinate.
     const texels = lanes.map((lane) => fetch(access, sampler, lane));
     texels.forEach((texel, k) => {

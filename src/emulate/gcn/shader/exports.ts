@@ -1,10 +1,11 @@
 /**
- * Exports, and a shader's end. A pixel lives if it is in EXEC at the last export that has `vm`, or where the shader runs
+ * Exports, and a shader's end. A pixel lives if it is in EXEC at the last export that has `vm` (from gfx11, `done`), or where the shader runs
  * off its end to return registers.
  */
 import { type Instruction, Modifier, Operand } from "../../../isa/gcn/instruction.ts";
 import { LaunchFault } from "../../../launch/launch.ts";
 import { gcnExportName, type Invocations } from "../../../launch/shader/invocations.ts";
+import { Generation } from "../../../target/chips.ts";
 import { Queue } from "../checks/counters.ts";
 import type { RegisterUse } from "../checks/registers.ts";
 import { type Action, Area, ROW, vgprPlace, type Wave } from "../wave.ts";
@@ -26,7 +27,7 @@ export class Exports {
     readonly firstLane: number,
   ) {}
 
-  note(wave: Wave, { selector: target, modifiers }: Instruction): void {
+  note(wave: Wave, { opcode, selector: target, modifiers }: Instruction): void {
     const isPixelShader = this.invocations.shader.pixels !== null;
     if (target < FIRST_POSITION !== isPixelShader) {
       throw new LaunchFault(
@@ -36,7 +37,8 @@ export class Exports {
     if (target >= FIRST_PARAMETER) return;
     if (this.state === "done") wave.machine.breakRule("an export follows the one that has 'done'");
     this.state = modifiers & Modifier.Done ? "done" : "open";
-    if (modifiers & Modifier.ValidMask && isPixelShader) this.keepActive(wave);
+    const sendsMask = opcode.generation < Generation.Gfx11 ? Modifier.ValidMask : Modifier.Done;
+    if (modifiers & sendsMask && isPixelShader) this.keepActive(wave);
   }
 
   finish(wave: Wave): void {

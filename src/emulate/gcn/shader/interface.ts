@@ -18,7 +18,7 @@ import { findSymbol, type ObjectFile, SymbolType } from "../../../object/object-
 import { didYouMean } from "../../../support/suggest.ts";
 import type { ShaderStage } from "../../../target/program.ts";
 import type { Target } from "../../../target/target.ts";
-import { configOf, fromDescriptor, isFunction, type Kernel } from "../kernel.ts";
+import { assumeWaveSize, configOf, fromDescriptor, isFunction, type Kernel } from "../kernel.ts";
 
 export interface Shader extends Kernel {
   readonly stage: ShaderStage;
@@ -56,6 +56,7 @@ export function findShader(object: ObjectFile, name: string, target: Target): Sh
   const isLeftToDriver = stage !== "cs" && (resources & MODE_BITS) === 0;
   viewOf(bytes).setUint32(RSRC1, isLeftToDriver ? resources | DRIVER_MODES : resources, true);
   viewOf(bytes).setUint32(RSRC2, config.COMPUTE_PGM_RSRC2 ?? 0, true);
+  assumeWaveSize(bytes, target);
   const ring = config.SPI_TMPRING_SIZE ?? config.COMPUTE_TMPRING_SIZE ?? 0;
   const declaredLds = readField(bytes, KERNEL_CODE_FIELDS.granulated_lds_size) * ldsGranule(target);
   return {

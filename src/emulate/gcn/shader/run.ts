@@ -74,7 +74,9 @@ export class ShaderRun {
     const { words } = wave;
     resetWave(wave, entry, garbage);
     words.set(scalars);
-    if (this.shader.scratchBytes > 0) {
+    if (machine.target.features.hasArchitectedScratch) {
+      wave.flatScratch.set([lowWord(wave.scratch.base), highWord(wave.scratch.base)]);
+    } else if (this.shader.scratchBytes > 0) {
       const isMerged = machine.target.generation >= Generation.Gfx9 && ["hs", "gs"].includes(this.shader.stage);
       words[isMerged ? MERGED_SCRATCH_OFFSET : scalars.length] = wave.scratch.base - SCRATCH_BASE;
     }

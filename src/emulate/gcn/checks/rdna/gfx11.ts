@@ -1,5 +1,6 @@
 /** The hazards of gfx11, as Mesa's errata and LLVM record them. Distances are counted in vector ALU instructions. */
-import { hasLiteral, Operand } from "../../../../isa/gcn/instruction.ts";
+import { hasLiteral, Modifier, Operand } from "../../../../isa/gcn/instruction.ts";
+import { Generation } from "../../../../target/chips.ts";
 import { nameOf, OPERAND_CODES } from "../registers.ts";
 import { Dependency, isExec, Unit } from "./facts.ts";
 import { RegisterSet, type Watcher } from "./watcher.ts";
@@ -76,6 +77,42 @@ export function maskOverwritten(): Watcher {
     } else if (unit === Unit.ScalarAlu) {
       for (const register of facts.scalarsWritten)
         if (register < Operand.M0 && mask.includes(register)) stale.add(register);
+    }
+  };
+}
+
+/** A parameter load overtakes earlier users of its register. It says how many vector results it may leave outstanding. */
+export function parameterLoadOvertakes(): Watcher {
+  let clock = 0;
+  let drained = 0;
+  let lastTranscendental = 0;
+  const used = new Float64Array(OPERAND_CODES);
+  const sent = new RegisterSet();
+  const message = "is loaded while a memory instruction may still read it; this needs depctr_vm_vsrc(0)";
+  return (facts, machine) => {
+    const { unit, vectorsRead, vectorsWritten, instruction, counts } = facts;
+    if (facts.drainsVectorResults()) drained = clock;
+    if (unit === Unit.VectorAlu) {
+      clock++;
+      for (let i = 0; i < vectorsRead.length; i++) used[vectorsRead[i]] = clock;
+      for (let i = 0; i < vectorsWritten.length; i++) used[vectorsWritten[i]] = clock;
+      if (facts.isTranscendental) lastTranscendental = clock;
+      sent.clear();
+    } else if (unit >= Unit.Lds && unit <= Unit.Flat) sent.addAll(vectorsRead);
+    else if (unit === Unit.Export || facts.drains(Dependency.VmVsrc) || (counts?.vm === 0 && counts.lgkm === 0))
+      sent.clear();
+    else if (unit === Unit.LdsDirect) {
+      const { opcode, dst, modifiers, immediate2: outstanding } = instruction;
+      if (opcode.generation >= Generation.Gfx12 && !(modifiers & Modifier.IgnoresVmSources)) sent.clear();
+      sent.forbid(vectorsWritten, machine, message);
+      // Transcendentals finish out of turn, so past one only a wait for zero proves anything.
+      const most = lastTranscendental >= used[dst] ? 0 : clock - used[dst];
+      if (used[dst] > drained && clock - used[dst] < 15 && outstanding > most) {
+        machine.breakRule(
+          `${nameOf(machine, dst)} is loaded while a vector instruction may still use it; wait_vdst may be at most ${most}`,
+        );
+      }
+      if (outstanding === 0) drained = clock;
     }
   };
 }

@@ -18,14 +18,14 @@ import {
   scalarWriteAfterVectorMemory,
   vectorWriteAfterScalarMemory,
 } from "./gfx10.ts";
-import { maskOverwritten, partialForwarding, useOfTranscendental } from "./gfx11.ts";
+import { maskOverwritten, parameterLoadOvertakes, partialForwarding, useOfTranscendental } from "./gfx11.ts";
 import { readOfExposedScalar } from "./gfx12.ts";
 import type { Watcher } from "./watcher.ts";
 
 export const DEALLOCATE_MESSAGE = 3;
 
 /** For a wave that is starting. */
-export function makeWatchers({ generation, features }: Target): Watcher[] {
+export function makeWatchers({ generation, features }: Target, isShader: boolean): Watcher[] {
   const [Gfx10, Gfx10_3, Gfx11, Gfx11_5, Gfx12] = [
     Generation.Gfx10,
     Generation.Gfx10_3,
@@ -53,6 +53,7 @@ export function makeWatchers({ generation, features }: Target): Watcher[] {
   rule(Gfx11, Gfx12, permuteAfterCompare);
   rule(Gfx11, Gfx12, matrixAfterMatrix);
   rule(Gfx11, Gfx12, deallocation);
+  if (isShader) rule(Gfx11, Gfx12, parameterLoadOvertakes);
   rule(Gfx12, Gfx12, readOfExposedScalar);
   return watchers;
 }

@@ -118,7 +118,8 @@ function hazardsOf(generation: Generation): readonly Hazard[] {
     {
       waits: 1,
       applies: ({ opcode, modifiers }) =>
-        (opcode.traits & Trait.ReadsM0) !== 0 && (opcode.format !== Format.Ds || (modifiers & Modifier.Gds) !== 0),
+        (modifiers & Modifier.Lds) !== 0 ||
+        ((opcode.traits & Trait.ReadsM0) !== 0 && (opcode.format !== Format.Ds || (modifiers & Modifier.Gds) !== 0)),
       follows: (set, first) => isScalarAlu(first) && writes(set, first, Operand.M0, 1),
     },
     {

@@ -41,3 +41,18 @@ test("an intrinsic that the chip lacks is refused by name", () => {
   assert.match(listing(source, "gfx906"), /v_dot4_u32_u8/);
   assert.throws(() => listing(source, "gfx900"), /llvm\.amdgcn\.udot4 is not supported on gfx900/);
 });
+
+test("a load straight to local memory waits for M0", () => {
+  const body = `%rsrc = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(G %in, i16 0, i64 2048, i32 159744)
+  %wave = and i32 %t, 64
+  %first = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %wave)
+  %base = getelementptr i32, L @words, i32 %first
+  %offset = shl i32 %t, 2
+  call void @llvm.amdgcn.raw.ptr.buffer.load.lds(ptr addrspace(8) %rsrc, L %base, i32 4, i32 %offset, i32 0, i32 0, i32 0)
+  %mine = getelementptr i32, L @words, i32 %t
+  %r = load i32, L %mine
+  store i32 %r, G %op
+  ret void`;
+  const source = kernel(body, { rest: "@words = addrspace(3) global [128 x i32] poison" });
+  assert.deepEqual(outputOf(source, { cpu: "gfx900" }), INPUT.slice(0, ITEMS));
+});

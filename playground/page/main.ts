@@ -88,6 +88,7 @@ class Page {
     this.state = state;
     this.source.setText(state.source);
     this.launch.setText(state.launch);
+    this.launch.mark([], LAUNCH_FILE);
     find<HTMLSelectElement>("#language").value = state.language;
     find<HTMLInputElement>("#optimise").checked = state.optimise;
     find<HTMLInputElement>("#compare").checked = state.cpus.length > 1;

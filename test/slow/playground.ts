@@ -36,6 +36,7 @@ context.on("weberror", (error) => complaints.push(error.error().message));
 context.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
 context.on("request", (request) => request.url().startsWith(url) || complaints.push(`a request for ${request.url()}`));
 const page = await context.newPage();
+await page.goto(url);
 after(async () => {
   await browser.close();
   server.kill();
@@ -78,7 +79,6 @@ test("the server is on loopback, and gives its own files and nothing else", asyn
 });
 
 test("two chips are side by side, a line is lit with its instructions, and both run", async () => {
-  await page.goto(url);
   await settled();
   assert.match(await pane(0).locator(".figures").innerText(), /\d+ VGPRs[^]*8 waves per SIMD/);
   assert.match(await pane(1).locator("figcaption").innerText(), /[2-6] GPR channels/);

@@ -53,7 +53,7 @@ const CASES = [
 ];
 
 for (const [cpu, code, valueOf, options = {}] of CASES) {
-  test(`${cpu}: ${code}`, () => {
+  test([cpu, code].map(String).join(": "), () => {
     assert.deepEqual(wordsOf(run(cpu, code, options)), each(options.items ?? options.wave ?? 32, valueOf));
   });
 }
@@ -84,6 +84,10 @@ test("WMMA multiplies matrices that are laid out as the manuals say", () => {
       v_wmma_f32_16x16x16_f16 ${tuple(32, 256 / wave)}, ${tuple(8, registers)}, ${tuple(8 + registers, registers)}, 1.0;
       v_mov_b32 v2, v35`;
     const expected = each(wave, (lane) => f32ToBits(product(rowOf(lane >> 4, 3), lane & 15)));
-    assert.deepEqual(wordsOf(run(cpu, code, { wave, data })).slice(0, wave), expected, `${cpu} ${wave}`);
+    assert.deepEqual(
+      wordsOf(run(cpu, code, { wave, data })).slice(0, wave),
+      expected,
+      [cpu, wave].map(String).join(" "),
+    );
   }
 });

@@ -43,7 +43,7 @@ const RULES = [
 ];
 
 for (const [name, chip, code, cure, fault, exempt] of RULES) {
-  test(`${chip}: ${name}`, () => {
+  test([chip, name].map(String).join(": "), () => {
     const [cpu, wave = 32] = chip.split(" ");
     const errorOf = (on, filler) => run(on, code.replace("@", filler), { wave: Number(wave) }).error;
     assert.equal(errorOf(cpu, cure), undefined);

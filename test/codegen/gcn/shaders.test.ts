@@ -151,7 +151,8 @@ test("a whole-wave sum in a branch leaves the other lanes' registers alone", () 
     %q = getelementptr i32, ptr addrspace(1) %out, i32 %id
     store i32 %r, ptr addrspace(1) %q
     ret void }`;
-  agreesWithInterpreter(source);
+  // The source reads lane 63.
+  agreesWithInterpreter(source, { features: "+wavefrontsize64" });
 });
 
 test("a whole-wave value that passes through a call is refused", () => {

@@ -175,7 +175,7 @@ catches(
   /no instruction/,
 );
 catches("a word that is no instruction", ".long {0xbf800000|0xffffffff}", /0xffffffff is no instruction of gfx900/);
-catches("an instruction that is not emulated", "{s_nop 0|exp null off, off, off, off}", /exp is not emulated/);
+catches("an instruction that is not emulated", "{s_nop 0|s_sethalt 1}", /s_sethalt is not emulated/);
 catches("a trap", "s_trap {3|2}", /trapped, in: s_trap 2/);
 
 test("lenient mode warns once for each instruction and runs on", () => {

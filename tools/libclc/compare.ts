@@ -74,7 +74,8 @@ function findDifferences(expected: LaunchSuccess, actual: LaunchSuccess): Differ
   const differences: Difference[] = [];
   for (const name of expected.buffers.keys()) {
     const [want, got] = [wordsOf(expected, name), wordsOf(actual, name)];
-    for (let i = 0; i < want.length; i++) if (want[i] !== got[i]) differences.push(new Difference(name, 4 * i, want[i], got[i]));
+    for (let i = 0; i < want.length; i++)
+      if (want[i] !== got[i]) differences.push(new Difference(name, 4 * i, want[i], got[i]));
   }
   return differences;
 }
@@ -98,7 +99,10 @@ function judgeLaunch({ reference, subject }: Contest, launch: Launch): Verdict {
   }
   const hex = (word: number): string => `0x${(word >>> 0).toString(16).padStart(8, "0")}`;
   const [{ buffer, at, actual: got, expected: want }] = wrong;
-  return { kind: "mismatch", detail: `the word at byte ${at} of ${buffer} is ${hex(got)}, expected ${hex(want)} (${wrong.length} wrong)` };
+  return {
+    kind: "mismatch",
+    detail: `the word at byte ${at} of ${buffer} is ${hex(got)}, expected ${hex(want)} (${wrong.length} wrong)`,
+  };
 }
 
 /** On the wildest inputs that the reference takes. */

@@ -81,7 +81,13 @@ export function writeWords(view: DataView, at: number, bytes: number, temper: Te
 }
 
 export function bufferOf(name: string, bytes: Uint8Array): LaunchBuffer {
-  return { name, contents: { type: "u8", bytes, pointers: [], descriptors: [] }, save: null, shape: null, addressHigh: null };
+  return {
+    name,
+    contents: { type: "u8", bytes, pointers: [], descriptors: [] },
+    save: null,
+    shape: null,
+    addressHigh: null,
+  };
 }
 
 /** One work-group. The buffers are shared ones, since those have the same addresses wherever the launch runs. */

@@ -64,7 +64,11 @@ function exportedFunctions({ file, content }: Library): Func[] {
 function checkBatch(library: Library, functions: readonly Func[], settings: Settings): Outcome[] {
   const { cpu, triple } = library;
   const wrappers = functions.map((fn) => wrap(fn, { lanes: settings.lanes, pointeeBytes: POINTEE_BYTES }));
-  const content = [`target triple = "${triple}"\n`, ...functions.map(declarationOf), ...wrappers.map(({ text }) => text)].join("");
+  const content = [
+    `target triple = "${triple}"\n`,
+    ...functions.map(declarationOf),
+    ...wrappers.map(({ text }) => text),
+  ].join("");
   const sources = [{ file: "wrappers.ll", content }];
   let object: Uint8Array;
   try {
@@ -80,7 +84,13 @@ function checkBatch(library: Library, functions: readonly Func[], settings: Sett
     const contest: Contest = {
       launch: (temper) => launchOfWrapper(wrapper, temper, new Random(hashOf(wrapper.kernel) + settings.seed)),
       reference: (launch, seed) =>
-        interpret(module, [launch], { seed, checkClaims: true, scramblePoison: seed > 0, takeLiberties: seed > 0, maxSteps: 5e6 })[0],
+        interpret(module, [launch], {
+          seed,
+          checkClaims: true,
+          scramblePoison: seed > 0,
+          takeLiberties: seed > 0,
+          maxSteps: 5e6,
+        })[0],
       subject: (launch) => runObject(object, [launch], { cpu })[0],
     };
     return judge(contest, TEMPERS);

@@ -105,17 +105,25 @@ export function wrap(fn: Func, { lanes, pointeeBytes }: WrapperShape): Wrapper {
       const bytes = Math.max(Math.min(pointeeBytes, ON_CHIP_BYTES), alignUp(pointee?.size ?? 0, FIELD_ALIGN));
       const [at, here] = [field(null, bytes, record), `${type.toString()} align 16 ${name}`];
       if (type.space === AddressSpace.Private) {
-        before.unshift(`${name} = alloca [${bytes} x i8], align ${Math.max(parameter.align, FIELD_ALIGN)}, addrspace(5)`);
+        before.unshift(
+          `${name} = alloca [${bytes} x i8], align ${Math.max(parameter.align, FIELD_ALIGN)}, addrspace(5)`,
+        );
       } else {
         const array = quoted(`${kernel}.local${index}`);
         outside.push(`${array} = internal addrspace(3) global [${lanes * bytes} x i8] poison, align ${FIELD_ALIGN}`);
         before.push(`${name} = getelementptr [${bytes} x i8], ptr addrspace(3) ${array}, i32 ${isUniform ? 0 : "%id"}`);
       }
-      before.push(`call void @llvm.memcpy.p${type.space}.p1.i32(${here}, ${GLOBAL} align 16 ${at}, i32 ${bytes}, i1 false)`);
-      after.push(`call void @llvm.memcpy.p1.p${type.space}.i32(${GLOBAL} align 16 ${at}, ${here}, i32 ${bytes}, i1 false)`);
+      before.push(
+        `call void @llvm.memcpy.p${type.space}.p1.i32(${here}, ${GLOBAL} align 16 ${at}, i32 ${bytes}, i1 false)`,
+      );
+      after.push(
+        `call void @llvm.memcpy.p1.p${type.space}.i32(${GLOBAL} align 16 ${at}, ${here}, i32 ${bytes}, i1 false)`,
+      );
     } else {
       const at = field(null, Math.max(pointeeBytes, pointee?.size ?? 0), record);
-      before.push(`${name} = ${type.space === AddressSpace.Global ? "bitcast" : "addrspacecast"} ${GLOBAL} ${at} to ${type.toString()}`);
+      before.push(
+        `${name} = ${type.space === AddressSpace.Global ? "bitcast" : "addrspacecast"} ${GLOBAL} ${at} to ${type.toString()}`,
+      );
     }
     return parameterText(parameter) + name;
   };

@@ -63,7 +63,12 @@ function freeRegisters(walk: Walk, pred: MachineBlock, block: MachineBlock): num
   return [];
 }
 
-function insertOnEdge(pred: MachineBlock, block: MachineBlock, code: MachineInstruction[], edgeBlocks: EdgeBlocks): void {
+function insertOnEdge(
+  pred: MachineBlock,
+  block: MachineBlock,
+  code: MachineInstruction[],
+  edgeBlocks: EdgeBlocks,
+): void {
   const { succs } = pred.scalar;
   if (succs.length === 1) {
     for (const instruction of code) pred.body.push(instruction);
@@ -81,7 +86,13 @@ function insertOnEdge(pred: MachineBlock, block: MachineBlock, code: MachineInst
 }
 
 /** The copies write a register that lanes on the block's other edge need, or go through memory or a spare. */
-function hurtsOtherLanes(walk: Walk, pred: MachineBlock, block: MachineBlock, copies: readonly Copy[], code: readonly MachineInstruction[]): boolean {
+function hurtsOtherLanes(
+  walk: Walk,
+  pred: MachineBlock,
+  block: MachineBlock,
+  copies: readonly Copy[],
+  code: readonly MachineInstruction[],
+): boolean {
   if (code.length !== copies.length || code.some(({ role }) => role !== Role.Real)) return true;
   const other = pred.vector.succs[pred.vector.succs[0] === block ? 1 : 0];
   const location = walk.loadExit(pred);
@@ -94,7 +105,13 @@ function hurtsOtherLanes(walk: Walk, pred: MachineBlock, block: MachineBlock, co
   return code.some(({ dst, opcode }) => needed.has(dst - Operand.Vgpr0) || opcode.name === "v_swap_b32");
 }
 
-function insertAtMarker(walk: Walk, pred: MachineBlock, block: MachineBlock, copies: readonly Copy[], code: MachineInstruction[]): void {
+function insertAtMarker(
+  walk: Walk,
+  pred: MachineBlock,
+  block: MachineBlock,
+  copies: readonly Copy[],
+  code: MachineInstruction[],
+): void {
   const { fn } = walk;
   const at = pred.body.findLastIndex(({ role, target }) => role === Role.Edge && target === block);
   const { src0: mask, neg: opposite, dst: saved } = pred.body[at];
@@ -102,7 +119,10 @@ function insertAtMarker(walk: Walk, pred: MachineBlock, block: MachineBlock, cop
     const narrow =
       opposite === 0
         ? [fn.instruction(fn.maskOpcode("s_and_saveexec_b64"), saved, mask)]
-        : [fn.instruction(fn.maskOpcode("s_mov_b64"), saved, Operand.Exec), fn.instruction(fn.maskOpcode("s_andn2_b64"), Operand.Exec, Operand.Exec, mask)];
+        : [
+            fn.instruction(fn.maskOpcode("s_mov_b64"), saved, Operand.Exec),
+            fn.instruction(fn.maskOpcode("s_andn2_b64"), Operand.Exec, Operand.Exec, mask),
+          ];
     code.unshift(...narrow);
     code.push(fn.instruction(fn.maskOpcode("s_mov_b64"), Operand.Exec, saved));
   }

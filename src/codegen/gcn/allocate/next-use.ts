@@ -22,13 +22,15 @@ export class NextUse {
       for (const instruction of block.body) {
         for (let i = 0; i < instruction.useCount; i++) {
           const ref = instruction.use(i);
-          if (fn.isIn(bank, ref)) for (let k = 0; k < sizeOf(ref); k++) (uses[fn.word(ref, k)] ??= []).push(instruction.position);
+          if (fn.isIn(bank, ref))
+            for (let k = 0; k < sizeOf(ref); k++) (uses[fn.word(ref, k)] ??= []).push(instruction.position);
         }
       }
       for (const succ of block.flow(bank).succs) {
         const { preds, phis } = succ.flow(bank);
         const place = phis.length === 0 ? -1 : preds.indexOf(block);
-        for (const { operands } of phis) if (operands[place] !== NO_WORD) (uses[operands[place]] ??= []).push(block.end);
+        for (const { operands } of phis)
+          if (operands[place] !== NO_WORD) (uses[operands[place]] ??= []).push(block.end);
       }
     }
   }
@@ -37,7 +39,7 @@ export class NextUse {
   after(word: number, position: number): number {
     const uses = this.uses[word] ?? [];
     let low = 0;
-    for (let high = uses.length; low < high; ) {
+    for (let high = uses.length; low < high;) {
       const middle = (low + high) >> 1;
       if (uses[middle] < position) low = middle + 1;
       else high = middle;

@@ -21,7 +21,12 @@ export function inMemory(word: number): number {
 }
 
 /** `free` needs two registers if any copy writes to memory. */
-export function sequenceCopies(fn: MachineFunction, bank: Bank, copies: readonly Copy[], free: readonly number[]): MachineInstruction[] {
+export function sequenceCopies(
+  fn: MachineFunction,
+  bank: Bank,
+  copies: readonly Copy[],
+  free: readonly number[],
+): MachineInstruction[] {
   const code: MachineInstruction[] = [];
   const emit = (to: number, from: number): void => {
     if (to >= MEMORY && from >= MEMORY) {
@@ -30,7 +35,11 @@ export function sequenceCopies(fn: MachineFunction, bank: Bank, copies: readonly
     } else if (to >= MEMORY) {
       code.push(spill(fn, to - MEMORY, codeOf(bank, from)));
     } else {
-      code.push(from >= MEMORY ? reload(fn, bank, from - MEMORY, codeOf(bank, to)) : moveWord(fn, bank, codeOf(bank, to), codeOf(bank, from)));
+      code.push(
+        from >= MEMORY
+          ? reload(fn, bank, from - MEMORY, codeOf(bank, to))
+          : moveWord(fn, bank, codeOf(bank, to), codeOf(bank, from)),
+      );
     }
   };
   const waiting = new Map(copies.map((copy) => [copy.to, copy]));
@@ -50,7 +59,10 @@ export function sequenceCopies(fn: MachineFunction, bank: Bank, copies: readonly
     while (cycle[cycle.length - 1].from !== first.to) cycle.push(waiting.get(cycle[cycle.length - 1].from) as Copy);
     for (const { to } of cycle) waiting.delete(to);
     const last = cycle.pop() as Copy;
-    const canSwap = bank === Bank.Vector && fn.set.find("v_swap_b32") !== undefined && [last, ...cycle].every(({ to }) => to < MEMORY);
+    const canSwap =
+      bank === Bank.Vector &&
+      fn.set.find("v_swap_b32") !== undefined &&
+      [last, ...cycle].every(({ to }) => to < MEMORY);
     if (free.length === 0 || canSwap) {
       for (const { to, from } of cycle) code.push(...exchange(fn, bank, codeOf(bank, to), codeOf(bank, from)));
       continue;

@@ -47,6 +47,8 @@ function join(
   if (Math.min(a.code, b.code) >= SECOND_ONLY) return null;
   if (hasLiteral(first) && hasLiteral(second) && first.literal !== second.literal) return null;
   const [x, y] = a.code < SECOND_ONLY ? [asHalf(first, a), asHalf(second, b)] : [asHalf(second, b), asHalf(first, a)];
+  // RDNA 4's manual forbids this whichever came first.
+  if (y.src0 === x.dst || y.src1 === x.dst || y.src2 === x.dst) return null;
   x.partner = y;
   y.encoding = Encoding.Partner;
   x.literal = hasLiteral(first) ? first.literal : hasLiteral(second) ? second.literal : 0;

@@ -24,7 +24,7 @@ const enum Dependency {
 }
 
 /** Sets of operand codes, sixteen words each, in one array so that paths merge by a plain OR. */
-const enum Set {
+const enum Tracked {
   A = 0,
   B = 16,
   C = 32,
@@ -32,7 +32,7 @@ const enum Set {
   Flags = 48,
 }
 
-const STATE_WORDS = Set.Flags + 1;
+const STATE_WORDS = Tracked.Flags + 1;
 
 class State {
   readonly words = new Int32Array(STATE_WORDS);
@@ -40,27 +40,27 @@ class State {
   constructor(private readonly isa: InstructionSet) {}
 
   get flags(): number {
-    return this.words[Set.Flags];
+    return this.words[Tracked.Flags];
   }
 
   set flags(flags: number) {
-    this.words[Set.Flags] = flags;
+    this.words[Tracked.Flags] = flags;
   }
 
-  add(set: Set, code: number): void {
+  add(set: Tracked, code: number): void {
     this.words[set + (code >> 5)] |= 1 << code;
   }
 
-  has(set: Set, code: number): boolean {
+  has(set: Tracked, code: number): boolean {
     return (this.words[set + (code >> 5)] & (1 << code)) !== 0;
   }
 
-  isEmpty(set: Set): boolean {
+  isEmpty(set: Tracked): boolean {
     for (let i = set; i < set + 16; i++) if (this.words[i] !== 0) return false;
     return true;
   }
 
-  fill(set: Set, bits: number): void {
+  fill(set: Tracked, bits: number): void {
     this.words.fill(bits, set, set + 16);
   }
 
@@ -101,27 +101,29 @@ function firstGenerationRule(state: State, instruction: MachineInstruction): num
   const leaves = leavesFunction(instruction);
   let needed = 0;
   if (isScalarAlu(instruction) || format === Format.Smem) {
-    if (leaves ? !state.isEmpty(Set.A) : state.some(instruction, true, (code) => state.has(Set.A, code)))
+    if (leaves ? !state.isEmpty(Tracked.A) : state.some(instruction, true, (code) => state.has(Tracked.A, code)))
       needed |= Dependency.MemoryReads;
   }
-  if (isVectorAlu(instruction.opcode) && state.some(instruction, true, (code) => state.has(Set.B, code)))
+  if (isVectorAlu(instruction.opcode) && state.some(instruction, true, (code) => state.has(Tracked.B, code)))
     needed |= Dependency.AnySalu;
   const clashes = leaves ? 15 : format === Format.Ds ? Seen.MemoryThenBranch : memory ? Seen.LdsThenBranch : 0;
   if ((state.flags & clashes) !== 0) needed |= Dependency.Stores;
 
   if ((needed & Dependency.Stores) !== 0) state.flags = 0;
-  if ((needed & Dependency.MemoryReads) !== 0 || isVectorAlu(instruction.opcode)) state.fill(Set.A, 0);
+  if ((needed & Dependency.MemoryReads) !== 0 || isVectorAlu(instruction.opcode)) state.fill(Tracked.A, 0);
   if (
     (needed & Dependency.AnySalu) !== 0 ||
     (isScalarAlu(instruction) && !instruction.opcode.name.startsWith("s_waitcnt"))
   )
-    state.fill(Set.B, 0);
+    state.fill(Tracked.B, 0);
   if (memory || format === Format.Ds) {
     state.flags |= memory ? Seen.Memory : Seen.Lds;
-    state.some(instruction, false, (code) => void (code < Operand.Vgpr0 && state.add(Set.A, code)));
-    for (const code of [Operand.Exec, Operand.Exec + 1, Operand.M0]) state.add(Set.A, code);
+    state.some(instruction, false, (code) => {
+      if (code < Operand.Vgpr0) state.add(Tracked.A, code);
+    });
+    for (const code of [Operand.Exec, Operand.Exec + 1, Operand.M0]) state.add(Tracked.A, code);
   }
-  if (format === Format.Smem) state.some(instruction, false, (code) => state.add(Set.B, code));
+  if (format === Format.Smem) state.some(instruction, false, (code) => state.add(Tracked.B, code));
   return needed;
 }
 
@@ -142,33 +144,30 @@ function thirdGenerationRule(transcendentals: boolean, wave64: boolean): Rule {
     let needed = (state.flags & Recent.MaskOverwritten) !== 0 ? Dependency.SaluWrites : 0;
     state.flags &= ~Recent.MaskOverwritten;
     const unsafe = (state.flags & Recent.Transcendental) !== 0;
-    if (unsafe && (leaves || (valu && state.some(instruction, false, (code) => state.has(Set.A, code)))))
+    if (unsafe && (leaves || (valu && state.some(instruction, false, (code) => state.has(Tracked.A, code)))))
       needed |= Dependency.ValuWritesVgpr;
     // In wave64, results from both sides of a write of EXEC may be forwarded wrongly.
     if ((valu || leaves) && (state.flags & Recent.ValuThenExecWrite) !== 0) needed |= Dependency.ValuWritesVgpr;
     if ((needed & Dependency.ValuWritesVgpr) !== 0) state.flags = 0;
     if (valu) state.flags = (state.flags & ~Recent.Transcendental) | ((state.flags & Recent.Transcendental) >> 1);
-    if (unsafe && (state.flags & Recent.Transcendental) === 0) state.fill(Set.A, 0);
+    if (unsafe && (state.flags & Recent.Transcendental) === 0) state.fill(Tracked.A, 0);
 
     if (transcendentals && isTranscendental(instruction)) {
       state.flags |= Recent.Transcendental;
-      state.some(instruction, true, (code) => state.add(Set.A, code));
+      state.some(instruction, true, (code) => state.add(Tracked.A, code));
     }
     if (!wave64) return needed;
     if (valu) {
       state.flags |= Recent.Valu;
-      state.some(
-        instruction,
-        false,
-        (code, place) =>
-          void ((place === Place.Src3 || opcode.types[place] === OperandType.Mask) && state.add(Set.B, code)),
-      );
+      state.some(instruction, false, (code, place) => {
+        if (place === Place.Src3 || opcode.types[place] === OperandType.Mask) state.add(Tracked.B, code);
+      });
     } else if (isScalarAlu(instruction)) {
-      if (state.some(instruction, true, (code) => state.has(Set.B, code))) state.flags |= Recent.MaskOverwritten;
+      if (state.some(instruction, true, (code) => state.has(Tracked.B, code))) state.flags |= Recent.MaskOverwritten;
       if ((state.flags & Recent.Valu) !== 0 && state.some(instruction, true, (code) => code >> 1 === Operand.Exec >> 1))
         state.flags |= Recent.ValuThenExecWrite;
     }
-    if (leaves) state.fill(Set.B, -1);
+    if (leaves) state.fill(Tracked.B, -1);
     return needed;
   };
 }
@@ -181,34 +180,32 @@ function fourthGenerationRule(state: State, instruction: MachineInstruction): nu
     code >> 1 === Operand.Vcc >> 1 ? Dependency.ValuWritesVcc : Dependency.ValuWritesSgpr;
   let needed = 0;
   state.some(instruction, false, (code) => {
-    if (state.has(Set.B, code)) needed |= Dependency.SaluWrites;
-    if (valu && state.has(Set.C, code)) needed |= valuWrite(code);
+    if (state.has(Tracked.B, code)) needed |= Dependency.SaluWrites;
+    if (valu && state.has(Tracked.C, code)) needed |= valuWrite(code);
   });
   if (leavesFunction(instruction)) {
-    if (!state.isEmpty(Set.B)) needed |= Dependency.SaluWrites;
-    if (!state.isEmpty(Set.C)) needed |= Dependency.ValuWritesVcc | Dependency.ValuWritesSgpr;
-    state.fill(Set.A, -1);
+    if (!state.isEmpty(Tracked.B)) needed |= Dependency.SaluWrites;
+    if (!state.isEmpty(Tracked.C)) needed |= Dependency.ValuWritesVcc | Dependency.ValuWritesSgpr;
+    state.fill(Tracked.A, -1);
   }
-  if ((needed & Dependency.SaluWrites) !== 0) state.fill(Set.B, 0);
+  if ((needed & Dependency.SaluWrites) !== 0) state.fill(Tracked.B, 0);
   const vccBits = 3 << Operand.Vcc;
-  const vccWord = Set.C + (Operand.Vcc >> 5);
+  const vccWord = Tracked.C + (Operand.Vcc >> 5);
   if ((needed & Dependency.ValuWritesVcc) !== 0) state.words[vccWord] &= ~vccBits;
   if ((needed & Dependency.ValuWritesSgpr) !== 0) {
     const kept = state.words[vccWord] & vccBits;
-    state.fill(Set.C, 0);
+    state.fill(Tracked.C, 0);
     state.words[vccWord] = kept;
   }
   if (valu)
-    state.some(
-      instruction,
-      false,
-      (code) => void (code < Operand.M0 && (state.add(Set.A, code), state.add(Set.A, code ^ 1))),
-    );
-  state.some(
-    instruction,
-    true,
-    (code) => void (code < Operand.M0 && state.has(Set.A, code) && state.add(valu ? Set.C : Set.B, code)),
-  );
+    state.some(instruction, false, (code) => {
+      if (code >= Operand.M0) return;
+      state.add(Tracked.A, code);
+      state.add(Tracked.A, code ^ 1);
+    });
+  state.some(instruction, true, (code) => {
+    if (code < Operand.M0 && state.has(Tracked.A, code)) state.add(valu ? Tracked.C : Tracked.B, code);
+  });
   return needed;
 }
 
@@ -242,14 +239,14 @@ function separateMultiplies(fn: MachineFunction, body: MachineInstruction[]): Ma
   if (!body.some(isMultiply)) return body;
   const state = new State(fn.set);
   // What came before the block is not known.
-  state.fill(Set.A, -1);
+  state.fill(Tracked.A, -1);
   return body.flatMap((instruction) => {
     if (!isVectorAlu(instruction.opcode)) return instruction;
     const isFresh = (code: number, place: Place): boolean =>
-      state.has(Set.A, code) && (place !== Place.Src2 || instruction.src2 !== instruction.dst);
+      state.has(Tracked.A, code) && (place !== Place.Src2 || instruction.src2 !== instruction.dst);
     const clashes = isMultiply(instruction) && state.some(instruction, false, isFresh);
-    state.fill(Set.A, 0);
-    if (isMultiply(instruction)) state.some(instruction, true, (code) => state.add(Set.A, code));
+    state.fill(Tracked.A, 0);
+    if (isMultiply(instruction)) state.some(instruction, true, (code) => state.add(Tracked.A, code));
     return clashes ? [fn.instruction("v_nop"), instruction] : instruction;
   });
 }
@@ -264,7 +261,7 @@ export function avoidErrata(fn: MachineFunction): void {
   const entries = new Int32Array(blocks.length * STATE_WORDS);
   // The vector unit may have read any SGPR in the caller.
   if (fn.isCallable && target.generation >= Generation.Gfx11) {
-    const set = target.generation >= Generation.Gfx12 ? Set.A : Set.B;
+    const set = target.generation >= Generation.Gfx12 ? Tracked.A : Tracked.B;
     entries.fill(-1, set, set + 16);
   }
   const bodies: MachineInstruction[][] = [];

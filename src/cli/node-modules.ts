@@ -1,5 +1,6 @@
 /** These modules of Node's take longer to load than a small compile does, so they wait until they are needed. */
 
+import { createRequire } from "node:module";
 interface SlowModules {
   "node:child_process": typeof import("node:child_process");
   "node:http": typeof import("node:http");
@@ -9,5 +10,5 @@ interface SlowModules {
 
 /** `require` is the one that the bundle is started with. */
 export function loadWhenNeeded<Name extends keyof SlowModules>(name: Name): SlowModules[Name] {
-  return require(name) as SlowModules[Name];
+  return createRequire(process.execPath)(name) as SlowModules[Name];
 }

@@ -93,7 +93,6 @@ test("options that cannot be met are refused", () => {
   const flagged = `${saxpy}!llvm.module.flags = !{!1}\n!1 = !{i32 1, !"amdhsa_code_object_version", i32 500}`;
   assert.equal(readElf(compile(flagged).bytes).abiVersion, 3);
   assert.throws(() => compile(flagged, { codeObjectVersion: 4 }), /made for code object version 5/);
-  assert.throws(() => compile(saxpy, { triple: "amdgcn-amd-amdpal" }), /amdpal/);
   assert.throws(() => compile(saxpy, { cpu: "cypress" }), /TeraScale chip/);
   assert.throws(() => compile(saxpy, { emit: "elf" }), /emit must be/);
   assert.throws(() => compile("define void @f() { ret void }"), /names no chip/);

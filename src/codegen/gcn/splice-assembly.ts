@@ -9,6 +9,7 @@ import { Place, PLACES, Trait } from "../../isa/gcn/opcode.ts";
 import { registerCount } from "../../isa/gcn/operands.ts";
 import { registerName } from "../../isa/gcn/registers.ts";
 import { SkerryError } from "../../support/diagnostics.ts";
+import { Generation } from "../../target/chips.ts";
 import {
   type AssemblyOperand,
   type AssemblyStatement,
@@ -81,7 +82,26 @@ function instructionsOf(fn: MachineFunction, marker: MachineInstruction): Machin
   const pause = (): MachineInstruction =>
     Object.assign(fn.instruction("s_nop"), { immediate: ALL_WAIT_STATES - 1, drain: Drain.Everything });
   // A branch to the statement's end lands on the second pause.
-  return [pause(), ...code, pause()];
+  return [pause(), ...(fn.target.generation >= Generation.Gfx10 ? settleEachStep(fn, code) : code), pause()];
+}
+
+/**
+ * Whether RDNA misses a dependency can turn on the registers that allocation chose, which the author could not know. So
+ * every instruction is followed by a wait for all of them, and the branches are aimed again. Code that reads the
+ * program counter, counts its own instructions or branches out of itself cannot be spread out like this.
+ */
+function settleEachStep(fn: MachineFunction, code: MachineInstruction[]): MachineInstruction[] {
+  const starts = [0];
+  for (const instruction of code) starts.push(starts[starts.length - 1] + encodedWords(instruction));
+  const targets = code.map(({ opcode, immediate }, i) =>
+    (opcode.traits & Trait.Branch) === 0 ? i : starts.indexOf(starts[i + 1] + immediate),
+  );
+  if (targets.includes(-1) || code.some(({ opcode }) => opcode.name === "s_getpc_b64" || opcode.name === "s_clause"))
+    return code;
+  return code.flatMap((instruction, i) => {
+    if ((instruction.opcode.traits & Trait.Branch) !== 0) instruction.immediate += targets[i] - i;
+    return [instruction, Object.assign(fn.instruction("s_waitcnt_depctr"), { role: Role.Verbatim })];
+  });
 }
 
 /** The text may name registers that no constraint does. */

@@ -220,6 +220,9 @@ function aperture(s: Selector, value: Value): Ref {
   // A shader is told neither where its scratch memory is among flat addresses, nor where the queue is.
   if (fn.shader !== null && !(local && s.features.hasApertureRegisters))
     throw s.unsupported(`a shader's generic pointer to ${local ? "local" : "private"} memory`, value);
+  if (!local && fn.target.abi === Abi.None && !s.features.hasArchitectedScratch) {
+    throw s.unsupported("in the bare ABI, which has no flat scratch, a generic pointer to private memory", value);
+  }
   if (!s.features.hasFlat) throw s.unsupported("a generic pointer to local or private memory", value);
   if (fn.target.generation >= Generation.Gfx9)
     return fn.part(s.salu("s_mov_b64", local ? Operand.SharedBase : Operand.PrivateBase), 1);

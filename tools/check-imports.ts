@@ -56,7 +56,7 @@ export function importFaults(path: string, text: string): string[] {
   return faults;
 }
 
-if (process.argv[1].endsWith("check-imports.ts")) {
+if (process.argv.at(1)?.endsWith("check-imports.ts")) {
   const paths = readdirSync("src", { recursive: true, encoding: "utf8" }).filter((path) => path.endsWith(".ts"));
   const faults = paths.flatMap((path) => importFaults(path.replaceAll("\\", "/"), readFileSync(`src/${path}`, "utf8")));
   console.log(faults.length > 0 ? faults.join("\n") : `the imports of ${paths.length} files run one way`);

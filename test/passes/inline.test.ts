@@ -69,8 +69,13 @@ test("a long chain of calls is inlined to the end", () => {
   assert.equal(instructions(prepare(chain(1000, 1)).fn, Op.AtomicRmw).length, 1);
 });
 
-test("exponential growth is refused before it starts", () => {
-  assert.throws(() => prepare(chain(60, 2)), /inlining would add more than \d+ instructions to @k/);
+test("exponential growth is refused before it starts, where there are no calls", () => {
+  assert.throws(() => prepare(chain(60, 2), { cpu: "cypress" }), /inlining would add more than \d+ instructions to @k/);
+});
+
+test("where there are calls, a function that has grown too large to copy is called", () => {
+  const { module } = prepare(chain(14, 2));
+  assert.ok(module.functions.some((fn) => instructions(fn, Op.Call).length > 0));
 });
 
 test("a function that is passed to itself does not inline for ever", () => {

@@ -1,6 +1,7 @@
 /**
  * Builds `dist/`, or the folder given: the library as an ES module and as CommonJS, and under `cli/` the command's
- * bundles, with V8's bytecode beside them.
+ * bundles, with V8's bytecode beside them. Most of these hold the whole compiler, so to keep the package small only the
+ * ES module and the compiler's own bundle keep their names for stack traces.
  */
 import { build } from "esbuild";
 import { readdirSync, rmSync } from "node:fs";
@@ -13,7 +14,15 @@ const dist = process.argv[2] ?? "dist";
 
 function buildLibrary(file: string, format: "esm" | "cjs"): Promise<unknown> {
   const entryPoints = ["src/api/index.ts"];
-  return build({ ...COMMON_OPTIONS, entryPoints, outfile: `${dist}/${file}`, platform: "neutral", format });
+  const minifyIdentifiers = format === "cjs";
+  return build({
+    ...COMMON_OPTIONS,
+    entryPoints,
+    outfile: `${dist}/${file}`,
+    platform: "neutral",
+    format,
+    minifyIdentifiers,
+  });
 }
 
 function buildCommands(bundle: string, commands: readonly string[]): Promise<unknown> {
@@ -27,6 +36,7 @@ function buildCommands(bundle: string, commands: readonly string[]): Promise<unk
     outfile: `${dist}/cli/${bundle}.js`,
     platform: "node",
     format: "cjs",
+    minifyIdentifiers: bundle !== "compiler",
     banner: { js: '(function (module, require, __dirname) { "use strict";' },
     footer: { js: "})" },
   });

@@ -1,9 +1,9 @@
 /** Assembly in, an ELF object out. */
 import { assemble as assembleText } from "../assembly/assemble.ts";
-import { decodeText } from "../llvm/text/dialect.ts";
 import { isElf } from "../object/elf-format.ts";
 import { runStep } from "../passes/pass.ts";
 import { type Diagnostic, inputError, SourceText } from "../support/diagnostics.ts";
+import { decodeText } from "../support/text.ts";
 import { findChip } from "../target/chips.ts";
 import { parseTargetId, resolveTarget, type Target } from "../target/target.ts";
 import { type SourceOptions, type TargetOptions, UNNAMED_SOURCE } from "./options.ts";

@@ -3,6 +3,7 @@ import { encodeUtf8 } from "../object/bytes.ts";
 import { Binding, NoSection, SectionFlag, SectionType, SymbolType, Visibility } from "../object/object-file.ts";
 import { SourceText } from "../support/diagnostics.ts";
 import type { ExpressionScanner } from "../support/expression.ts";
+import { decodeText } from "../support/text.ts";
 import type { Assembler } from "./assembler.ts";
 import { readIncluded, readPower } from "./data-directives.ts";
 import { FileLines } from "./lines.ts";
@@ -77,7 +78,7 @@ export const DIRECTIVES: Readonly<Record<string, Directive | undefined>> = {
   },
   ".include"(assembler, scanner) {
     const { file, bytes } = readIncluded(assembler, scanner);
-    assembler.lines.push(new FileLines(new SourceText(file, new TextDecoder().decode(bytes))));
+    assembler.lines.push(new FileLines(new SourceText(file, decodeText(bytes))));
   },
   ".exitm"(assembler, scanner) {
     if (!assembler.lines.leaveMacro()) scanner.fail(".exitm is outside a macro", 0);

@@ -2,8 +2,8 @@
  * llc's command line. A flag has one dash or two, and its value follows `=` or a space. Each flag is obeyed, or is on
  * the list of those that only tune llc's own passes; any other is refused, since it might change the ABI or a result.
  */
-import { decodeText } from "../llvm/text/dialect.ts";
 import { didYouMean } from "../support/suggest.ts";
+import { decodeText } from "../support/text.ts";
 import { UsageError } from "./arguments.ts";
 import { readInput } from "./files.ts";
 

@@ -4,7 +4,7 @@ import { dirname, resolve } from "node:path";
 import type { RunOptions } from "../api/run.ts";
 import type { Launch } from "../launch/launch.ts";
 import { readLaunches } from "../launch/read.ts";
-import { decodeText } from "../llvm/text/dialect.ts";
+import { decodeText } from "../support/text.ts";
 import type { Arguments, Option } from "./arguments.ts";
 import { compileOptions, type PassTimes } from "./compile-options.ts";
 import { displayName, failureCause, readInput } from "./files.ts";

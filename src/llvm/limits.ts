@@ -1,4 +1,5 @@
 /** The sizes beyond which input is refused, so that no file can exhaust the stack or the memory. */
+export { tooLarge } from "../support/limits.ts";
 
 /** Of types within types, constants within constants, and aliases of aliases. */
 export const MAX_NESTING = 256;
@@ -14,13 +15,7 @@ export const MAX_OBJECT_BYTES = 1 << 30;
 export const MAX_ALIGNMENT = 1 << 30;
 /** Of one constant in bitcode, counting shared parts at each use. */
 export const MAX_CONSTANT_PARTS = 1 << 22;
-/** Positions in bits then fit 31 bits. */
-export const MAX_BITCODE_BYTES = (1 << 28) - 16;
 
 export function tooDeep(what: string): string {
   return `${what} are nested more than ${MAX_NESTING} deep`;
-}
-
-export function tooLarge(what: string, size: number, limit: number, unit: string): string {
-  return `${what} of ${size} ${unit} is too large: the limit is ${limit}`;
 }

@@ -2,10 +2,11 @@
 import { Func, type Module } from "../ir/module.ts";
 import { Types } from "../ir/types.ts";
 import { inputError, SourceText } from "../support/diagnostics.ts";
+import { decodeText } from "../support/text.ts";
 import { BitcodeModule, isBitcode } from "./bitcode/module-reader.ts";
 import { hasWidePointers } from "./build/conventions.ts";
 import { isVisibleAlias, type LazyModule, type TypesFor } from "./build/lazy-module.ts";
-import { decodeText, isLegacyText, targetString } from "./text/dialect.ts";
+import { isLegacyText, targetString } from "./text/dialect.ts";
 import { TextModule } from "./text/module-reader.ts";
 
 export interface ReadOptions {

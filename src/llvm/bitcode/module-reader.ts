@@ -6,6 +6,7 @@
 import { Func, Global, type GlobalValue, Linkage, Module, type Parameter } from "../../ir/module.ts";
 import type { Value } from "../../ir/value.ts";
 import { inputError, SourceText } from "../../support/diagnostics.ts";
+import { MAX_FILE_BYTES, tooLarge } from "../../support/limits.ts";
 import { NO_ATTRIBUTES, parameter } from "../build/calls.ts";
 import { hasWidePointers, numberedConvention } from "../build/conventions.ts";
 import type { FunctionBuilder } from "../build/function-builder.ts";
@@ -13,7 +14,6 @@ import { initialiserBuilder, resolveAlias, setInitialValue, setLayout } from "..
 import { type IntrinsicCall, isIntrinsicName, resolveIntrinsic } from "../build/intrinsic-calls.ts";
 import { type Export, isLinkerNote, type LazyModule, type TypesFor } from "../build/lazy-module.ts";
 import { TypeMaker } from "../build/type-maker.ts";
-import { MAX_BITCODE_BYTES, tooLarge } from "../limits.ts";
 import { AttributeTable } from "./attribute-table.ts";
 import { type BitRecord, Bitstream, decodeName, Entry } from "./bitstream.ts";
 import { BodyReader, readRecords, type Tables } from "./body-reader.ts";
@@ -174,8 +174,8 @@ export class BitcodeModule implements LazyModule, Tables {
   private numbers: Map<string, number> | null = null;
 
   constructor(bytes: Uint8Array, file: string, typesFor: TypesFor) {
-    if (bytes.length > MAX_BITCODE_BYTES)
-      throw inputError(`${file}: ${tooLarge("bitcode", bytes.length, MAX_BITCODE_BYTES, "bytes")}`);
+    if (bytes.length > MAX_FILE_BYTES)
+      throw inputError(`${file}: ${tooLarge("bitcode", bytes.length, MAX_FILE_BYTES, "bytes")}`);
     const stream = (this.stream = new Bitstream(unwrap(bytes), file));
     const outline = new Outline(stream);
     const types = typesFor(hasWidePointers(outline.triple, outline.dataLayout));

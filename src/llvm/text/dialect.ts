@@ -1,11 +1,4 @@
-/** What has to be known of a text before it is read: its encoding, its target and its age. */
-
-export function decodeText(input: string | Uint8Array): string {
-  if (typeof input === "string") return input.startsWith("\ufeff") ? input.slice(1) : input;
-  if (input[0] === 0xfe && input[1] === 0xff)
-    return new TextDecoder("utf-16le").decode(input.map((_, i) => input[i ^ 1]));
-  return new TextDecoder(input[0] === 0xff && input[1] === 0xfe ? "utf-16le" : "utf-8").decode(input);
-}
+/** What has to be known of a text before it is read: its target and its age. */
 
 /** The string in `target triple = "…"` or `target datalayout = "…"`; empty when there is none. */
 export function targetString(text: string, field: "triple" | "datalayout"): string {

@@ -57,7 +57,9 @@ export class Evaluator {
 
   evaluate(value: Value, operands: readonly Datum[]): Datum {
     const { op, type, args } = value;
-    const [a, b, c] = operands as readonly bigint[];
+    const a = operands[0] as bigint;
+    const b = operands[1] as bigint;
+    const c = operands[2] as bigint;
     const width = type.element.bits;
     switch (op) {
       case Op.Freeze:

@@ -119,6 +119,7 @@ export function checkedOperation(op: Op, bits: number, a: bigint, b: bigint): { 
 
 /** The operands break a promise that the operation or its flags make. */
 export function isPoison(op: Op, flags: number, bits: number, a: bigint, b: bigint): boolean {
+  if (flags === 0 && (op < Op.UDiv || op > Op.SRem)) return false;
   const has = (flag: Flag): boolean => (flags & flag) !== 0;
   const wraps = (): boolean => {
     const exact = (left: bigint, right: bigint): bigint => integerOperation(op, bits, left, right, 0n);

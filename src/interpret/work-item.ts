@@ -101,7 +101,10 @@ export class WorkItem implements AddressSpaces {
   }
 
   operands(): Datum[] {
-    return this.instruction.args.map((operand) => this.read(operand));
+    const { args } = this.instruction;
+    const operands = new Array<Datum>(args.length);
+    for (let i = 0; i < args.length; i++) operands[i] = this.read(args[i]);
+    return operands;
   }
 
   /** Runs that many instructions at most. */

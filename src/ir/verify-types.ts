@@ -7,8 +7,10 @@ import type { Value } from "./value.ts";
 
 const ANY = -1;
 
-function operandCount(fn: Func, value: Value): number {
-  const { op } = value;
+/** By `Op`, filled as each is met. */
+const usualCounts: number[] = [];
+
+function usualCount(op: Op): number {
   const unaryInts = (op >= Op.Abs && op <= Op.ByteSwap) || op === Op.FindHighBit || op === Op.FindLowBit;
   const unaryFloats = [Op.FNeg, Op.FAbs, Op.Sqrt, Op.Sin, Op.Cos, Op.Canonicalize].includes(op);
   if (unaryInts || unaryFloats || (op >= Op.Fract && op <= Op.CosTurns)) return 1;
@@ -18,10 +20,15 @@ function operandCount(fn: Func, value: Value): number {
   if ([Op.Freeze, Op.ExtractValue, Op.Word, Op.Alloca, Op.Load, Op.Branch].includes(op)) return 1;
   if (op === Op.LifetimeStart || op === Op.LifetimeEnd) return 1;
   if (op === Op.Fence || op === Op.Jump || op === Op.Unreachable) return 0;
+  return [Op.Tuple, Op.Phi, Op.Call, Op.Intrinsic, Op.InlineAsm].includes(op) ? ANY : 2;
+}
+
+function operandCount(fn: Func, value: Value): number {
+  const { op } = value;
   if (op === Op.Reduce) return value.imm === Op.FAdd || value.imm === Op.FMul ? 2 : 1;
   if (op === Op.Switch) return 1 + value.indices.length;
   if (op === Op.Return) return fn.lowered ? ANY : fn.signature.result === VOID ? 0 : 1;
-  return [Op.Tuple, Op.Phi, Op.Call, Op.Intrinsic, Op.InlineAsm].includes(op) ? ANY : 2;
+  return (usualCounts[op] ??= usualCount(op));
 }
 
 export function leafFault(fn: Func, leaf: Value): string | null {
@@ -44,7 +51,7 @@ export function typeFault(fn: Func, value: Value): string | null {
   const { op, args } = value;
   const count = operandCount(fn, value);
   if (count !== ANY && args.length !== count) return `it has ${args.length} operands, not ${count}`;
-  if (args.some((each) => each.type.kind === Kind.Void)) return "an operand has no value";
+  for (let i = 0; i < args.length; i++) if (args[i].type === VOID) return "an operand has no value";
   if (op >= Op.ICmp && op <= Op.AddrSpaceCast && !(value.data instanceof Type)) return "it lacks its operand's type";
   if (op >= Op.Load && op <= Op.Fence && !(value.data instanceof MemoryAccess)) return "it lacks its memory access";
   if (op === Op.Branch) return args[0].type === I1 ? null : "its condition is no i1";
@@ -81,10 +88,12 @@ function conversionAgrees(op: Op, from: Type, to: Type): boolean {
 }
 
 function typesAgree(fn: Func, value: Value): boolean {
-  const { op, type } = value;
-  const types = value.args.map((each) => each.type);
-  const [a, b, c] = types;
-  const uniform = types.every((each) => each === type);
+  const { op, type, args } = value;
+  const a = args[0]?.type;
+  const b = args[1]?.type;
+  const c = args[2]?.type;
+  let uniform = true;
+  for (let i = 0; i < args.length; i++) uniform &&= args[i].type === type;
   if (op >= Op.UAddOverflow && op <= Op.SMulOverflow) {
     return isInt(a) && a === b && type === fn.types.struct([a, fn.types.like(a, I1)]);
   }
@@ -120,7 +129,7 @@ function typesAgree(fn: Func, value: Value): boolean {
     case Op.InsertValue:
       return a.isAggregate && value.imm < a.length && type === a && b === a.member(value.imm);
     case Op.Reduce:
-      return (b ?? a).kind === Kind.Vector && types.every((each) => each.element === type);
+      return (b ?? a).kind === Kind.Vector && args.every((each) => each.type.element === type);
     case Op.Tuple:
     case Op.Word:
       return false;
@@ -140,12 +149,12 @@ function typesAgree(fn: Func, value: Value): boolean {
       return a.kind === Kind.Pointer && b.kind === (op === Op.MemSet ? Kind.Int : Kind.Pointer) && c.kind === Kind.Int;
     case Op.Call: {
       const { parameters, result, variadic } = value.signature;
-      const counted = variadic || types.length === parameters.length + 1;
+      const counted = variadic || args.length === parameters.length + 1;
       return (
         counted &&
         a.kind === Kind.Pointer &&
         type === result &&
-        parameters.every((each, i) => each.type === types[i + 1])
+        parameters.every((each, i) => each.type === args[i + 1].type)
       );
     }
     case Op.Switch:
@@ -161,7 +170,7 @@ const CONDITION = 0;
 
 /** How many words a lowered value has. */
 function wordsOf(type: Type): number {
-  return type === I1 ? CONDITION : Math.ceil(type.bits / 32);
+  return type === I1 ? CONDITION : (type.bits + 31) >> 5;
 }
 
 function fitsRegisters({ op, type }: Value): boolean {
@@ -174,14 +183,16 @@ function fitsRegisters({ op, type }: Value): boolean {
 function loweredTypesAgree(value: Value): boolean {
   const { op, args } = value;
   const result = wordsOf(value.type);
-  const sizes = args.map((each) => wordsOf(each.type));
-  const [a, b, c] = sizes;
-  const uniform = sizes.every((each) => each === result);
+  const a = args.length > 0 ? wordsOf(args[0].type) : ANY;
+  const b = args.length > 1 ? wordsOf(args[1].type) : a;
+  const c = args.length > 2 ? wordsOf(args[2].type) : b;
+  let uniform = true;
+  for (let i = 0; i < args.length; i++) uniform &&= wordsOf(args[i].type) === result;
   if ((op >= Op.Shl && op <= Op.AShr) || op === Op.Ldexp) return a === result && b === 1;
   if (op === Op.MadWideU || op === Op.MadWideS) return a === 1 && b === 1 && c === 2 && result === 2;
   if (op < Op.ICmp) return uniform && (op < Op.FAdd ? isInt(value.type) : isFloat(value.type));
   if (op <= Op.AddrSpaceCast) {
-    return sizes.every((each) => each === wordsOf(value.operandType)) && op <= Op.IsFpClass === (result === CONDITION);
+    return a === wordsOf(value.operandType) && b === a && op <= Op.IsFpClass === (result === CONDITION);
   }
   switch (op) {
     case Op.Select:
@@ -191,7 +202,7 @@ function loweredTypesAgree(value: Value): boolean {
     case Op.Freeze:
       return uniform;
     case Op.Tuple:
-      return sizes.length === result && sizes.every((each) => each === 1);
+      return args.length === result && args.every((each) => wordsOf(each.type) === 1);
     case Op.Word:
       return result === 1 && value.imm >= 0 && value.imm < a;
     case Op.ExtractValue:
@@ -202,7 +213,7 @@ function loweredTypesAgree(value: Value): boolean {
       return b === Math.ceil(value.access.bytes / 4);
     case Op.AtomicRmw:
     case Op.CmpXchg:
-      return b === result && (c ?? b) === b;
+      return b === result && c === b;
     default:
       return op >= Op.Alloca && !(op >= Op.MemCopy && op <= Op.LifetimeEnd);
   }

@@ -11,52 +11,80 @@ import { leafFault, typeFault } from "./verify-types.ts";
 
 /** Throws a plain `Error` at the first fault. Blocks may be in any order, and unreachable. */
 export function verifyFunction(fn: Func): void {
-  if (fn.blocks.length === 0) return;
-  if (fn.blocks[0].preds.length > 0) fail(fn, "the entry block has a predecessor");
-  const places = new Int32Array(fn.valueCount).fill(-1);
-  const owners = new Array<Value | undefined>(fn.valueCount);
-  const claim = (value: Value, user: Value): void => {
-    if (!(value.id >= 0 && value.id < fn.valueCount) || (owners[value.id] ??= value) !== value) {
-      fail(fn, `the id ${value.id} is not this value's own in this function`, user);
-    }
-  };
-  fn.blocks.forEach((block, index) => {
-    if (block.index !== index) fail(fn, `block ${index} has the index ${block.index}`);
-  });
-  for (const block of fn.blocks) {
-    checkEdges(fn, block);
-    [...block.phis, ...block.body].forEach((value, place) => {
-      claim(value, value);
-      if (places[value.id] >= 0) fail(fn, "it is listed twice", value);
-      places[value.id] = place;
-      checkPlace(fn, block, value, place);
-    });
+  const { blocks } = fn;
+  if (blocks.length === 0) return;
+  if (blocks[0].preds.length > 0) fail(fn, "the entry block has a predecessor");
+  for (let index = 0; index < blocks.length; index++) {
+    if (blocks[index].index !== index) fail(fn, `block ${index} has the index ${blocks[index].index}`);
+  }
+  for (const block of blocks) checkEdges(fn, block);
+  const values = new ValueChecker(fn);
+  for (const block of blocks) values.list(block);
+  for (const { phis, body } of blocks) {
+    for (let i = 0; i < phis.length; i++) values.check(phis[i]);
+    for (let i = 0; i < body.length; i++) values.check(body[i]);
+  }
+}
+
+class ValueChecker {
+  /** By id: the value that has it, and for one in a block its place there. */
+  private readonly owners: (Value | undefined)[];
+  private readonly places: number[];
+  private readonly rowLength: number;
+  private readonly dominators: Int32Array;
+
+  constructor(private readonly fn: Func) {
+    this.owners = new Array<Value | undefined>(fn.valueCount);
+    this.places = new Array<number>(fn.valueCount);
+    this.rowLength = (fn.blocks.length + 31) >> 5;
+    this.dominators = dominatorSets(fn, this.rowLength);
   }
 
-  const dominators = dominatorSets(fn);
-  const dominates = (above: Block, below: Block): boolean =>
-    ((dominators[below.index][above.index >> 5] >> above.index) & 1) === 1;
-  const checkOperand = (block: Block, user: Value, used: Value, index: number): void => {
-    claim(used, user);
-    if (used.replacement !== null) fail(fn, `operand ${index} has been replaced`, user);
-    if (isLeaf(used.op)) {
-      const fault = leafFault(fn, used);
-      if (fault !== null) fail(fn, `operand ${index} ${fault}`, user);
-      return;
+  list(block: Block): void {
+    const { phis, body } = block;
+    for (let place = 0; place < phis.length + body.length; place++) {
+      const value = place < phis.length ? phis[place] : body[place - phis.length];
+      if (!this.claim(value, value)) fail(this.fn, "it is listed twice", value);
+      this.places[value.id] = place;
+      checkPlace(this.fn, block, value, place);
     }
-    if (used.block === null || places[used.id] < 0) return fail(fn, `operand ${index} is in no block`, user);
+  }
+
+  check(value: Value): void {
+    for (let i = 0; i < value.args.length; i++) {
+      const fault = this.operandFault(value, i);
+      if (fault !== null) fail(this.fn, `operand ${i} ${fault}`, value);
+    }
+    const fault = typeFault(this.fn, value);
+    if (fault !== null) fail(this.fn, fault, value);
+  }
+
+  /** Whether this is the first sight of `value`. */
+  private claim(value: Value, user: Value): boolean {
+    const { id } = value;
+    const owner = this.owners[id];
+    if (owner === value) return false;
+    if (owner !== undefined || !(id >= 0 && id < this.fn.valueCount)) {
+      fail(this.fn, `the id ${id} is not this value's own in this function`, user);
+    }
+    this.owners[id] = value;
+    return true;
+  }
+
+  private operandFault(user: Value, index: number): string | null {
+    const used = user.args[index];
+    const isNew = this.claim(used, user);
+    if (used.replacement !== null) return "has been replaced";
+    if (isLeaf(used.op)) return isNew ? leafFault(this.fn, used) : null;
+    if (isNew) return "is in no block";
     const isPhi = user.op === Op.Phi;
-    const late = !isPhi && used.block === block && places[used.id] >= places[user.id];
-    if (late || !dominates(used.block, isPhi ? block.preds[index] : block)) {
-      fail(fn, `the definition of operand ${index} does not dominate it`, user);
-    }
-  };
-  for (const block of fn.blocks) {
-    for (const value of [...block.phis, ...block.body]) {
-      value.args.forEach((used, index) => checkOperand(block, value, used, index));
-      const fault = typeFault(fn, value);
-      if (fault !== null) fail(fn, fault, value);
-    }
+    const above = used.block!.index;
+    const below = (isPhi ? user.block!.preds[index] : user.block!).index;
+    const isDominated =
+      above === below
+        ? isPhi || this.places[used.id] < this.places[user.id]
+        : ((this.dominators[below * this.rowLength + (above >> 5)] >> above) & 1) === 1;
+    return isDominated ? null : "has a definition that does not dominate it";
   }
 }
 
@@ -74,18 +102,17 @@ function describe(fn: Func, value: Value): string {
 }
 
 function checkEdges(fn: Func, block: Block): void {
-  const name = `b${block.index}`;
-  if (block.body.length === 0) fail(fn, `${name} is empty`);
-  for (const [others, back] of [
-    [block.succs, (other: Block): Block[] => other.preds],
-    [block.preds, (other: Block): Block[] => other.succs],
-  ] as const) {
-    if (new Set(others).size < others.length) fail(fn, `two edges join ${name} to one block`);
-    for (const other of others) {
-      if (fn.blocks[other.index] !== other) fail(fn, `${name} is joined to a block that is not in the function`);
-      if (!back(other).includes(block))
-        fail(fn, `the edge between ${name} and b${other.index} is known at one end only`);
-    }
+  const { index, succs, preds } = block;
+  if (block.body.length === 0) fail(fn, `b${index} is empty`);
+  for (let i = 0; i < succs.length + preds.length; i++) {
+    const isSuccessor = i < succs.length;
+    const others = isSuccessor ? succs : preds;
+    const place = isSuccessor ? i : i - succs.length;
+    const other = others[place];
+    if (others.indexOf(other) < place) fail(fn, `two edges join b${index} to one block`);
+    if (fn.blocks[other.index] !== other) fail(fn, `b${index} is joined to a block that is not in the function`);
+    if (!(isSuccessor ? other.preds : other.succs).includes(block))
+      fail(fn, `the edge between b${index} and b${other.index} is known at one end only`);
   }
 }
 
@@ -109,21 +136,20 @@ function checkPlace(fn: Func, block: Block, value: Value, place: number): void {
   }
 }
 
-/** For each block, those that dominate it. Every block dominates an unreachable one. */
-function dominatorSets(fn: Func): Int32Array[] {
-  const length = (fn.blocks.length + 31) >> 5;
-  const sets = fn.blocks.map((_, index) => new Int32Array(length).fill(index === 0 ? 0 : -1));
-  sets[0][0] = 1;
+/** For each block, a row of bits for those that dominate it. Every block dominates an unreachable one. */
+function dominatorSets({ blocks }: Func, rowLength: number): Int32Array {
+  const sets = new Int32Array(blocks.length * rowLength).fill(-1, rowLength);
+  sets[0] = 1;
   for (let changed = true; changed;) {
     changed = false;
-    for (const block of fn.blocks) {
-      const set = sets[block.index];
-      for (const pred of block.preds) {
-        for (let word = 0; word < length; word++) {
-          const kept = set[word] & (sets[pred.index][word] | (word === block.index >> 5 ? 1 << block.index : 0));
-          changed ||= kept !== set[word];
-          set[word] = kept;
-        }
+    for (const { index, preds } of blocks) {
+      for (let word = 0; word < rowLength; word++) {
+        const at = index * rowLength + word;
+        let common = -1;
+        for (let i = 0; i < preds.length; i++) common &= sets[preds[i].index * rowLength + word];
+        const kept = sets[at] & (common | (word === index >> 5 ? 1 << index : 0));
+        changed ||= kept !== sets[at];
+        sets[at] = kept;
       }
     }
   }

@@ -19,7 +19,7 @@ const BREAKAGES: [string, (fn: Func) => unknown, RegExp][] = [
   ["a one-sided edge", (fn) => fn.blocks[0].succs.pop(), /successors|one end only/],
   ["a double edge", (fn) => (fn.blocks[0].succs[1] = fn.blocks[1]), /two edges/],
   ["a short phi", (fn) => fn.blocks[2].phis[0].args.pop(), /2 predecessors/],
-  ["a phi out of order", (fn) => fn.blocks[2].phis[0].args.reverse(), /operand 0 does not dominate/],
+  ["a phi out of order", (fn) => fn.blocks[2].phis[0].args.reverse(), /operand 0 .* does not dominate/],
   ["a use from a side block", (fn) => (first(fn, 2).args[0] = first(fn, 1)), /does not dominate/],
   ["a use before its definition", (fn) => (first(fn, 0).args[0] = fn.blocks[0].body[1]), /does not dominate/],
   ["a use of a removed value", (fn) => fn.blocks[0].body.shift(), /in no block/],

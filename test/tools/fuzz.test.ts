@@ -1,22 +1,25 @@
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { interpret } from "../../src/interpret/interpret.ts";
-import { readLaunches } from "../../src/launch/read.ts";
 import { readModule } from "../../src/llvm/read.ts";
-import { resolveTarget } from "../../src/target/target.ts";
-import { generateProgram, launchFileOf } from "../../tools/fuzz/generate.ts";
+import { generateProgram } from "../../tools/fuzz/generate.ts";
+import { launchesOf } from "../../tools/fuzz/launch.ts";
+import { everyGeneration, limitsOf, planTrial, sourceOf, type Subject } from "../../tools/fuzz/plan.ts";
+import { Pool, type Settings } from "../../tools/fuzz/pool.ts";
 import type { Program } from "../../tools/fuzz/program.ts";
 import { shrink } from "../../tools/fuzz/shrink.ts";
-import { featureLimits, NO_VERDICT, planTrial, runTrial, sourceOf, type Trial } from "../../tools/fuzz/trial.ts";
+import { NO_VERDICT, runTrial } from "../../tools/fuzz/trial.ts";
 import { isOnPath } from "../../tools/support/command.ts";
 
-function plan(subject: Trial["subject"], cpu: string, seed: number) {
-  const trial = planTrial(subject, resolveTarget({ cpu }), seed);
-  return { trial, program: generateProgram(seed, featureLimits(trial, [])) };
+function plan(subject: Subject, cpu: string | null, seed: number) {
+  const trial = planTrial(subject, cpu === null ? everyGeneration() : [[cpu]], seed);
+  return { trial, program: generateProgram(seed, limitsOf(trial)) };
 }
 
 function outputOf(program: Program, source: string, seed: number) {
-  const launches = readLaunches(launchFileOf(program));
+  const launches = launchesOf(program);
   const options = { seed, scramblePoison: true, checkClaims: true };
   const [result] = interpret(readModule(source, { file: "fuzz.ll" }), launches, options);
   assert.ok(result.ok, result.ok ? "" : result.error);
@@ -50,11 +53,28 @@ test("a compiler that confuses two operations is caught, and the program shrinks
   assert.ok(source!.split("\n").length < 50, source!);
 });
 
-test("the shared passes keep the meaning of random programs", () => {
-  for (let seed = 0; seed < 16; seed++) {
-    const { trial, program } = plan("passes", ["tahiti", "fiji", "gfx900", "cypress"][seed % 4], seed);
+test("random programs keep their meaning, on every generation", () => {
+  for (let seed = 0; seed < 3 * everyGeneration().length; seed++) {
+    const { trial, program } = plan(seed % 10 === 9 ? "passes" : "skerry", null, seed);
     assert.equal(runTrial(program, trial), null, `seed ${seed}`);
   }
+});
+
+test("a worker that crashes or hangs loses one program, and the rest are run", async () => {
+  const script = `const { first, end } = JSON.parse(process.argv[2]);
+    for (let seed = first; seed < end; seed++) {
+      if (seed === 1) throw new RangeError("too deep");
+      while (seed === 3);
+      require("node:fs").writeSync(1, JSON.stringify({ kind: "passed", seed }) + "\\n");
+    }`;
+  const write = (folder: string) => {
+    writeFileSync(join(folder, "worker.cjs"), script);
+    return join(folder, "worker.cjs");
+  };
+  const heard: string[] = [];
+  const pool = new Pool(3000, ({ kind, text }) => heard.push(text ?? kind), write);
+  await pool.run([{ first: 0, stride: 1, end: 5, settings: {} as Settings }]);
+  assert.deepEqual(heard, ["passed", "crash: RangeError: too deep", "passed", "hang: no result in 3 s", "passed"]);
 });
 
 test("the interpreter agrees with lli", { skip: !isOnPath("lli-22") }, () => {

@@ -2,30 +2,47 @@
  * Makes a random program from a seed. Each program uses a random subset of the features, which finds more than using
  * all of them every time (Groce and others, "Swarm Testing", 2012).
  */
-import { encodeBase64, packElements } from "../../src/launch/elements.ts";
 import { Random } from "../../src/support/random.ts";
 import { observe } from "./effects.ts";
 import { freshValue } from "./expressions.ts";
-import { Arenas, SCALAR_COUNT, SECTION_BYTES, WORK_BYTES } from "./memory.ts";
+import { makeInput } from "./launch.ts";
+import { Arenas, SCALAR_COUNT, WORK_BYTES } from "./memory.ts";
 import { assignment, expression, type Feature, FEATURES, type Helper, type Program, type Variable } from "./program.ts";
-import { Palette, type Scope } from "./scope.ts";
-import { randomBody } from "./statements.ts";
-import { interestingFloat, interestingInteger, type ValueType, WORD } from "./types.ts";
+import { choose, Palette, type Scope } from "./scope.ts";
+import { inFewLanes, randomBody } from "./statements.ts";
+import { int, interestingInteger, type ValueType, WORD } from "./types.ts";
 
-export interface FeatureLimits {
-  readonly never?: readonly Feature[];
-  readonly always?: readonly Feature[];
+export interface Limits {
+  readonly never: readonly Feature[];
+  readonly always: readonly Feature[];
+  /** The kernel has few registers, and should keep enough values alive to run out. */
+  readonly crowded: boolean;
 }
 
 const RARE_FEATURES: readonly Feature[] = ["odd", "flush", "irreducible", "aggregates", "lanes", "barriers"];
-const GROUP_SIZES = [1, 3, 7, 8, 13, 16, 20, 33, 64, 70, 130];
+const SMALL_GROUPS = [1, 2, 3, 4, 5, 5, 6, 7, 8];
+const LARGE_GROUPS = [33, 40, 64, 64, 70, 130];
 
-export function generateProgram(seed: number, { never = [], always = [] }: FeatureLimits = {}): Program {
+/** Most programs are small: a fault of one operation shows soonest there, since less can hide it. */
+function statementCount(random: Random): number {
+  return choose(random, [
+    [70, () => random.between(2, 5)],
+    [27, () => random.between(6, 12)],
+    [3, () => random.between(13, 50)],
+  ]);
+}
+
+export function generateProgram(seed: number, { never, always, crowded }: Limits): Program {
   const random = new Random(seed);
   const picked = FEATURES.filter((feature) => random.chance(RARE_FEATURES.includes(feature) ? 0.25 : 0.55));
   const features = new Set([...picked.filter((feature) => !never.includes(feature)), ...always]);
   // A work-item that has returned reaches no barrier, and holds no value for another lane to read.
   if (features.has("barriers")) features.delete("returns");
+  const size = statementCount(random);
+  const groupSize = random.pick(random.chance(0.3) ? LARGE_GROUPS : SMALL_GROUPS);
+  const isLarge = LARGE_GROUPS.includes(groupSize);
+  const isSparse = isLarge && random.chance(features.has("barriers") || features.has("lanes") ? 0.5 : 0.95);
+  const groups = !isLarge && random.chance(0.2) ? 2 : 1;
   const types = new Palette(random, features);
   const arenas = new Arenas(random, features);
   const helpers: Helper[] = [];
@@ -34,41 +51,44 @@ export function generateProgram(seed: number, { never = [], always = [] }: Featu
     features,
     types,
     arenas,
-    variables: makeVariables(random, types, random.pick([4, 8, 12, 40])),
+    variables: makeVariables(random, types, random.between(3, 4 + (size >> 1))),
     helpers,
     loops: [],
-    converged: !features.has("returns"),
+    converged: !features.has("returns") && !isSparse,
     orderly: true,
     uniform: false,
     depth: 3,
+    allowance: { left: size },
   };
-  if (features.has("calls")) for (let i = random.between(1, 2); i > 0; i--) helpers.push(makeHelper(scope));
+  if (features.has("calls")) for (let i = random.between(1, 2); i > 0; i--) helpers.push(makeHelper(scope, size));
+  const held = [...scope.variables, ...(crowded ? makeBallast(random) : [])];
   const body = [
-    ...scope.variables.map((variable) =>
-      assignment(variable, freshValue({ ...scope, uniform: variable.uniform }, variable.type)),
-    ),
-    ...randomBody(scope, random.between(4, 20)),
-    ...scope.variables.map((variable) =>
+    ...held.map((variable) => assignment(variable, freshValue({ ...scope, uniform: variable.uniform }, variable.type))),
+    ...randomBody(scope, 1, size),
+    ...held.map((variable) =>
       observe(
         scope,
         expression(variable.type, [], (out) => out.get(variable)),
       ),
     ),
   ];
-  const groupSize = random.pick(GROUP_SIZES);
-  const groups = groupSize > 33 ? 1 : random.between(1, 2);
-  const work = new Uint8Array(WORK_BYTES * (groups * groupSize + 1));
+  const work = new Int32Array((WORK_BYTES / 4) * (groups * groupSize + 1));
   random.fill(work);
   return {
     seed,
-    body,
+    body: isSparse ? [inFewLanes(scope, body)] : body,
     helpers,
     flushesSingles: features.has("flush"),
     groups,
     groupSize,
-    buffers: [makeInput(random), new Uint8Array(arenas.outputBytes * groups * groupSize), work],
+    buffers: [makeInput(random), new Uint8Array(arenas.outputBytes * groups * groupSize), new Uint8Array(work.buffer)],
     scalars: Array.from({ length: SCALAR_COUNT }, () => Number(BigInt.asIntN(32, interestingInteger(random, 32)))),
   };
+}
+
+/** Wide values that are only loaded and stored: they take many registers for few instructions. */
+function makeBallast(random: Random): Variable[] {
+  return [false, true].map((uniform) => ({ name: "ballast", type: int(32, random.pick([12, 16, 16, 20])), uniform }));
 }
 
 /** The first two are words, one of each kind. */
@@ -81,49 +101,25 @@ function makeVariables(random: Random, types: Palette, count: number): Variable[
   }));
 }
 
-function makeHelper(outer: Scope): Helper {
+function makeHelper(outer: Scope, size: number): Helper {
   const { random } = outer;
   const own = makeVariables(random, outer.types, 3);
   const borrowed = (type: ValueType, index: number): Variable => ({ name: `p${index}`, type, uniform: false });
   const parameters = Array.from({ length: random.between(1, 3) }, (_, index) =>
     borrowed(random.pick(outer.variables).type, index),
   );
-  const scope: Scope = { ...outer, variables: [...own, ...parameters, ...parameters], converged: false, depth: 2 };
+  const scope: Scope = {
+    ...outer,
+    variables: [...own, ...parameters, ...parameters],
+    converged: false,
+    depth: 2,
+    allowance: { left: random.between(1, 1 + (size >> 1)) },
+  };
   return {
     name: `helper${outer.helpers.length}`,
     attribute: random.pick(["", "", "noinline ", "alwaysinline "]),
     parameters,
     result: random.pick(parameters),
-    body: randomBody(scope, random.between(1, 5)),
+    body: randomBody(scope, 1, 5),
   };
-}
-
-function makeInput(random: Random): Uint8Array {
-  const input = new Uint8Array(4 * SECTION_BYTES);
-  const section = (index: number, type: "u16" | "u32" | "u64", make: (bits: number) => bigint): void => {
-    const bits = Number(type.slice(1));
-    input.set(
-      packElements(
-        type,
-        Array.from({ length: (8 * SECTION_BYTES) / bits }, () => make(bits)),
-      ),
-      index * SECTION_BYTES,
-    );
-  };
-  section(0, "u32", (bits) => (random.chance(0.4) ? BigInt(random.word()) : interestingInteger(random, bits)));
-  (["u16", "u32", "u64"] as const).forEach((type, index) =>
-    section(index + 1, type, (bits) => interestingFloat(random, bits)),
-  );
-  return input;
-}
-
-/** The contents of a launch file that runs the program. */
-export function launchFileOf({ groups, groupSize, buffers, scalars }: Program): object {
-  const args = [
-    ...buffers.map((bytes) =>
-      bytes.some(Boolean) ? { buffer: "u8", base64: encodeBase64(bytes) } : { buffer: "u8", length: bytes.length },
-    ),
-    ...scalars.map((data) => ({ value: "i32", data })),
-  ];
-  return { launches: [{ kernel: "fuzz", global: [groups * groupSize], local: [groupSize], args }] };
 }

@@ -1,10 +1,12 @@
 /** Runs a random program on this machine's CPU with `lli`, one work-item after another, to check the interpreter. */
 import { spawnSync } from "node:child_process";
 import type { Feature, Program } from "./program.ts";
-import { writeProgram } from "./writer.ts";
+import { type Dialect, writeProgram } from "./writer.ts";
 
 /** What needs a GPU. */
 export const NOT_ON_HOST: readonly Feature[] = ["barriers", "lanes", "flush"];
+
+const HOST: Dialect = { kind: "host", triple: "", cpu: "", features: "", waveSize: 1, attributes: "" };
 
 /** The buffers' final bytes, or null when `lli` fails. */
 export function runOnHost(program: Program): Uint8Array[] | null {
@@ -31,10 +33,8 @@ done:
 ${buffers.map((bytes, index) => `  call i64 @write(i32 1, ptr @buffer${index}, i64 ${bytes.length})`).join("\n")}
   ret i32 0
 }`;
-  const input = [writeProgram(program, { kind: "host", triple: "", cpu: "", attributes: "" }), ...globals, main].join(
-    "\n",
-  );
-  const { status, stdout } = spawnSync("lli-22", ["-O0", "-"], { input, timeout: 60_000, maxBuffer: 1 << 28 });
+  const input = [writeProgram(program, HOST), ...globals, main].join("\n");
+  const { status, stdout } = spawnSync("lli-22", ["-O0", "-"], { input, timeout: 30_000, maxBuffer: 1 << 28 });
   if (status !== 0) return null;
   let end = 0;
   return buffers.map(({ length }) => stdout.subarray(end, (end += length)));

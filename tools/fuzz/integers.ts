@@ -221,9 +221,16 @@ function laneOperation(scope: Scope): Expression {
   return expression(WORD, [value], (out, [a]) => {
     if (kind === "readfirstlane") return out.overloaded("amdgcn.readfirstlane", WORD, [a]);
     // A lane that the last wavefront has too.
-    const present = lane % (out.program.groupSize % 64 || 64);
+    const present = lane % (out.program.groupSize % out.waveSize || out.waveSize);
     if (kind === "readlane") return out.overloaded("amdgcn.readlane", WORD, [a, String(present)]);
-    const mask = out.intrinsic("amdgcn.ballot.i64", "i64", [["i1", a]]);
+    // An `i64` is allowed in wave32 too.
+    const ballot = int(lane % 4 === 0 ? 64 : out.waveSize);
+    const mask = out.convert(
+      "zext",
+      ballot,
+      out.intrinsic(`amdgcn.ballot.${ballot.text}`, ballot.text, [["i1", a]]),
+      int(64),
+    );
     const low = out.convert("trunc", int(64), mask, WORD);
     const high = out.convert("trunc", int(64), out.binary("lshr", int(64), mask, "32"), WORD);
     if (kind === "ballot") return out.binary("sub", WORD, low, high);

@@ -1,49 +1,91 @@
 /** `npm run fuzz`: random programs, compiled and emulated, against the interpreter. A failure is shrunk and saved. */
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { resolveTarget } from "../../src/target/target.ts";
 import { choiceFlag, isOnPath, numberFlag, runCommand, UsageError } from "../support/command.ts";
-import { generateProgram, launchFileOf } from "./generate.ts";
-import { FEATURES, type Program } from "./program.ts";
-import { shrink } from "./shrink.ts";
-import {
-  blame,
-  type Failure,
-  featureLimits,
-  NO_VERDICT,
-  planTrial,
-  runTrial,
-  signatureOf,
-  sourceOf,
-  SUBJECTS,
-  type Trial,
-} from "./trial.ts";
+import { generateProgram } from "./generate.ts";
+import { everyGeneration, limitsOf, planTrial, rowOf, SUBJECTS } from "./plan.ts";
+import { type News, Pool, type Settings } from "./pool.ts";
+import { FEATURES } from "./program.ts";
+import { save } from "./save.ts";
 
 const USAGE = `usage: npm run fuzz -- [flags]
-  --cpu A,B       the chips, which take turns (tahiti,hawaii,fiji,gfx900,cypress,redwood,cayman)
+  --cpu A,B       the chips, which take turns (every generation takes turns, with any of its chips)
   --test NAME     what is compared with the interpreter (skerry):
                     skerry  our code on the emulator
                     passes  the IR after the shared passes
                     llc     llc's code on the emulator
                     lli     the same program on this CPU
   --seed N        the first program's seed (from the clock)
-  --count N       stop after N programs (200, or no limit with --minutes)
+  --count N       stop after N programs (1000, or no limit with --minutes)
   --minutes N     stop after N minutes
+  --failures N    stop after N failures (no limit)
+  --jobs N        how many processes share the programs (1)
+  --timeout N     the seconds after which one program counts as a hang (120)
+  --no-verify     compile without the verifiers, so that only the results tell
   --without A,B   leave out these features: ${FEATURES.join(" ")}
-  --shrink N      the most edits to try on each failure (1500)
+  --shrink N      the most edits to try on each failure (600)
   --out FOLDER    where failures are saved (fuzz-failures)`;
 
-function main(): boolean {
+const PROGRESS_MILLISECONDS = 30_000;
+const MOST_SEED = 2 ** 31;
+
+/** Counts the verdicts, and prints each failure. */
+class Tally {
+  programs = 0;
+  failed = 0;
+  private undecided = 0;
+  private instructions = 0;
+  private readonly rows: { name: string; programs: number; failed: number }[] = [];
+
+  constructor(private readonly settings: Settings) {}
+
+  hear({ kind, seed, text, instructions = 0 }: News): void {
+    if (kind === "saved") console.log(`  saved as ${text}`);
+    if (kind === "undecided") this.undecided++;
+    if (kind !== "passed" && kind !== "failed" && kind !== "lost") return;
+    const { subject, chips, unwanted, folder } = this.settings;
+    const trial = planTrial(subject, chips, seed);
+    const { name, rank } = rowOf(trial.target);
+    const row = (this.rows[rank] ??= { name, programs: 0, failed: 0 });
+    row.programs++;
+    this.programs++;
+    this.instructions += instructions;
+    if (kind === "passed") return;
+    row.failed++;
+    this.failed++;
+    console.log(`--cpu ${trial.target.chip.name} --seed ${seed}: ${text}`);
+    if (kind === "failed") return;
+    console.log(`  saved as ${save(generateProgram(seed, limitsOf(trial, unwanted)), trial, text!, folder)}`);
+  }
+
+  summary(cpuSeconds: number): string {
+    const { programs, failed, undecided } = this;
+    const size = Math.round(this.instructions / Math.max(programs - failed, 1));
+    const cost = ((1000 * cpuSeconds) / Math.max(programs + undecided, 1)).toFixed(1);
+    const unjudged = undecided === 0 ? "" : `; ${this.settings.subject} itself fails on ${undecided} more`;
+    return `${failed} of ${programs} programs fail${unjudged} (${size} instructions and ${cost} ms of CPU each)`;
+  }
+
+  printRows(): void {
+    for (const { name, programs, failed } of this.rows.filter(Boolean))
+      console.log(`  ${name.padEnd(15)}${String(programs).padStart(7)} programs, ${failed} fail`);
+  }
+}
+
+async function main(): Promise<boolean> {
   const { values } = parseArgs({
     options: {
-      cpu: { type: "string", default: "tahiti,hawaii,fiji,gfx900,cypress,redwood,cayman" },
+      cpu: { type: "string" },
       test: { type: "string", default: "skerry" },
       seed: { type: "string", default: String(Date.now() % 1e9) },
       count: { type: "string" },
       minutes: { type: "string" },
+      failures: { type: "string", default: "Infinity" },
+      jobs: { type: "string", default: "1" },
+      timeout: { type: "string", default: "120" },
+      "no-verify": { type: "boolean" },
       without: { type: "string" },
-      shrink: { type: "string", default: "1500" },
+      shrink: { type: "string", default: "600" },
       out: { type: "string", default: "fuzz-failures" },
       help: { type: "boolean" },
     },
@@ -56,52 +98,35 @@ function main(): boolean {
   if (subject.startsWith("ll") && !isOnPath(`${subject}-22`)) {
     throw new UsageError(`${subject}-22 is missing. Install it with: sudo apt-get install llvm-22`);
   }
-  const targets = values.cpu.split(",").map((cpu) => resolveTarget({ cpu }));
-  const unwanted = (values.without?.split(",") ?? []).map((name) => choiceFlag("without", name, FEATURES));
-  const first = Math.floor(numberFlag("seed", values.seed, 0, 2 ** 31));
-  const count = numberFlag("count", values.count ?? (values.minutes === undefined ? "200" : "Infinity"), 1);
-  const deadline = Date.now() + 60_000 * numberFlag("minutes", values.minutes ?? "Infinity", 0);
-  const attempts = numberFlag("shrink", values.shrink, 0);
-
-  const seen = new Set<string>();
-  let [done, failed, undecided] = [0, 0, 0];
-  for (; done < count && Date.now() < deadline; done++) {
-    const seed = first + done;
-    const trial = planTrial(subject, targets[seed % targets.length], seed);
-    const program = generateProgram(seed, featureLimits(trial, unwanted));
-    const outcome = runTrial(program, trial);
-    if (outcome === NO_VERDICT) undecided++;
-    if (outcome === NO_VERDICT || outcome === null) continue;
-    failed++;
-    console.log(`seed ${seed}, ${trial.target.chip.name}, -O${trial.optLevel}: ${outcome.kind}: ${outcome.message}`);
-    // All wrong results look alike, so each is shrunk.
-    if (outcome.kind === "mismatch" || !seen.has(signatureOf(outcome)))
-      save(program, trial, outcome, attempts, values.out);
-    seen.add(signatureOf(outcome));
-  }
-  const unjudged = undecided === 0 ? "" : `; ${subject} itself fails on ${undecided}`;
-  console.log(`${subject}: ${failed} of ${done - undecided} programs fail, from seed ${first}${unjudged}`);
-  return failed === 0 && done > undecided;
-}
-
-function save(program: Program, trial: Trial, found: Failure, attempts: number, folder: string): void {
-  let failure = found;
-  const stillFails = (): boolean => {
-    const outcome = runTrial(program, trial);
-    if (outcome === null || outcome === NO_VERDICT || signatureOf(outcome) !== signatureOf(found)) return false;
-    failure = outcome;
-    return true;
+  const settings: Settings = {
+    subject,
+    chips: values.cpu?.split(",").map((cpu) => [resolveTarget({ cpu }).chip.name]) ?? everyGeneration(),
+    verify: values["no-verify"] !== true,
+    unwanted: (values.without?.split(",") ?? []).map((name) => choiceFlag("without", name, FEATURES)),
+    attempts: numberFlag("shrink", values.shrink, 0, 1e9),
+    folder: values.out,
   };
-  shrink(program, stillFails, attempts);
-  const ours = trial.subject === "skerry" || trial.subject === "passes";
-  const cause =
-    ours && (found.kind === "mismatch" || found.kind === "fault") ? `; at fault: ${blame(program, trial)}` : "";
-  const stem = join(folder, `${trial.target.chip.name}-${program.seed}`);
-  const source = sourceOf(program, trial);
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(`${stem}.ll`, `; At -O${trial.optLevel}: ${failure.message}${cause}\n${source}`);
-  writeFileSync(`${stem}.launch.json`, JSON.stringify(launchFileOf(program)));
-  console.log(`  saved as ${stem}.ll, ${source.split("\n").length} lines${cause}`);
+  const first = Math.floor(numberFlag("seed", values.seed, 0, MOST_SEED));
+  const count = numberFlag("count", values.count ?? String(values.minutes === undefined ? 1000 : MOST_SEED), 1);
+  const minutes = values.minutes === undefined ? null : numberFlag("minutes", values.minutes, 0, 30_000);
+  const mostFailures = numberFlag("failures", values.failures, 1);
+  const stride = Math.floor(numberFlag("jobs", values.jobs, 1, 256));
+  const patience = 1000 * numberFlag("timeout", values.timeout, 1, 1e6);
+
+  const tally = new Tally(settings);
+  const pool = new Pool(patience, (news) => {
+    tally.hear(news);
+    if (tally.failed >= mostFailures && news.kind !== "failed" && news.kind !== "shrinking") pool.stop();
+  });
+  const stop = (): void => pool.stop();
+  process.once("SIGINT", stop).once("SIGTERM", stop);
+  if (minutes !== null) setTimeout(stop, 60_000 * minutes).unref();
+  setInterval(() => console.log(`so far, ${tally.summary(pool.cpuSeconds)}`), PROGRESS_MILLISECONDS).unref();
+  const end = first + Math.min(count, MOST_SEED);
+  await pool.run(Array.from({ length: stride }, (_, job) => ({ first: first + job, stride, end, settings })));
+  if (subject !== "lli") tally.printRows();
+  console.log(`${subject}, from seed ${first}: ${tally.summary(pool.cpuSeconds)}`);
+  return tally.failed === 0 && tally.programs > 0;
 }
 
 await runCommand("fuzz", main);

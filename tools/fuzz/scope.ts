@@ -21,6 +21,8 @@ export interface Scope {
   readonly uniform: boolean;
   /** How many more levels statements or expressions may nest. */
   readonly depth: number;
+  /** How many more statements the program is meant to have. It nests no further once they are used up. */
+  readonly allowance: { left: number };
 }
 
 /** A weight, which `false` makes zero, and what to make. */

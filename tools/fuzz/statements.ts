@@ -6,14 +6,18 @@ import { choose, type Scope } from "./scope.ts";
 import { WORD } from "./types.ts";
 import type { FunctionWriter, Label } from "./writer.ts";
 
-export function randomBody(scope: Scope, length: number): Statement[] {
-  return Array.from({ length }, () => randomStatement(scope));
+/** At most `most` statements, and fewer when the allowance runs out. */
+export function randomBody(scope: Scope, least: number, most: number): Statement[] {
+  const body: Statement[] = [];
+  while (body.length < least || (body.length < most && scope.allowance.left > 0)) body.push(randomStatement(scope));
+  return body;
 }
 
 function randomStatement(scope: Scope): Statement {
   const { random, features } = scope;
+  const hasRoom = --scope.allowance.left > 0 && scope.depth > 0;
   const flat = { ...scope, depth: random.between(1, 3) };
-  const nests = (feature: "branches" | "loops" | "irreducible"): boolean => scope.depth > 0 && features.has(feature);
+  const nests = (feature: "branches" | "loops" | "irreducible"): boolean => hasRoom && features.has(feature);
   return choose(random, [
     [22, () => assign(flat)],
     ...effectChoices(flat),
@@ -30,7 +34,8 @@ function randomStatement(scope: Scope): Statement {
 
 /** A body that only some lanes may reach. */
 function nested(scope: Scope, changes: Partial<Scope> = {}, least = 0): Statement[] {
-  return randomBody({ ...scope, converged: false, depth: scope.depth - 1, ...changes }, scope.random.between(least, 4));
+  const length = scope.random.between(least, 3);
+  return randomBody({ ...scope, converged: false, depth: scope.depth - 1, ...changes }, Math.min(length, 1), length);
 }
 
 function assign(scope: Scope): Statement {
@@ -70,6 +75,22 @@ function conditional(scope: Scope): Statement {
   const emit: Statement["emit"] = (out, [condition]) =>
     fanOut(out, bodies, ([whenTrue, whenFalse]) => out.branch(condition, whenTrue, whenFalse));
   return statement([randomCondition(scope)], emit, bodies);
+}
+
+/** Lets about five lanes of each 64 run `body`. That tries the high lanes at little cost to the interpreter. */
+export function inFewLanes({ random, arenas }: Scope, body: Statement[]): Statement {
+  const [factor, start] = [2 * random.below(32) + 1, random.below(64)];
+  const emit: Statement["emit"] = (out) => {
+    const shuffled = out.binary(
+      "mul",
+      WORD,
+      out.binary("add", WORD, out.use(arenas.item), String(start)),
+      String(factor),
+    );
+    const isChosen = out.binary("icmp ult", WORD, out.below(shuffled, 64), "5");
+    fanOut(out, [body, []], ([whenTrue, whenFalse]) => out.branch(isChosen, whenTrue, whenFalse));
+  };
+  return statement([], emit, [body]);
 }
 
 function multiway(scope: Scope): Statement {

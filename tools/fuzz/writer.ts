@@ -10,6 +10,8 @@ export interface Dialect {
   readonly kind: "amdgcn" | "r600" | "host";
   readonly triple: string;
   readonly cpu: string;
+  readonly features: string;
+  readonly waveSize: number;
   /** More attributes for the kernel. */
   readonly attributes: string;
 }
@@ -69,7 +71,7 @@ export function writeProgram(program: Program, dialect: Dialect): string {
     ...(host ? ["i32 %item", "i32 %group"] : []),
   ];
   const mode = program.flushesSingles ? ' "denormal-fp-math-f32"="preserve-sign,preserve-sign"' : "";
-  const common = host ? "nounwind" : `"target-cpu"="${dialect.cpu}"${mode}`;
+  const common = host ? "nounwind" : `"target-cpu"="${dialect.cpu}" "target-features"="${dialect.features}"${mode}`;
   const sections = [
     host ? "" : `target triple = "${dialect.triple}"`,
     [...module.header].join("\n"),
@@ -103,6 +105,10 @@ export class FunctionWriter {
 
   get dialect(): Dialect["kind"] {
     return this.module.dialect.kind;
+  }
+
+  get waveSize(): number {
+    return this.module.dialect.waveSize;
   }
 
   /** What follows `ptr`, `alloca` or a global's name. */

@@ -1,14 +1,14 @@
 /** An instruction made ready to run: decoded once, with its action and all that the checks need to know of it. */
 import { type Instruction, Operand } from "../../isa/gcn/instruction.ts";
 import { type InstructionSet, instructionSet } from "../../isa/gcn/instruction-set.ts";
-import { Format, isVectorAlu } from "../../isa/gcn/opcode.ts";
+import { Format, isVectorAlu, Trait } from "../../isa/gcn/opcode.ts";
 import { LaunchFault } from "../../launch/launch.ts";
 import type { Chip } from "../../target/chips.ts";
 import type { Target } from "../../target/target.ts";
 import { compileExecUpdate, compileScalar, type ScalarOps, scalarOps } from "./alu/scalar.ts";
 import { compileScalarFloat, compileVector, VectorOps } from "./alu/vector.ts";
 import { outstandingAfter, overwritingQueue, type Queue } from "./checks/counters.ts";
-import { type HazardRule, hazardRules } from "./checks/hazard-rules.ts";
+import { type HazardRules, hazardRules } from "./checks/hazard-rules.ts";
 import { type HazardPlan, hazardPlan } from "./checks/hazards.ts";
 import { type RegisterUse, registerUse } from "./checks/registers.ts";
 import { compileControl } from "./control.ts";
@@ -19,7 +19,7 @@ import { compileImage } from "./memory/image.ts";
 import { compileLds } from "./memory/lds.ts";
 import { compileScalarMemory } from "./memory/scalar.ts";
 import { compileExport } from "./shader/exports.ts";
-import { compileInterpolation, compileParameterLoad, compileQuadInterpolation } from "./shader/interpolate.ts";
+import { compileParameterLoad } from "./shader/interpolate.ts";
 import { changed, constantWords, withoutNull } from "./sources.ts";
 import { issueCycles } from "./timing.ts";
 import type { Action, Wave } from "./wave.ts";
@@ -29,7 +29,7 @@ export interface ChipTables {
   readonly set: InstructionSet;
   readonly scalar: ScalarOps;
   readonly vector: VectorOps;
-  readonly hazards: readonly HazardRule[];
+  readonly hazards: HazardRules;
   readonly constants: Int32Array;
 }
 
@@ -99,8 +99,7 @@ export class Step {
     this.awaits = opcode.format === Format.Vinterp ? outstandingAfter({ exp: instruction.immediate2 }) : null;
     this.cycles = issueCycles(instruction, this.use, this.hazards.length, target);
     this.isVectorAlu = isVectorAlu(opcode);
-    const [, source, destination] = /_movrel(s?)(d?)_/.exec(opcode.name) ?? [];
-    this.relative = (source ? Indexed.Src0 : 0) | (destination ? Indexed.Dst : 0);
+    this.relative = opcode.traits & Trait.ReadsM0 ? relativeOperands(opcode.name) : 0;
     this.run = compileAction(withoutNull(instruction), this.use, tables, target);
   }
 
@@ -138,10 +137,13 @@ export class Step {
   }
 }
 
+function relativeOperands(name: string): number {
+  const [, source, destination] = /_movrel(s?)(d?)_/.exec(name) ?? [];
+  return (source ? Indexed.Src0 : 0) | (destination ? Indexed.Dst : 0);
+}
+
 function compileAction(instruction: Instruction, use: RegisterUse, tables: ChipTables, target: Target): Action {
   const { opcode } = instruction;
-  if (opcode.format === Format.Vinterp) return compileQuadInterpolation(instruction);
-  if (opcode.name.startsWith("v_interp_")) return compileInterpolation(instruction);
   if (isVectorAlu(opcode)) return compileVector(instruction, tables.vector, target);
   switch (opcode.format) {
     case Format.Smem:

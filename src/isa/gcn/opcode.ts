@@ -196,6 +196,10 @@ export function isVectorAlu(opcode: Opcode): boolean {
   return opcode.format >= Format.Vop1 && opcode.format <= Format.Vintrp;
 }
 
+export function isVectorMemory(opcode: Opcode): boolean {
+  return opcode.format >= Format.Mubuf && opcode.format <= Format.Scratch;
+}
+
 export function isFloat(type: OperandType): boolean {
   return (
     type === OperandType.F32 ||

@@ -32,6 +32,19 @@ export class Places {
   c = 0;
   cSpread = 0;
   result = 0;
+
+  setSource(index: number, place: number, spread: number): void {
+    if (index === 0) {
+      this.a = place;
+      this.aSpread = spread;
+    } else if (index === 1) {
+      this.b = place;
+      this.bSpread = spread;
+    } else {
+      this.c = place;
+      this.cSpread = spread;
+    }
+  }
 }
 
 /** The wave's arrays, in an object that never leaves the loop: the engine keeps them in registers, not reloading them. */

@@ -3,7 +3,7 @@
  * in `wave.highA`, `wave.highB` and `wave.high`.
  */
 import { type Instruction, Operand } from "../../../isa/gcn/instruction.ts";
-import { Format } from "../../../isa/gcn/opcode.ts";
+import { Format, Trait } from "../../../isa/gcn/opcode.ts";
 import { isWide, sequence, sourcePlace } from "../sources.ts";
 import type { Action, Wave } from "../wave.ts";
 import {
@@ -235,7 +235,8 @@ function logic(): Table {
 
 /** `s_*_saveexec_*` and `s_*_wrexec_*`: a logical operation with EXEC as its second source and as its result. */
 export function compileExecUpdate(instruction: Instruction, ops: ScalarOps): Action | undefined {
-  const { name, sources } = instruction.opcode;
+  const { name, sources, traits } = instruction.opcode;
+  if ((traits & Trait.WritesExec) === 0) return undefined;
   const [, stem, kind, bits] = /^s_(\w+)_(saveexec|wrexec)_b(32|64)$/.exec(name) ?? [];
   const compute = stem === undefined ? undefined : ops.tested[`s_${stem}_b32`];
   if (compute === undefined) return undefined;

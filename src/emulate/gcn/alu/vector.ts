@@ -6,12 +6,14 @@
  * loops see plain operands, and a plain instruction pays for none of this.
  */
 import { Encoding, type Instruction, Modifier, Operand, SdwaSelect, SdwaUnused } from "../../../isa/gcn/instruction.ts";
-import { Format, OperandType, Trait } from "../../../isa/gcn/opcode.ts";
+import { Format, type Opcode, OperandType, Trait } from "../../../isa/gcn/opcode.ts";
 import { is16Bit, isInlineConstant } from "../../../isa/gcn/operands.ts";
 import { f16FromBits, f32ToBits } from "../../../support/float.ts";
+import { remembered } from "../../../support/remembered.ts";
 import { Generation } from "../../../target/chips.ts";
 import type { Target } from "../../../target/target.ts";
 import { notEmulated } from "../machine.ts";
+import { compileInterpolation, compileQuadInterpolation } from "../shader/interpolate.ts";
 import { changed, sequence, sourcePlace, stagingPlace } from "../sources.ts";
 import { type Action, Area, ROW, STAGED_OPERAND, vgprPlace } from "../wave.ts";
 import { approximateOps } from "./approximate.ts";
@@ -27,7 +29,9 @@ import { compileMatrix } from "./matrix.ts";
 /** One chip's lane functions, and the loops made of them so far. */
 export class VectorOps {
   private readonly tables: LaneOps[];
-  private readonly loops = new Map<string, LaneLoop>();
+  private readonly found = new Map<string, LaneOp | null>();
+  /** By opcode, then by what else shapes the loop. */
+  private readonly loops = new Map<Opcode, LaneLoop[]>();
 
   constructor(target: Target) {
     this.tables = [integerOps(), floatOps(target), approximateOps(target)];
@@ -38,38 +42,49 @@ export class VectorOps {
    * its registers chosen.
    */
   find(name: string): LaneOp | undefined {
-    const plain = name.startsWith("v_movrel") ? "v_mov_b32" : name.replace(/^(v_pk|v_dual|v_s|s)_/, "v_");
-    return this.tables.find((table) => plain in table)?.[plain] ?? comparison(plain);
+    return remembered(this.found, name, this.search) ?? undefined;
   }
+
+  private readonly search = (name: string): LaneOp | null => {
+    const plain = name.startsWith("v_movrel") ? "v_mov_b32" : name.replace(/^(v_pk|v_dual|v_s|s)_/, "v_");
+    return this.tables.find((table) => plain in table)?.[plain] ?? comparison(plain) ?? null;
+  };
 
   loop({ opcode, modifiers, omod }: Instruction, op: LaneOp, variant = 0): LaneLoop {
     const clamps = (modifiers & Modifier.Clamp) !== 0;
     if (clamps && op.result === "b64") throw notEmulated(`${opcode.mnemonic} with clamp`);
-    const key = `${opcode.name} ${clamps} ${omod} ${variant}`;
-    let loop = this.loops.get(key);
-    if (loop === undefined) {
-      loop = new LaneLoop(
-        withOutputModifiers(withRounding(op), clamps, omod),
-        clamps && opcode.generation >= Generation.Gfx8,
-      );
-      this.loops.set(key, loop);
-    }
-    return loop;
+    const loops = remembered(this.loops, opcode, () => []);
+    return (loops[(variant << 3) | (omod << 1) | +clamps] ??= new LaneLoop(
+      withOutputModifiers(withRounding(op), clamps, omod),
+      clamps && opcode.generation >= Generation.Gfx8,
+    ));
   }
 }
 
+type Compiler = (instruction: Instruction, ops: VectorOps, target: Target) => Action | undefined;
+
+const compilers = new Map<Opcode, Compiler>();
+
 export function compileVector(instruction: Instruction, ops: VectorOps, target: Target): Action {
-  const { name, mnemonic } = instruction.opcode;
-  if (instruction.partner !== null) return compileDual(instruction, instruction.partner, ops, target);
-  if (name.startsWith("v_permlane")) return compilePermute(instruction);
-  if (/^v_s?wmma/.test(name)) return compileMatrix(instruction, target);
-  if (/^v_dot._i32_iu/.test(name)) return compileMixedSignDot(instruction, ops);
-  if (name.startsWith("v_s_")) return compileScalarFloat(instruction, ops)!;
-  const op = ops.find(name);
-  const action = op && (name.startsWith("v_pk_") ? compilePacked : compilePlain)(instruction, op, ops, target);
-  const found = action ?? compileIrregular(instruction);
-  if (found === undefined) throw notEmulated(mnemonic);
-  return found;
+  const { opcode, partner } = instruction;
+  if (partner !== null) return compileDual(instruction, partner, ops, target);
+  const action = remembered(compilers, opcode, compilerOf)(instruction, ops, target);
+  if (action === undefined) throw notEmulated(opcode.mnemonic);
+  return action;
+}
+
+function compilerOf({ name, format }: Opcode): Compiler {
+  if (format === Format.Vinterp) return compileQuadInterpolation;
+  if (name.startsWith("v_interp_")) return compileInterpolation;
+  if (name.startsWith("v_permlane")) return compilePermute;
+  if (/^v_s?wmma/.test(name)) return (instruction, _, target) => compileMatrix(instruction, target);
+  if (/^v_dot._i32_iu/.test(name)) return compileMixedSignDot;
+  if (name.startsWith("v_s_")) return compileScalarFloat;
+  const compile = name.startsWith("v_pk_") ? compilePacked : compilePlain;
+  return (instruction, ops, target) => {
+    const op = ops.find(name);
+    return op === undefined ? compileIrregular(instruction) : compile(instruction, op, ops, target);
+  };
 }
 
 /** Both halves read before either writes, so the first's result waits in a staging row. */
@@ -127,10 +142,16 @@ class Source {
   ) {
     const { opcode, dst, src0, src1, src2, opSelHi } = instruction;
     // `v_cvt_pkaccum_u8_f32` reads its destination without naming it.
-    const operand = [src0, src1, src2 === Operand.None ? dst : src2][index];
+    const operand = index === 0 ? src0 : index === 1 ? src1 : src2 === Operand.None ? dst : src2;
     const isMixedSingle = (opcode.traits & Trait.Mixed) !== 0 && !this.has(opSelHi);
     this.type = isMixedSingle ? OperandType.F32 : (opcode.sources[index] ?? OperandType.B32);
-    this.place = sourcePlace(operand, this.type, opcode.name.includes("_i64"), index, stages);
+    this.place = sourcePlace(
+      operand,
+      this.type,
+      operand === Operand.Literal && opcode.name.includes("_i64"),
+      index,
+      stages,
+    );
     this.isInline = isInlineConstant(operand);
     this.spread = operand >= Operand.Vgpr0 ? ROW - 1 : 0;
   }
@@ -194,8 +215,7 @@ function fieldOf(select: SdwaSelect): { start: number; width: number } {
 
 function placesOf(sources: readonly Source[], result: number): Places {
   const places = new Places();
-  [places.a = 0, places.b = 0, places.c = 0] = sources.map((source) => source.place);
-  [places.aSpread = 0, places.bSpread = 0, places.cSpread = 0] = sources.map((source) => source.spread);
+  sources.forEach(({ place, spread }, index) => places.setSource(index, place, spread));
   places.result = result;
   return places;
 }
@@ -208,11 +228,12 @@ function plainSource(instruction: Instruction, index: number, stages: Action[]):
   if (encoding === Encoding.Sdwa && index < 2) {
     source.select(index === 0 ? instruction.src0Select : instruction.src1Select, source.has(instruction.sext));
   } else if (opcode.traits & Trait.SelectsByte) source.select(((opSel & 1) << 1) | ((opSel >> 1) & 1), false);
-  else if (is16Bit(source.type) || opcode.name.startsWith("v_cvt_pk_f32_")) {
+  else if (opSel !== 0 && (is16Bit(source.type) || opcode.name.startsWith("v_cvt_pk_f32_"))) {
     if (isAddend ? opSel & 8 : source.has(opSel)) source.select(SdwaSelect.Word1, false);
   }
 
-  const isPacked = [OperandType.PackedF16, OperandType.PackedB16, OperandType.PackedBf16].includes(source.type);
+  const { type } = source;
+  const isPacked = type === OperandType.PackedF16 || type === OperandType.PackedB16 || type === OperandType.PackedBf16;
   if (isPacked && opcode.format !== Format.Vop3p) {
     // A dot product that cannot choose halves: an inline constant is in both, and the modifiers apply to both.
     const kept = source.has(abs) ? 0x7fff7fff : -1;

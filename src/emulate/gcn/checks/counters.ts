@@ -7,11 +7,10 @@
  * a queue that finishes out of order only a wait for zero covers anything.
  */
 import { type Instruction, Modifier, Operand } from "../../../isa/gcn/instruction.ts";
-import { Format, Trait } from "../../../isa/gcn/opcode.ts";
+import { Format, isVectorMemory, Trait } from "../../../isa/gcn/opcode.ts";
 import { unpackWaitcnt, waitcntMaxima } from "../../../isa/gcn/waitcnt.ts";
 import { Generation } from "../../../target/chips.ts";
 import type { Machine } from "../machine.ts";
-import { isVectorMemory } from "./hazard-rules.ts";
 import { nameOf, OPERAND_CODES, type RegisterUse } from "./registers.ts";
 
 export const enum Queue {
@@ -71,12 +70,14 @@ const IDLE: Counts = { vm: 0, vs: 0, exp: 0, lgkm: 0, sample: 0 };
 
 /** What an instruction waits for; undefined if it is no wait on the counters. */
 export function awaitedCounts({ opcode: { name, generation }, immediate }: Instruction): Counts | undefined {
+  if (!name.startsWith("s_wait")) return undefined;
   if (name === "s_wait_idle" || (name === "s_waitcnt" && generation >= Generation.Gfx12)) return IDLE;
   if (name === "s_waitcnt") {
     const counts = unpackWaitcnt(generation, immediate);
     const maxima = waitcntMaxima(generation);
-    const awaited = (["vm", "exp", "lgkm"] as const).filter((counter) => counts[counter] < maxima[counter]);
-    return Object.fromEntries(awaited.map((counter) => [counter, counts[counter]]));
+    const awaited = (counter: "vm" | "exp" | "lgkm"): number | undefined =>
+      counts[counter] < maxima[counter] ? counts[counter] : undefined;
+    return { vm: awaited("vm"), exp: awaited("exp"), lgkm: awaited("lgkm") };
   }
   const [, first, second] = /^s_wait(?:cnt)?_([a-z]+)cnt(_dscnt)?$/.exec(name) ?? [];
   if (first === undefined) return undefined;
@@ -105,7 +106,7 @@ export function overwritingQueue(instruction: Instruction): Queue {
   const { format, generation } = instruction.opcode;
   if (format === Format.Ds) return Queue.Lds;
   if (format === Format.LdsDirect) return Queue.Parameter;
-  return isVectorMemory(instruction) && generation < Generation.Gfx12 ? Queue.VectorMemory : Queue.None;
+  return isVectorMemory(instruction.opcode) && generation < Generation.Gfx12 ? Queue.VectorMemory : Queue.None;
 }
 
 export class Counters {

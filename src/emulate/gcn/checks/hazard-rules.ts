@@ -5,7 +5,8 @@
  * A rule has a cause, which befalls a register, and picks the registers that make an instruction its second half.
  */
 import { Encoding, type Instruction, Modifier, Operand } from "../../../isa/gcn/instruction.ts";
-import { Format, isVectorAlu } from "../../../isa/gcn/opcode.ts";
+import { Format, isVectorAlu, isVectorMemory, type Opcode } from "../../../isa/gcn/opcode.ts";
+import { remembered } from "../../../support/remembered.ts";
 import { Generation } from "../../../target/chips.ts";
 import { isRegister, type RegisterUse } from "./registers.ts";
 
@@ -21,37 +22,50 @@ export const enum Cause {
 
 type Pick = (instruction: Instruction, use: RegisterUse) => readonly number[];
 
-export interface HazardRule {
+type OpcodeTest = (opcode: Opcode) => boolean;
+
+interface HazardRule {
   readonly cause: Cause;
   readonly waitStates: number;
+  readonly applies: OpcodeTest;
   readonly registers: Pick;
 }
+
+/** The rules of which an opcode can be the second half. */
+export type HazardRules = (opcode: Opcode) => readonly HazardRule[];
 
 const NONE: readonly number[] = [];
 const VCC = [Operand.Vcc, Operand.Vcc + 1];
 const EXEC = [Operand.Exec, Operand.Exec + 1];
 
-export function isVectorMemory({ opcode }: Instruction): boolean {
-  return opcode.format >= Format.Mubuf && opcode.format <= Format.Scratch;
-}
-
 function hardwareRegister({ immediate }: Instruction): number[] {
   return [immediate & 63];
+}
+
+function isEmptiness(source: number): boolean {
+  return source === Operand.Vccz || source === Operand.Execz;
 }
 
 function when(applies: (instruction: Instruction) => boolean, pick: Pick): Pick {
   return (instruction, use) => (applies(instruction) ? pick(instruction, use) : NONE);
 }
 
-function named(pattern: RegExp): (instruction: Instruction) => boolean {
-  return ({ opcode }) => pattern.test(opcode.name);
+function named(pattern: RegExp): OpcodeTest {
+  return ({ name }) => pattern.test(name);
 }
 
-export function hazardRules(generation: Generation): HazardRule[] {
+export function hazardRules(generation: Generation): HazardRules {
   const [Gfx6, Gfx7, Gfx8, Gfx9] = [Generation.Gfx6, Generation.Gfx7, Generation.Gfx8, Generation.Gfx9];
   const rules: HazardRule[] = [];
-  const rule = (first: Generation, last: Generation, cause: Cause, waitStates: number, registers: Pick): void => {
-    if (generation >= first && generation <= last) rules.push({ cause, waitStates, registers });
+  const rule = (
+    first: Generation,
+    last: Generation,
+    cause: Cause,
+    waitStates: number,
+    applies: OpcodeTest,
+    registers: Pick,
+  ): void => {
+    if (generation >= first && generation <= last) rules.push({ cause, waitStates, applies, registers });
   };
   const m0: Pick = () => [Operand.M0];
   const scalarsRead: Pick = (_, { reads }) => reads.filter((register) => register < Operand.Vgpr0);
@@ -63,27 +77,30 @@ export function hazardRules(generation: Generation): HazardRule[] {
   const vcc: Pick = () => VCC;
   const exec: Pick = () => EXEC;
 
-  const isValu = ({ opcode }: Instruction): boolean => isVectorAlu(opcode);
-  const isSmem = ({ opcode }: Instruction): boolean => opcode.format === Format.Smem;
+  const isSmem: OpcodeTest = ({ format }) => format === Format.Smem;
+  const testsEmptiness = ({ src0, src1, src2 }: Instruction): boolean =>
+    isEmptiness(src0) || isEmptiness(src1) || isEmptiness(src2);
   const isDpp = ({ encoding }: Instruction): boolean => encoding === Encoding.Dpp;
   const isToLds = ({ modifiers }: Instruction): boolean => (modifiers & Modifier.Lds) !== 0;
 
-  rule(Gfx6, Gfx9, Cause.SetRegister, 2, when(named(/^s_getreg/), hardwareRegister));
-  rule(Gfx6, Gfx7, Cause.SetRegister, 1, when(named(/^s_setreg/), hardwareRegister));
-  rule(Gfx8, Gfx9, Cause.SetRegister, 2, when(named(/^s_setreg/), hardwareRegister));
-  rule(Gfx6, Gfx9, Cause.VectorWrite, 5, when(isValu, emptinessTested));
-  rule(Gfx6, Gfx9, Cause.VectorWrite, 4, when(named(/^v_(read|write)lane/), laneSelect));
-  rule(Gfx6, Gfx9, Cause.VectorWrite, 4, when(named(/^v_div_fmas/), vcc));
-  rule(Gfx6, Gfx6, Cause.VectorWrite, 4, when(isSmem, scalarsRead));
-  rule(Gfx6, Gfx6, Cause.ScalarWrite, 4, when(named(/^s_buffer_load/), scalarsRead));
-  rule(Gfx7, Gfx9, Cause.WideStore, 1, when(isValu, written));
-  rule(Gfx8, Gfx9, Cause.VectorWrite, 5, when(isVectorMemory, scalarsRead));
-  rule(Gfx8, Gfx9, Cause.VectorWrite, 2, when(isDpp, vectorsRead));
-  rule(Gfx8, Gfx9, Cause.VectorWrite, 5, when(isDpp, exec));
-  rule(Gfx8, Gfx9, Cause.ScalarWrite, 1, when(named(/^s_sendmsg|^s_ttracedata/), m0));
-  rule(Gfx9, Gfx9, Cause.ScalarWrite, 1, when(named(/^s_movrel|_addtid_/), m0));
-  rule(Gfx9, Gfx9, Cause.ScalarWrite, 1, when(isToLds, m0));
-  return rules;
+  rule(Gfx6, Gfx9, Cause.SetRegister, 2, named(/^s_getreg/), hardwareRegister);
+  rule(Gfx6, Gfx7, Cause.SetRegister, 1, named(/^s_setreg/), hardwareRegister);
+  rule(Gfx8, Gfx9, Cause.SetRegister, 2, named(/^s_setreg/), hardwareRegister);
+  rule(Gfx6, Gfx9, Cause.VectorWrite, 5, isVectorAlu, when(testsEmptiness, emptinessTested));
+  rule(Gfx6, Gfx9, Cause.VectorWrite, 4, named(/^v_(read|write)lane/), laneSelect);
+  rule(Gfx6, Gfx9, Cause.VectorWrite, 4, named(/^v_div_fmas/), vcc);
+  rule(Gfx6, Gfx6, Cause.VectorWrite, 4, isSmem, scalarsRead);
+  rule(Gfx6, Gfx6, Cause.ScalarWrite, 4, named(/^s_buffer_load/), scalarsRead);
+  rule(Gfx7, Gfx9, Cause.WideStore, 1, isVectorAlu, written);
+  rule(Gfx8, Gfx9, Cause.VectorWrite, 5, isVectorMemory, scalarsRead);
+  rule(Gfx8, Gfx9, Cause.VectorWrite, 2, isVectorAlu, when(isDpp, vectorsRead));
+  rule(Gfx8, Gfx9, Cause.VectorWrite, 5, isVectorAlu, when(isDpp, exec));
+  rule(Gfx8, Gfx9, Cause.ScalarWrite, 1, named(/^s_sendmsg|^s_ttracedata/), m0);
+  rule(Gfx9, Gfx9, Cause.ScalarWrite, 1, named(/^s_movrel|_addtid_/), m0);
+  rule(Gfx9, Gfx9, Cause.ScalarWrite, 1, isVectorMemory, when(isToLds, m0));
+  const known = new Map<Opcode, HazardRule[]>();
+  const rulesOf = (opcode: Opcode): HazardRule[] => rules.filter(({ applies }) => applies(opcode));
+  return (opcode) => remembered(known, opcode, rulesOf);
 }
 
 /** The cause that an instruction is, and the registers that it befalls. */
@@ -93,6 +110,6 @@ export function causeOf(instruction: Instruction, use: RegisterUse): [Cause, rea
   if (opcode.name.startsWith("s_setreg")) return [Cause.SetRegister, hardwareRegister(instruction)];
   if (opcode.format <= Format.Sopp) return [Cause.ScalarWrite, use.writes];
   // A buffer store whose offset is in an SGPR takes long enough to issue.
-  const isWide = isVectorMemory(instruction) && use.stored.length > 2 && !isRegister(src3);
+  const isWide = isVectorMemory(opcode) && use.stored.length > 2 && !isRegister(src3);
   return [Cause.WideStore, isWide ? use.stored : NONE];
 }

@@ -5,13 +5,13 @@
  * rule applies to compares the stamps of its registers. Which stamps is worked out once, in `hazardPlan`.
  */
 import { type Instruction, Operand } from "../../../isa/gcn/instruction.ts";
-import { Format } from "../../../isa/gcn/opcode.ts";
+import { Format, isVectorMemory } from "../../../isa/gcn/opcode.ts";
 import { Generation, isRdna } from "../../../target/chips.ts";
 import type { Target } from "../../../target/target.ts";
 import type { Machine } from "../machine.ts";
 import type { Wave } from "../wave.ts";
 import { Queue } from "./counters.ts";
-import { Cause, causeOf, type HazardRule, isVectorMemory } from "./hazard-rules.ts";
+import { Cause, causeOf, type HazardRules } from "./hazard-rules.ts";
 import { Facts } from "./rdna/facts.ts";
 import { makeWatchers } from "./rdna/rules.ts";
 import type { Watcher } from "./rdna/watcher.ts";
@@ -41,7 +41,9 @@ const enum VcczEffect {
 export interface HazardPlan {
   /** Pairs: a stamp's index, and how many wait states must have passed since it was made. */
   readonly needs: readonly number[];
-  readonly stamps: readonly number[];
+  /** The registers that it stamps, and the index of its cause's first stamp. */
+  readonly befallen: readonly number[];
+  readonly firstStamp: number;
   /** How many wait states the instruction is worth. */
   readonly length: number;
   readonly clause: Clause;
@@ -50,24 +52,20 @@ export interface HazardPlan {
   readonly facts: Facts | null;
 }
 
-export function hazardPlan(
-  instruction: Instruction,
-  use: RegisterUse,
-  rules: readonly HazardRule[],
-  target: Target,
-): HazardPlan {
+export function hazardPlan(instruction: Instruction, use: RegisterUse, rules: HazardRules, target: Target): HazardPlan {
   const { opcode, immediate } = instruction;
   const needs: number[] = [];
-  for (const { cause, waitStates, registers } of rules) {
+  for (const { cause, waitStates, registers } of rules(opcode)) {
     for (const register of registers(instruction, use)) needs.push(cause * OPERAND_CODES + register, waitStates);
   }
   const [cause, befallen] = causeOf(instruction, use);
   const replays = target.xnack === "on" || target.xnack === "any";
   const vector = isRdna(target.generation) ? Clause.None : target.xnack === "on" ? Clause.Vector : Clause.NearVector;
-  const clause = opcode.format === Format.Smem ? Clause.Scalar : isVectorMemory(instruction) ? vector : Clause.None;
+  const clause = opcode.format === Format.Smem ? Clause.Scalar : isVectorMemory(opcode) ? vector : Clause.None;
   return {
     needs,
-    stamps: befallen.map((register) => cause * OPERAND_CODES + register),
+    befallen,
+    firstStamp: cause * OPERAND_CODES,
     length: opcode.name === "s_nop" ? (immediate & (target.generation >= Generation.Gfx8 ? 15 : 7)) + 1 : 1,
     clause: replays ? clause : Clause.None,
     vccz: vcczEffect(instruction, use, target),
@@ -78,9 +76,9 @@ export function hazardPlan(
 /** Two errata of GCN that LLVM records: writing half of VCC leaves VCCZ as it was, and before gfx8 a scalar load corrupts it. */
 function vcczEffect({ opcode }: Instruction, { writes }: RegisterUse, target: Target): VcczEffect {
   if (isRdna(target.generation)) return VcczEffect.None;
-  if (opcode.name.startsWith("s_cbranch_vcc")) return VcczEffect.Reads;
+  if (opcode.format === Format.Sopp && opcode.name.startsWith("s_cbranch_vcc")) return VcczEffect.Reads;
   if (opcode.format === Format.Smem && target.generation < Generation.Gfx8) return VcczEffect.Spoils;
-  const halves = writes.filter((register) => (register & ~1) === Operand.Vcc).length;
+  const halves = +writes.includes(Operand.Vcc) + +writes.includes(Operand.Vcc + 1);
   return halves === 0
     ? VcczEffect.None
     : halves * 32 < target.features.waveSize
@@ -116,7 +114,7 @@ export class Hazards {
   }
 
   check(wave: Wave, plan: HazardPlan, use: RegisterUse): void {
-    const { needs, stamps, facts } = plan;
+    const { needs, befallen, facts } = plan;
     if (facts !== null) {
       if (facts.fault !== null) wave.machine.breakRule(facts.fault);
       for (let i = 0; i < this.watchers.length; i++) this.watchers[i](facts, wave.machine);
@@ -129,7 +127,7 @@ export class Hazards {
     else this.extendClause(wave.machine, plan.clause, use);
     if (plan.vccz !== VcczEffect.None) this.trackVccz(wave, plan.vccz);
     this.clock += plan.length;
-    for (let i = 0; i < stamps.length; i++) this.stamps[stamps[i]] = this.clock;
+    for (let i = 0; i < befallen.length; i++) this.stamps[plan.firstStamp + befallen[i]] = this.clock;
   }
 
   /**

@@ -31,11 +31,13 @@ export function isRegister(operand: number): boolean {
   return operand >= Operand.Vgpr0 || (operand >= 0 && operand < Operand.Zero && operand !== Operand.Null);
 }
 
-export function registersAt(set: InstructionSet, instruction: Instruction, place: Place): number[] {
+function addRegisters(registers: number[], first: number, count: number): void {
+  for (let i = 0; i < count; i++) registers.push(first + i);
+}
+
+function addOperand(registers: number[], set: InstructionSet, instruction: Instruction, place: Place): void {
   const first = operandAt(instruction, place);
-  const registers: number[] = [];
-  if (isRegister(first)) for (let i = 0; i < registerCount(set, instruction, place); i++) registers.push(first + i);
-  return registers;
+  if (isRegister(first)) addRegisters(registers, first, registerCount(set, instruction, place));
 }
 
 /** Of an image address that is in several parts. */
@@ -49,28 +51,29 @@ export function registerUse(set: InstructionSet, instruction: Instruction): Regi
   const { traits } = opcode;
   const reads: number[] = [];
   const writes: number[] = [];
+  const stored: number[] = [];
+  const maskWords = set.features.waveSize >> 5;
   for (let place: Place = 0; place < PLACES; place++) {
-    (place < Place.Src0 ? writes : reads).push(...registersAt(set, instruction, place));
+    addOperand(place < Place.Src0 ? writes : reads, set, instruction, place);
   }
-  const pair = (first: number): number[] => (set.features.waveSize > 32 ? [first, first + 1] : [first]);
-  if (traits & Trait.ReadsVcc) reads.push(...pair(Operand.Vcc));
+  if (traits & Trait.ReadsVcc) addRegisters(reads, Operand.Vcc, maskWords);
   if (traits & Trait.ReadsM0 || modifiers & Modifier.Lds) reads.push(Operand.M0);
   if (traits & Trait.WritesM0) writes.push(Operand.M0);
   if (traits & Trait.WritesExec && !(traits & Trait.OnlyExec)) {
     // A scalar instruction writes as much of EXEC as its type says, whatever the size of the wave.
-    const words =
-      opcode.format === Format.Sop1 ? registerCount(set, instruction, Place.Dst) : set.features.waveSize / 32;
-    writes.push(...[Operand.Exec, Operand.Exec + 1].slice(0, words));
+    const words = opcode.format === Format.Sop1 ? registerCount(set, instruction, Place.Dst) : maskWords;
+    addRegisters(writes, Operand.Exec, words);
   }
-  if (opcode.name.startsWith("v_swap_")) writes.push(instruction.src0);
+  if (opcode.format === Format.Vop1 && opcode.name.startsWith("v_swap_")) writes.push(instruction.src0);
   if (instruction.moreAddresses !== null) reads.push(...addressRegisters(instruction));
   if (instruction.partner !== null) {
     const second = registerUse(set, instruction.partner);
     reads.push(...second.reads);
     writes.push(...second.writes);
   }
-  const dataPlace = opcode.format === Format.Smem ? Place.Src2 : Place.Src1;
-  const stored = traits & Trait.Stores && !isVectorAlu(opcode) ? registersAt(set, instruction, dataPlace) : [];
+  if (traits & Trait.Stores && !isVectorAlu(opcode)) {
+    addOperand(stored, set, instruction, opcode.format === Format.Smem ? Place.Src2 : Place.Src1);
+  }
   return { reads, writes, stored };
 }
 
@@ -83,29 +86,33 @@ export function nameOf({ program }: Machine, register: number): string {
  * is room for a numbered SGPR depends on which of them the launch uses anywhere. An RDNA wave has every SGPR.
  */
 export function checkDeclared(machine: Machine, { reads, writes }: RegisterUse): void {
-  const { kernel, target, program } = machine;
-  const { set } = program;
-  const isOneOf = (register: number, pair: number): boolean => pair !== Operand.None && (register & ~1) === pair;
-  const holdsIds = (register: number): boolean =>
-    target.features.hasArchitectedIds && register >= IdRegister.GroupYZ && register <= IdRegister.GroupX;
+  const { kernel, target } = machine;
   const before = machine.numberedSgprs + machine.reservedSgprs;
-  for (const register of reads.concat(writes)) {
-    let reserved = target.xnack === "on" || target.xnack === "any" ? 4 : 0;
-    if (register >= Operand.Vgpr0) {
-      if (register - Operand.Vgpr0 < kernel.vgprs) continue;
-      throw new LaunchFault(`${nameOf(machine, register)} is beyond the ${kernel.vgprs} VGPRs that are declared`);
-    } else if (register < set.scalars.sgprs) machine.numberedSgprs = Math.max(machine.numberedSgprs, register + 1);
-    else if (isOneOf(register, flatScratchCode(set))) reserved = target.generation >= Generation.Gfx8 ? 6 : 4;
-    else if (isOneOf(register, xnackMaskCode(set))) reserved = 4;
-    else if (isOneOf(register, Operand.Vcc)) reserved = Math.max(reserved, 2);
-    else if (register < Operand.M0 && (writes.includes(register) || !holdsIds(register))) {
-      machine.breakRule(`${nameOf(machine, register)} belongs to the trap handler`);
-    }
-    machine.reservedSgprs = Math.max(machine.reservedSgprs, reserved);
-  }
+  for (let i = 0; i < reads.length; i++) noteRegister(machine, reads[i], false);
+  for (let i = 0; i < writes.length; i++) noteRegister(machine, writes[i], true);
   const { numberedSgprs, reservedSgprs } = machine;
   if (!isRdna(target.generation) && numberedSgprs + reservedSgprs > Math.max(kernel.sgprs, before)) {
     const top = reservedSgprs > 0 ? `, of which the top ${reservedSgprs} are reserved` : "";
     machine.breakRule(`s${numberedSgprs - 1} is beyond the ${kernel.sgprs} SGPRs that are declared${top}`);
   }
+}
+
+function noteRegister(machine: Machine, register: number, isWritten: boolean): void {
+  const { kernel, target, program } = machine;
+  if (register >= Operand.Vgpr0) {
+    if (register - Operand.Vgpr0 < kernel.vgprs) return;
+    throw new LaunchFault(`${nameOf(machine, register)} is beyond the ${kernel.vgprs} VGPRs that are declared`);
+  }
+  const { set } = program;
+  const pair = register & ~1;
+  const holdsId = target.features.hasArchitectedIds && register >= IdRegister.GroupYZ && register <= IdRegister.GroupX;
+  let reserved = target.xnack === "on" || target.xnack === "any" ? 4 : 0;
+  if (register < set.scalars.sgprs) machine.numberedSgprs = Math.max(machine.numberedSgprs, register + 1);
+  else if (pair === flatScratchCode(set)) reserved = target.generation >= Generation.Gfx8 ? 6 : 4;
+  else if (pair === xnackMaskCode(set)) reserved = 4;
+  else if (pair === Operand.Vcc) reserved = Math.max(reserved, 2);
+  else if (register < Operand.M0 && (isWritten || !holdsId)) {
+    machine.breakRule(`${nameOf(machine, register)} belongs to the trap handler`);
+  }
+  machine.reservedSgprs = Math.max(machine.reservedSgprs, reserved);
 }

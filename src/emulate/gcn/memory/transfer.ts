@@ -3,6 +3,7 @@
  * in how they find the bytes, and share this.
  */
 import { type Instruction, Operand } from "../../../isa/gcn/instruction.ts";
+import { remembered } from "../../../support/remembered.ts";
 import type { Target } from "../../../target/target.ts";
 import { ROW, vgprPlace, type Wave } from "../wave.ts";
 import { pairUpdate, wordUpdate } from "./atomics.ts";
@@ -108,22 +109,38 @@ export function atomic(name: string, bytes: number, dst: number, data: number, s
   return { kind: "atomic", bytes, move };
 }
 
-/** For the memory instructions other than DS and those with a format: their names say what they move. */
+/** What the name of a memory instruction says that it moves. */
+interface Meaning {
+  /** `load`, `store`, or an atomic's operation. */
+  readonly operation: string;
+  readonly bytes: number;
+  readonly signed: boolean;
+  readonly part: Part;
+}
+
+const meanings = new Map<string, Meaning | null>();
+
+function meaningOf(name: string): Meaning | null {
+  const [, operation, pair] = /_atomic_(\w+?)(?:_u32)?(_x2)?$/.exec(name.replace("_add_f32", "_fadd")) ?? [];
+  if (operation !== undefined) return { operation, bytes: pair === undefined ? 4 : 8, signed: false, part: "whole" };
+  const [, direction, sign, unit, count] =
+    /_(load|store)_([us]?)(byte|short|dword)(?:x(\d))?/.exec(name.replace("addtid_b32", "dword")) ?? [];
+  if (direction === undefined) return null;
+  const bytes = unit === "byte" ? 1 : unit === "short" ? 2 : 4 * Number(count ?? 1);
+  return { operation: direction, bytes, signed: sign === "s", part: partOf(name) };
+}
+
+/** For the memory instructions other than DS and those with a format. */
 export function namedTransfer(
   { opcode }: Instruction,
   dst: number,
   data: number,
   target: Target,
 ): Transfer | undefined {
-  const [, operation, pair] = /_atomic_(\w+?)(?:_u32)?(_x2)?$/.exec(opcode.name.replace("_add_f32", "_fadd")) ?? [];
-  if (operation !== undefined) {
-    const words = pair === undefined ? 1 : 2;
-    return atomic(operation, 4 * words, dst, data, operation.endsWith("cmpswap") ? data + words : Operand.None);
-  }
-  const [, direction, sign, unit, count] =
-    /_(load|store)_([us]?)(byte|short|dword)(?:x(\d))?/.exec(opcode.name.replace("addtid_b32", "dword")) ?? [];
-  if (direction === undefined) return undefined;
-  const bytes = unit === "byte" ? 1 : unit === "short" ? 2 : 4 * Number(count ?? 1);
-  const part = partOf(opcode.name);
-  return direction === "load" ? load(dst, bytes, sign === "s", part, target) : store(data, bytes, part);
+  const meaning = remembered(meanings, opcode.name, meaningOf);
+  if (meaning === null) return undefined;
+  const { operation, bytes, signed, part } = meaning;
+  if (operation === "load") return load(dst, bytes, signed, part, target);
+  if (operation === "store") return store(data, bytes, part);
+  return atomic(operation, bytes, dst, data, operation.endsWith("cmpswap") ? data + bytes / 4 : Operand.None);
 }

@@ -1,10 +1,18 @@
 /** What RDNA's rules need to know of an instruction, worked out once. */
 import { type Instruction, Operand } from "../../../../isa/gcn/instruction.ts";
-import { Format, isAtomic, isVectorAlu, OperandType, Trait } from "../../../../isa/gcn/opcode.ts";
+import {
+  Format,
+  isAtomic,
+  isVectorAlu,
+  isVectorMemory,
+  type Opcode,
+  OperandType,
+  Trait,
+} from "../../../../isa/gcn/opcode.ts";
+import { remembered } from "../../../../support/remembered.ts";
 import { Generation } from "../../../../target/chips.ts";
 import type { Target } from "../../../../target/target.ts";
 import { awaitedCounts, type Counts } from "../counters.ts";
-import { isVectorMemory } from "../hazard-rules.ts";
 import { isRegister, type RegisterUse } from "../registers.ts";
 import { formFault } from "./forms.ts";
 
@@ -30,6 +38,15 @@ export const enum Dependency {
   VaSdst = 7 << 9,
   VaVdst = 15 << 12,
 }
+
+/** What follows from the opcode alone. */
+type Kind = Pick<
+  Facts,
+  "unit" | "isTranscendental" | "isMatrix" | "isPermute" | "isFloatAtomic" | "isCallOrReturn" | "clauseType"
+>;
+
+const kinds = new Map<Opcode, Kind>();
+const NONE: readonly number[] = [];
 
 export class Facts {
   readonly name: string;
@@ -61,23 +78,28 @@ export class Facts {
     const { opcode, immediate, src2 } = instruction;
     const { name } = opcode;
     this.name = name;
-    this.unit = unitOf(instruction);
-    this.scalarsRead = reads.filter((register) => register < Operand.Vgpr0);
-    this.scalarsWritten = writes.filter((register) => register < Operand.Vgpr0);
-    this.vectorsRead = reads.filter((register) => register >= Operand.Vgpr0);
-    this.vectorsWritten = writes.filter((register) => register >= Operand.Vgpr0);
+    const kind = remembered(kinds, opcode, kindOf);
+    this.unit = kind.unit;
+    this.scalarsRead = only(reads, false);
+    this.scalarsWritten = only(writes, false);
+    this.vectorsRead = only(reads, true);
+    this.vectorsWritten = only(writes, true);
     const mask =
-      opcode.sources[2] === OperandType.Mask ? src2 : name.startsWith("v_div_fmas") ? Operand.Vcc : Operand.None;
-    this.masksRead = isRegister(mask) ? [mask, mask + 1].slice(0, target.features.waveSize / 32) : [];
+      opcode.sources[2] === OperandType.Mask
+        ? src2
+        : kind.unit === Unit.VectorAlu && name.startsWith("v_div_fmas")
+          ? Operand.Vcc
+          : Operand.None;
+    this.masksRead = !isRegister(mask) ? NONE : target.features.waveSize === 32 ? [mask] : [mask, mask + 1];
     this.writesExec = this.scalarsWritten.some(isExec);
-    this.isTranscendental = /^v_(s_)?(rcp|rsq|sqrt|exp|log|sin|cos)_/.test(name);
-    this.isMatrix = /^v_s?wmma/.test(name);
-    this.isPermute = name.startsWith("v_permlane");
-    this.isFloatAtomic = name.includes("_atomic_f");
-    this.isCallOrReturn = /^s_(setpc|swappc|call)_/.test(name);
+    this.isTranscendental = kind.isTranscendental;
+    this.isMatrix = kind.isMatrix;
+    this.isPermute = kind.isPermute;
+    this.isFloatAtomic = kind.isFloatAtomic;
+    this.isCallOrReturn = kind.isCallOrReturn;
     this.counts = awaitedCounts(instruction);
     this.dependencies = name === "s_waitcnt_depctr" ? immediate : name === "s_wait_idle" ? 0 : -1;
-    this.clauseType = clauseTypeOf(instruction, this.unit);
+    this.clauseType = kind.clauseType;
     this.fault = formFault(instruction, target);
   }
 
@@ -95,10 +117,31 @@ export function isExec(register: number): boolean {
   return (register & ~1) === Operand.Exec;
 }
 
-function unitOf(instruction: Instruction): Unit {
-  const { opcode } = instruction;
+/** The VGPRs of a list, or else the others. Most lists are all of one sort, and need no copy. */
+function only(registers: readonly number[], vectors: boolean): readonly number[] {
+  let count = 0;
+  for (let i = 0; i < registers.length; i++) if (registers[i] >= Operand.Vgpr0 === vectors) count++;
+  if (count === 0) return NONE;
+  return count === registers.length ? registers : registers.filter((each) => each >= Operand.Vgpr0 === vectors);
+}
+
+function kindOf(opcode: Opcode): Kind {
+  const { name } = opcode;
+  const unit = unitOf(opcode);
+  return {
+    unit,
+    isTranscendental: /^v_(s_)?(rcp|rsq|sqrt|exp|log|sin|cos)_/.test(name),
+    isMatrix: /^v_s?wmma/.test(name),
+    isPermute: name.startsWith("v_permlane"),
+    isFloatAtomic: name.includes("_atomic_f"),
+    isCallOrReturn: /^s_(setpc|swappc|call)_/.test(name),
+    clauseType: clauseTypeOf(opcode, unit),
+  };
+}
+
+function unitOf(opcode: Opcode): Unit {
   if (isVectorAlu(opcode)) return Unit.VectorAlu;
-  if (isVectorMemory(instruction)) return opcode.format === Format.Flat ? Unit.Flat : Unit.VectorMemory;
+  if (isVectorMemory(opcode)) return opcode.format === Format.Flat ? Unit.Flat : Unit.VectorMemory;
   if (opcode.format === Format.Smem) return Unit.ScalarMemory;
   if (opcode.format === Format.Ds) return Unit.Lds;
   if (opcode.format === Format.Exp) return Unit.Export;
@@ -106,7 +149,7 @@ function unitOf(instruction: Instruction): Unit {
   return opcode.format === Format.Sopp || /^s_(waitcnt|version)/.test(opcode.name) ? Unit.Flow : Unit.ScalarAlu;
 }
 
-function clauseTypeOf({ opcode }: Instruction, unit: Unit): string | null {
+function clauseTypeOf(opcode: Opcode, unit: Unit): string | null {
   if (unit === Unit.ScalarMemory) return "scalar memory";
   if (unit === Unit.VectorAlu) return "vector ALU";
   if (unit === Unit.Lds) return "LDS";

@@ -19,21 +19,17 @@ export function formFault(instruction: Instruction, target: Target): string | nu
   return target.generation === Generation.Gfx10 ? firstGenerationFault(instruction) : null;
 }
 
-function scalarSources({ opcode, src0, src1, src2, partner }: Instruction): number[] {
-  const named = [src0, src1, src2].filter(
-    (source) =>
-      source !== Operand.None && source < Operand.Vgpr0 && source !== Operand.Null && !isInlineConstant(source),
-  );
-  return [
-    ...named,
-    ...(opcode.traits & Trait.ReadsVcc ? [Operand.Vcc] : []),
-    ...(partner ? scalarSources(partner) : []),
-  ];
+function noteScalars(found: number[], { opcode, src0, src1, src2, partner }: Instruction): number[] {
+  for (const source of [src0, src1, src2, opcode.traits & Trait.ReadsVcc ? Operand.Vcc : Operand.None]) {
+    if (source === Operand.None || source >= Operand.Vgpr0 || source === Operand.Null) continue;
+    if (!isInlineConstant(source) && !found.includes(source)) found.push(source);
+  }
+  return partner === null ? found : noteScalars(found, partner);
 }
 
 function busFault(instruction: Instruction): string | null {
-  const count = new Set(scalarSources(instruction)).size;
-  const most = /^v_(lshl|lshr|ashr)rev_[bi]64$/.test(instruction.opcode.name) ? 1 : 2;
+  const count = noteScalars([], instruction).length;
+  const most = count > 1 && /^v_(lshl|lshr|ashr)rev_[bi]64$/.test(instruction.opcode.name) ? 1 : 2;
   if (count <= most) return null;
   return `it reads ${count} scalars${hasLiteral(instruction) ? " with its literal" : ""}, but the constant bus carries ${most}`;
 }
@@ -56,7 +52,8 @@ function pairFault(x: Instruction, y: Instruction, { features, generation }: Tar
 }
 
 function overlapFault({ opcode, dst, src0, src1, src2 }: Instruction): string | null {
-  if (opcode.generation !== Generation.Gfx11 || !/^v_mad_[iu]64_/.test(opcode.name)) return null;
+  if (opcode.generation !== Generation.Gfx11 || opcode.format !== Format.Vop3) return null;
+  if (!/^v_mad_[iu]64_/.test(opcode.name)) return null;
   // The addend's high word may overlap: llc lets it where that word does not matter.
   const overlaps = [src0, src1, src2].some((source) => source >= Operand.Vgpr0 && source >= dst && source <= dst + 1);
   return overlaps ? "on gfx11.0 its result may not overlap a source" : null;

@@ -82,6 +82,16 @@ export function scalarLoadAfterStore(): Watcher {
   };
 }
 
+export function scatteredAddressAfterLaneWrite(): Watcher {
+  let previous = "";
+  return ({ name, instruction }, machine) => {
+    if (previous === "v_writelane_b32" && instruction.moreAddresses !== null) {
+      machine.breakRule("on gfx10.1 an image address in several parts needs an instruction after v_writelane_b32");
+    }
+    previous = name;
+  };
+}
+
 export function denormalModeAfterAtomic(): Watcher {
   let owed = 0;
   return ({ name, unit, counts, isFloatAtomic, instruction }, machine) => {

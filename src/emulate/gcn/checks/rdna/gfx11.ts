@@ -116,3 +116,37 @@ export function parameterLoadOvertakes(): Watcher {
     }
   };
 }
+
+const EXPORT_PRIORITY = 2;
+const EXPORT_PAUSE = 2;
+
+/**
+ * gfx11.5 can hang unless a wave exports at a raised priority, and after each run of exports drops to the lowest for two
+ * wait states. A wave that goes on must also see its exports finish first.
+ */
+export function priorityAroundExports(): Watcher {
+  let priority = 0;
+  let isExporting = false;
+  let isUnfinished = false;
+  let owed = 0;
+  return ({ name, unit, counts, instruction }, machine) => {
+    if (name === "s_setprio") priority = instruction.immediate & 3;
+    if (isExporting && unit !== Unit.Export) {
+      if (priority !== 0) machine.breakRule("on gfx11.5 a run of exports must be followed by s_setprio 0");
+      isExporting = false;
+      isUnfinished = true;
+      owed = EXPORT_PAUSE;
+    } else if (counts?.exp === 0) isUnfinished = false;
+    else if (name === "s_nop") owed -= instruction.immediate + 1;
+    else if (owed > 0 || (isUnfinished && name !== "s_endpgm")) {
+      const cure = owed > 0 ? `${EXPORT_PAUSE} wait states` : "s_waitcnt_expcnt null, 0";
+      machine.breakRule(`on gfx11.5 this needs ${cure} after the s_setprio 0 that follows exports`);
+      owed = 0;
+      isUnfinished = false;
+    }
+    if (unit !== Unit.Export) return;
+    if (priority < EXPORT_PRIORITY)
+      machine.breakRule(`on gfx11.5 an export needs s_setprio ${EXPORT_PRIORITY} or more`);
+    isExporting = true;
+  };
+}

@@ -16,9 +16,16 @@ import {
   ldsAndMemoryAcrossBranch,
   scalarLoadAfterStore,
   scalarWriteAfterVectorMemory,
+  scatteredAddressAfterLaneWrite,
   vectorWriteAfterScalarMemory,
 } from "./gfx10.ts";
-import { maskOverwritten, parameterLoadOvertakes, partialForwarding, useOfTranscendental } from "./gfx11.ts";
+import {
+  maskOverwritten,
+  parameterLoadOvertakes,
+  partialForwarding,
+  priorityAroundExports,
+  useOfTranscendental,
+} from "./gfx11.ts";
 import { readOfExposedScalar } from "./gfx12.ts";
 import type { Watcher } from "./watcher.ts";
 
@@ -43,6 +50,7 @@ export function makeWatchers({ generation, features }: Target, isShader: boolean
   rule(Gfx10, Gfx10, execWriteAfterScalarRead);
   rule(Gfx10, Gfx10, ldsAndMemoryAcrossBranch);
   rule(Gfx10, Gfx10, scalarLoadAfterStore);
+  rule(Gfx10, Gfx10, scatteredAddressAfterLaneWrite);
   rule(Gfx10, Gfx10, permuteAfterCompare);
   rule(Gfx10, Gfx10_3, denormalModeAfterAtomic);
   rule(Gfx11, Gfx11, useOfTranscendental);
@@ -54,6 +62,7 @@ export function makeWatchers({ generation, features }: Target, isShader: boolean
   rule(Gfx11, Gfx12, matrixAfterMatrix);
   rule(Gfx11, Gfx12, deallocation);
   if (isShader) rule(Gfx11, Gfx12, parameterLoadOvertakes);
+  if (isShader) rule(Gfx11_5, Gfx11_5, priorityAroundExports);
   rule(Gfx12, Gfx12, readOfExposedScalar);
   return watchers;
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-const folder = `${__dirname}/../dist/cli`;
+const folder = `${__dirname}/../dist/node`;
 if (!require("node:fs").existsSync(`${folder}/start.cjs`)) {
   console.error("skerry: error: not built yet; run 'npm ci'");
   process.exit(70);

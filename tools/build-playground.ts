@@ -1,8 +1,8 @@
 /** Builds the playground's static files, in `dist/playground/`. */
 import { build, type Plugin } from "esbuild";
-import { copyFileSync, readFileSync, rmSync } from "node:fs";
+import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { COMMON_OPTIONS } from "./bundling.ts";
+import { COMMON_OPTIONS, licencesOf } from "./bundling.ts";
 
 /** `import text from "PATH?text"` gives a file as it is written. */
 const textImports: Plugin = {
@@ -20,14 +20,10 @@ const textImports: Plugin = {
 
 const folder = "dist/playground";
 rmSync(folder, { recursive: true, force: true });
-await Promise.all([
-  build({ ...COMMON_OPTIONS, entryPoints: ["playground/engine/worker.ts"], outfile: `${folder}/worker.js` }),
-  build({
-    ...COMMON_OPTIONS,
-    entryPoints: ["playground/page/main.ts"],
-    outfile: `${folder}/page.js`,
-    plugins: [textImports],
-    minifyIdentifiers: true,
-  }),
+const options = { ...COMMON_OPTIONS, minifyIdentifiers: true, metafile: true } as const;
+const results = await Promise.all([
+  build({ ...options, entryPoints: ["playground/engine/worker.ts"], outfile: `${folder}/worker.js` }),
+  build({ ...options, entryPoints: ["playground/page/main.ts"], outfile: `${folder}/page.js`, plugins: [textImports] }),
 ]);
+writeFileSync(`${folder}/LICENSES.txt`, licencesOf(results.map(({ metafile }) => metafile)));
 for (const name of ["index.html", "style.css"]) copyFileSync(`playground/${name}`, `${folder}/${name}`);

@@ -46,6 +46,9 @@ export function importFaults(path: string, text: string): string[] {
     if (!name.endsWith(".ts")) report(match.index, `'${name}' does not end in .ts`);
     if (!mayImport(room, other)) report(match.index, `${room} may not import ${other}`);
   }
+  for (const match of text.matchAll(/^export (let|var) /gm)) {
+    report(match.index, "an export may not change, since the build copies it from part to part");
+  }
   if (room !== "cli") {
     for (const match of text.matchAll(
       /(?<![\w.])(process\.(env|argv|exit|std\w+|hrtime|cwd)|Buffer\.\w+\(|__dirname)/g,

@@ -4,10 +4,11 @@
  * that no thread is left with a long one at the end. A job that fails, or that exhausts its worker, stops no other.
  */
 import { statSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { isMainThread, parentPort, Worker } from "node:worker_threads";
 import { type Diagnostic, SkerryError } from "../support/diagnostics.ts";
 import { aboutFile, Exit, internalErrorText, showDiagnostics } from "./command.ts";
 import { print, Stream } from "./files.ts";
-import { loadWhenNeeded } from "./node-modules.ts";
 import { Progress } from "./terminal.ts";
 
 /** What a job gives must survive being sent between threads. */
@@ -31,12 +32,12 @@ export interface BatchResult<Result> {
 const BYTES_WORTH_A_THREAD = 4 << 20;
 
 export function isWorker(): boolean {
-  return !loadWhenNeeded("node:worker_threads").isMainThread;
+  return !isMainThread;
 }
 
 /** For a worker. It never ends by itself. */
 export function serveJobs<Result>(files: readonly string[], job: Job<Result>): Promise<never> {
-  const port = loadWhenNeeded("node:worker_threads").parentPort!;
+  const port = parentPort!;
   return new Promise(() => port.on("message", (index: number) => port.postMessage(attempt(files[index], job, index))));
 }
 
@@ -71,7 +72,7 @@ export async function runBatch<Result>(
 ): Promise<BatchResult<Result>> {
   const sizes = files.map(sizeOf);
   const worthwhile = Math.ceil(sizes.reduce((sum, size) => sum + size, 0) / BYTES_WORTH_A_THREAD);
-  threads = Math.min(files.length, threads ?? Math.min(worthwhile, loadWhenNeeded("node:os").availableParallelism()));
+  threads = Math.min(files.length, threads ?? Math.min(worthwhile, availableParallelism()));
 
   const progress = new Progress();
   const results = files.map((): Result | undefined => undefined);
@@ -103,7 +104,6 @@ async function feedWorkers<Result>(
   waiting: number[],
   record: (index: number, outcome: Outcome<Result>) => void,
 ): Promise<void> {
-  const { Worker } = loadWhenNeeded("node:worker_threads");
   while (waiting.length > 0) {
     const worker = new Worker(process.argv[1], { argv: process.argv.slice(2) });
     let index: number | undefined;

@@ -1,11 +1,12 @@
 /** Turns OpenCL C into bitcode, with the clang and the libclc that are installed. */
+import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { inputError } from "../support/diagnostics.ts";
 import { Family, Generation } from "../target/chips.ts";
 import { Abi, type Target } from "../target/target.ts";
 import { failureCause } from "./files.ts";
-import { loadWhenNeeded } from "./node-modules.ts";
 import { openclPrelude } from "./opencl-prelude.ts";
 
 export interface OpenclOptions {
@@ -29,8 +30,6 @@ const LIBCLC_FOLDERS = [
 export function compileOpencl(path: string, { target, optLevel, alone, clangFlags }: OpenclOptions): Uint8Array {
   const clang = process.env.SKERRY_CLANG || findClang();
   const libclc = findLibclc(target);
-  const { spawnSync } = loadWhenNeeded("node:child_process");
-  const { tmpdir } = loadWhenNeeded("node:os");
   let folder: string | undefined;
   try {
     folder = mkdtempSync(join(tmpdir(), "skerry-"));

@@ -3,7 +3,8 @@ import { Func, type Module } from "../ir/module.ts";
 import { Types } from "../ir/types.ts";
 import { inputError, SourceText } from "../support/diagnostics.ts";
 import { decodeText } from "../support/text.ts";
-import { BitcodeModule, isBitcode } from "./bitcode/module-reader.ts";
+import { isBitcode } from "./bitcode/magic.ts";
+import { openBitcode } from "./bitcode/module-reader.ts";
 import { hasWidePointers } from "./build/conventions.ts";
 import { isVisibleAlias, type LazyModule, type TypesFor } from "./build/lazy-module.ts";
 import { isLegacyText, targetString } from "./text/dialect.ts";
@@ -32,7 +33,7 @@ export function readModule(input: string | Uint8Array, options: ReadOptions): Mo
 /** Reads a module's symbols, and leaves their definitions for later. */
 export function openModule(input: string | Uint8Array, options: ReadOptions, typesFor: TypesFor): LazyModule {
   if (startsWith(input, "\x7fELF")) throw inputError(`${options.file} is an ELF object, not LLVM IR`);
-  if (typeof input !== "string" && isBitcode(input)) return new BitcodeModule(input, options.file, typesFor);
+  if (typeof input !== "string" && isBitcode(input)) return openBitcode(input, options.file, typesFor);
   if (startsWith(input, "BC")) throw inputError(`${options.file}: bitcode must be given as bytes, not decoded as text`);
   const text = decodeText(input);
   const types = typesFor(hasWidePointers(targetString(text, "triple"), targetString(text, "datalayout")));

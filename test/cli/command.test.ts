@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { lstatSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { lstatSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { findSection } from "../../src/object/object-file.ts";
@@ -124,17 +124,6 @@ test("the library is the same compiler, by import and by require", () => {
   const imports = 'import * as skerry from "skerry"; import fs from "node:fs";';
   assert.deepEqual(node(["--input-type=module", "-e", imports + use]).bytes, expected);
   assert.deepEqual(node(["-e", `const skerry = require("skerry"); ${use}`]).bytes, expected);
-});
-
-test("the first run stores bytecode that V8 takes, and a broken cache does no harm", () => {
-  const cache = `dist/cli/${readdirSync(join(folder, "dist/cli")).find((name) => /^basics.*cache$/.test(name))}`;
-  rmSync(join(folder, cache));
-  assert.match(skerry("cpus").out, /^gfx900 /m);
-  const probe = `const [text, cachedData] = [fs.readFileSync("dist/cli/basics.js", "latin1"), fs.readFileSync("${cache}")];
-    console.log(new vm.Script(text, { cachedData }).cachedDataRejected)`;
-  assert.equal(node(["-e", probe]).out, "false\n");
-  write(cache, "not bytecode");
-  assert.match(skerry("cpus").out, /^gfx900 /m);
 });
 
 test("many files compile each by itself, alike on any number of threads, and a bad one stops no other", () => {

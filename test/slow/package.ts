@@ -33,7 +33,13 @@ function use(folder: string) {
   assert.match(npx("skerry", "run", "saxpy.hsaco", "--launch", `${examples}/saxpy.launch.json`), /102\.5 205 307\.5/);
   npx("skerry-llc", "-filetype=obj", `${examples}/saxpy.ll`, "-o", "saxpy.o");
   npx("skerry", "playground", "--out-dir", "site");
-  assert.deepEqual(readdirSync(join(folder, "site")).sort(), ["index.html", "page.js", "style.css", "worker.js"]);
+  assert.deepEqual(readdirSync(join(folder, "site")).sort(), [
+    "LICENSES.txt",
+    "index.html",
+    "page.js",
+    "style.css",
+    "worker.js",
+  ]);
 
   const script = `fs.writeFileSync("library.o", compile(fs.readFileSync("${examples}/saxpy.ll")).bytes)`;
   for (const [type, load] of [

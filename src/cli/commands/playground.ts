@@ -1,13 +1,12 @@
 /** `skerry playground`: serves the playground's static files to this computer alone, or copies them for another host. */
 import { existsSync, readdirSync } from "node:fs";
-import type { RequestListener } from "node:http";
+import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { extname, join } from "node:path";
 import { inputError } from "../../support/diagnostics.ts";
 import { Arguments, UsageError } from "../arguments.ts";
 import { type Command, Exit } from "../command.ts";
 import { makeFolder, print, readInput, Stream, writeOutputs } from "../files.ts";
-import { loadWhenNeeded } from "../node-modules.ts";
 
 const LOOPBACK = "127.0.0.1";
 const USUAL_PORT = 8660;
@@ -62,7 +61,7 @@ function respondWith(files: ReadonlyMap<string, Uint8Array>): RequestListener {
 }
 
 function serve(files: ReadonlyMap<string, Uint8Array>, port: number): Promise<Exit> {
-  const server = loadWhenNeeded("node:http").createServer(respondWith(files));
+  const server = createServer(respondWith(files));
   return new Promise((resolve, reject) => {
     server.on("error", (error: NodeJS.ErrnoException) => {
       const cause = error.code === "EADDRINUSE" ? "it is in use" : error.message;

@@ -18,6 +18,7 @@ import { AttributeTable } from "./attribute-table.ts";
 import { type BitRecord, Bitstream, decodeName, Entry } from "./bitstream.ts";
 import { BodyReader, readRecords, type Tables } from "./body-reader.ts";
 import { alignment, BlockId, linkage } from "./codes.ts";
+import { MAGIC, unwrap } from "./magic.ts";
 import { MetadataTable } from "./metadata-table.ts";
 import { TypeTable } from "./type-table.ts";
 import { ValueTable } from "./value-table.ts";
@@ -60,25 +61,8 @@ const enum AliasField {
   Visibility = 6,
 }
 
-const MAGIC = 0xdec04342 | 0;
-const WRAPPER_MAGIC = 0x0b17c0de;
 const BLOCK_HEADER_BITS = 64;
 const VISIBILITIES = ["default", "hidden", "protected", "default"] as const;
-
-function wordAt(bytes: Uint8Array, at: number): number {
-  return bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
-}
-
-export function isBitcode(bytes: Uint8Array): boolean {
-  return wordAt(bytes, 0) === MAGIC || wordAt(bytes, 0) === WRAPPER_MAGIC;
-}
-
-/** A wrapper gives the offset and the size of the bitcode in its third and fourth words. */
-function unwrap(bytes: Uint8Array): Uint8Array {
-  if (wordAt(bytes, 0) !== WRAPPER_MAGIC) return bytes;
-  const start = wordAt(bytes, 8) >>> 0;
-  return bytes.subarray(start, start + (wordAt(bytes, 12) >>> 0));
-}
 
 /** What one pass over the file collects. */
 class Outline {
@@ -151,7 +135,11 @@ class Outline {
   }
 }
 
-export class BitcodeModule implements LazyModule, Tables {
+export function openBitcode(bytes: Uint8Array, file: string, typesFor: TypesFor): LazyModule {
+  return new BitcodeModule(bytes, file, typesFor);
+}
+
+class BitcodeModule implements LazyModule, Tables {
   readonly module: Module;
   readonly stream: Bitstream;
   readonly types: TypeTable;

@@ -48,7 +48,7 @@ export function judge(results: readonly LaunchResult[], expected: Expectations, 
   });
 }
 
-function judgeBuffer(bytes: Uint8Array | null, rule: Rule, flushes: boolean): string | null {
+export function judgeBuffer(bytes: Uint8Array | null, rule: Rule, flushes: boolean): string | null {
   if (bytes === null) return "is not a buffer";
   const type = rule.type ?? "u8";
   const wanted = rule.data === undefined ? decodeBase64(rule.base64 ?? "?") : packElements(type, rule.data);

@@ -1,8 +1,9 @@
 /** After allocation: gives each instruction the shortest encoding that its registers allow. */
 import { Encoding, Operand, operandAt } from "../../isa/gcn/instruction.ts";
-import { Format, OperandType, Place, Trait } from "../../isa/gcn/opcode.ts";
+import { Format, type Opcode, OperandType, Place, Trait } from "../../isa/gcn/opcode.ts";
 import { is16Bit } from "../../isa/gcn/operands.ts";
 import { Generation } from "../../target/chips.ts";
+import { BodyEdit } from "./body-edit.ts";
 import { type MachineFunction, type MachineInstruction, Role, type SymbolUse } from "./machine.ts";
 
 /** A three-source opcode, and the short one that does the same when its result replaces its addend. */
@@ -11,19 +12,22 @@ const ACCUMULATORS: Readonly<Record<string, string>> = { v_mad_f32: "v_mac_f32",
 const SHORT_CONSTANTS: Readonly<Record<string, string>> = { s_add_i32: "s_addk_i32", s_mul_i32: "s_mulk_i32" };
 
 export function chooseEncodings(fn: MachineFunction): void {
-  for (const block of fn.blocks) {
-    const body: MachineInstruction[] = [];
-    for (const instruction of block.body) {
+  const edit = new BodyEdit();
+  for (let index = 0; index < fn.blocks.length; index++) {
+    const block = fn.blocks[index];
+    const { body } = block;
+    edit.begin(body);
+    for (let at = 0; at < body.length; at++) {
+      const instruction = body[at];
       if (instruction.role === Role.Address) {
-        body.push(...relativeAddress(fn, instruction));
-      } else if (instruction.role !== Role.Real) {
-        body.push(instruction);
-      } else if (!joinMoves(fn, body[body.length - 1], instruction)) {
-        shorten(fn, instruction);
-        body.push(instruction);
+        for (const step of relativeAddress(fn, instruction)) edit.insertBefore(at, step);
+        edit.remove(at);
+      } else if (instruction.role === Role.Real) {
+        if (instruction.opcode.format !== Format.Sop1) shorten(fn, instruction);
+        else if (at + 1 < body.length && joinMoves(fn, instruction, body[at + 1])) edit.remove(++at);
       }
     }
-    block.body = body;
+    block.body = edit.finish();
   }
 }
 
@@ -35,7 +39,7 @@ function shorten(fn: MachineFunction, instruction: MachineInstruction): void {
     case Format.Vop1:
     case Format.Vop2:
     case Format.Vopc:
-      if (instruction.encoding === Encoding.Native && !fitsShortForm(fn, instruction))
+      if (instruction.encoding === Encoding.Native && !fitsShortForm(fn, instruction) && hasLongForm(opcode))
         instruction.encoding = Encoding.Vop3;
       return;
     case Format.Vop3:
@@ -50,16 +54,22 @@ function hasModifiers({ neg, abs, omod, modifiers }: MachineInstruction): boolea
   return (neg | abs | omod | modifiers) !== 0;
 }
 
+/** Lane operations and the multiply-adds with a constant have none. */
+function hasLongForm({ traits, name }: Opcode): boolean {
+  return (traits & Trait.HasVop3) !== 0 && !name.endsWith("lane_b32");
+}
+
+/** From gfx11 on, the top bit of a 16-bit operand's number chooses a half. */
+function isBeyondHalves(instruction: MachineInstruction): boolean {
+  return instruction.opcode.types.some(
+    (type, place) => is16Bit(type) && operandAt(instruction, place) >= Operand.Vgpr0 + 128,
+  );
+}
+
 function fitsShortForm(fn: MachineFunction, instruction: MachineInstruction): boolean {
   const { opcode, dst, dst2, src1, src2 } = instruction;
-  // Lane operations and the multiply-adds with a constant have no other form.
-  if ((opcode.traits & Trait.HasVop3) === 0 || opcode.name.endsWith("lane_b32")) return true;
   if (hasModifiers(instruction) || (src1 !== Operand.None && src1 < Operand.Vgpr0)) return false;
-  // From gfx11 on, the top bit of a 16-bit operand's number chooses a half.
-  const isBeyondHalves = (type: OperandType, place: number): boolean =>
-    is16Bit(type) && operandAt(instruction, place) >= Operand.Vgpr0 + 128;
-  if (fn.vectorRegisters > 128 && fn.target.generation >= Generation.Gfx11 && opcode.types.some(isBeyondHalves))
-    return false;
+  if (fn.vectorRegisters > 128 && fn.target.generation >= Generation.Gfx11 && isBeyondHalves(instruction)) return false;
   if (opcode.format === Format.Vopc) return dst === Operand.Vcc;
   return (
     (dst2 === Operand.None || dst2 === Operand.Vcc) && (opcode.sources[2] !== OperandType.Mask || src2 === Operand.Vcc)
@@ -94,10 +104,9 @@ function embedConstant(fn: MachineFunction, instruction: MachineInstruction): vo
 }
 
 /** Two scalar moves that fill a pair from a pair, or with a small number, become one. */
-function joinMoves(fn: MachineFunction, low: MachineInstruction | undefined, high: MachineInstruction): boolean {
-  if (high.opcode.format !== Format.Sop1 || low?.opcode !== high.opcode || low.opcode.name !== "s_mov_b32")
-    return false;
-  if (low.role !== Role.Real || low.dst % 2 !== 0 || high.dst !== low.dst + 1 || low.dst > Operand.Vcc) return false;
+function joinMoves(fn: MachineFunction, low: MachineInstruction, high: MachineInstruction): boolean {
+  if (low.opcode !== high.opcode || low.opcode.name !== "s_mov_b32") return false;
+  if (high.role !== Role.Real || low.dst % 2 !== 0 || high.dst !== low.dst + 1 || low.dst > Operand.Vcc) return false;
   const fromPair = low.src0 <= Operand.Vcc && low.src0 % 2 === 0 && high.src0 === low.src0 + 1;
   const small = low.src0 >= Operand.Zero && low.src0 <= Operand.Zero + 64 && high.src0 === Operand.Zero;
   if (fromPair || small) low.opcode = fn.opcode("s_mov_b64");

@@ -10,6 +10,7 @@ import { chooseEncodings } from "./encodings.ts";
 import { insertHazardNops } from "./hazards.ts";
 import { layOut } from "./layout.ts";
 import { assemblyOf, originsOf, printMachineFunction } from "./listing.ts";
+import { findLiveness } from "./liveness.ts";
 import { MachineFunction } from "./machine.ts";
 import { mergeScalarLoads } from "./merge-scalar-loads.ts";
 import { pairInstructions } from "./rdna/dual-issue.ts";
@@ -32,6 +33,7 @@ const passes: readonly Pass<MachineFunction>[] = [
   { name: "machine-dead-code", run: removeDeadCode },
   { name: "whole-wave", run: assignWholeWave },
   { name: "merge-scalar-loads", run: mergeScalarLoads, optional: true },
+  { name: "liveness", run: findLiveness },
   { name: "schedule", run: schedule, optional: true },
   { name: "allocate", run: allocateRegisters },
   { name: "inline-assembly", run: spliceAssembly },
@@ -72,7 +74,7 @@ export function compileFunction(source: Func, options: PipelineOptions, assemble
     separateWholeWave(fn);
   });
   runPasses(passes, machineForm, fn, options);
-  const { code, fixups } = runStep("encode", options, () => layOut(fn));
+  const { code, fixups } = runStep("encode", options, () => layOut(fn, options.verify === true));
   return {
     code,
     fixups,

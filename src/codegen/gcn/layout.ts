@@ -1,9 +1,18 @@
 /** Ends each block with the branches that its place needs, and turns the function into words. */
-import { encode, encodedWords } from "../../isa/gcn/encode.ts";
+import { encode, MAX_INSTRUCTION_WORDS } from "../../isa/gcn/encode.ts";
 import { Operand } from "../../isa/gcn/instruction.ts";
+import type { Opcode } from "../../isa/gcn/opcode.ts";
+import { DECLINED, encodePlain } from "../../isa/gcn/shortcut.ts";
 import { Generation } from "../../target/chips.ts";
 import type { Fixup } from "../../target/program.ts";
-import { Condition, type MachineBlock, type MachineFunction, type MachineInstruction, Role } from "./machine.ts";
+import {
+  Condition,
+  type MachineBlock,
+  type MachineFunction,
+  type MachineInstruction,
+  Role,
+  type SymbolUse,
+} from "./machine.ts";
 import { afterScalarWrite } from "./rdna/errata.ts";
 
 const BRANCHES = ["s_cbranch_scc0", "s_cbranch_scc1", "s_cbranch_execz", "s_cbranch_execnz", "s_branch"];
@@ -12,7 +21,6 @@ const SHORT_REACH = 32767;
 /** gfx10.1 goes astray on a branch of exactly this distance, so a no-op follows it. */
 const FAULTY_DISTANCE = 0x3f;
 const PADDED = 2;
-const MAX_INSTRUCTION_WORDS = 5;
 
 interface Exit {
   readonly condition: Condition;
@@ -26,15 +34,18 @@ export interface MachineCode {
   readonly fixups: Fixup[];
 }
 
+function exitTo(to: MachineBlock, condition: Condition): Exit {
+  return { condition, to, words: 1 };
+}
+
 function exitsOf({ index, condition, scalar: { succs } }: MachineBlock): Exit[] {
-  const exit = (when: Condition, to: MachineBlock): Exit => ({ condition: when, to, words: 1 });
-  const isNext = (block: MachineBlock): boolean => block.index === index + 1;
-  if (succs.length < 2) return succs.filter((succ) => !isNext(succ)).map((succ) => exit(Condition.Always, succ));
-  if (isNext(succs[1])) return [exit(condition, succs[0])];
-  if (isNext(succs[0])) return [exit(condition ^ 1, succs[1])];
+  if (succs.length < 2)
+    return succs.length === 0 || succs[0].index === index + 1 ? [] : [exitTo(succs[0], Condition.Always)];
+  if (succs[1].index === index + 1) return [exitTo(succs[0], condition)];
+  if (succs[0].index === index + 1) return [exitTo(succs[1], condition ^ 1)];
   // A loop goes round more often than it ends.
-  if (succs[1].index <= index) return [exit(condition ^ 1, succs[1]), exit(Condition.Always, succs[0])];
-  return [exit(condition, succs[0]), exit(Condition.Always, succs[1])];
+  if (succs[1].index <= index) return [exitTo(succs[1], condition ^ 1), exitTo(succs[0], Condition.Always)];
+  return [exitTo(succs[0], condition), exitTo(succs[1], Condition.Always)];
 }
 
 /** Where each block starts, in words, once every branch that cannot reach has been made long. */
@@ -42,9 +53,10 @@ function placeBlocks(fn: MachineFunction, sizes: Int32Array, exits: readonly Exi
   const starts = new Int32Array(sizes.length + 1);
   for (let grew = true; grew;) {
     grew = false;
-    exits.forEach(
-      (list, index) => (starts[index + 1] = list.reduce((at, exit) => at + exit.words, starts[index] + sizes[index])),
-    );
+    for (let index = 0; index < sizes.length; index++) {
+      starts[index + 1] = starts[index] + sizes[index];
+      for (let i = 0; i < exits[index].length; i++) starts[index + 1] += exits[index][i].words;
+    }
     const pads = fn.target.generation === Generation.Gfx10;
     if (starts[sizes.length] <= SHORT_REACH && !pads) break;
     exits.forEach((list, index) => {
@@ -89,37 +101,89 @@ function longBranch(fn: MachineFunction, { condition }: Exit, at: number, target
   return [...skip, ...jump];
 }
 
-export function layOut(fn: MachineFunction): MachineCode {
-  const { blocks, set } = fn;
+/** Encodes instructions one after another, and notes those that name a symbol. */
+class Encoder {
+  words: Int32Array;
+  length = 0;
+  readonly fixups: Fixup[] = [];
+  /** The byte that the last `s_getpc_b64` names. */
+  private counter = 0;
+  private readonly getCounter: Opcode;
+
+  constructor(
+    private readonly fn: MachineFunction,
+    capacity: number,
+    private readonly verifies: boolean,
+  ) {
+    this.words = new Int32Array(capacity + MAX_INSTRUCTION_WORDS);
+    this.getCounter = fn.opcode("s_getpc_b64");
+  }
+
+  addAll(body: readonly MachineInstruction[]): void {
+    for (let i = 0; i < body.length; i++) {
+      const instruction = body[i];
+      const at = this.length;
+      if (at + MAX_INSTRUCTION_WORDS > this.words.length) this.grow();
+      const end = encodePlain(instruction, this.words, at);
+      if (end !== DECLINED && this.verifies) this.compare(instruction, at, end);
+      this.length = end === DECLINED ? encode(this.fn.set, instruction, this.words, at) : end;
+      if (instruction.opcode === this.getCounter) this.counter = 4 * this.length;
+      if (instruction.symbol !== null) this.addFixup(instruction, instruction.symbol);
+    }
+  }
+
+  private addFixup(instruction: MachineInstruction, { name, kind, addend: given }: SymbolUse): void {
+    const offset = 4 * (this.length - 1);
+    const relative = instruction.role === Role.Real && kind.includes("rel");
+    const addend = given + (relative ? offset - this.counter : 0);
+    instruction.symbol = { name, kind, addend };
+    this.fixups.push({ offset, kind, symbol: name, addend });
+  }
+
+  /** The full encoder also checks that the operands are legal. */
+  private compare(instruction: MachineInstruction, at: number, end: number): void {
+    const full = new Int32Array(MAX_INSTRUCTION_WORDS);
+    const size = encode(this.fn.set, instruction, full, 0);
+    if (size !== end - at || full.subarray(0, size).some((word, i) => word !== this.words[at + i]))
+      throw new Error(`the two encoders disagree on ${instruction.opcode.name}`);
+  }
+
+  private grow(): void {
+    const old = this.words;
+    this.words = new Int32Array(2 * old.length);
+    this.words.set(old);
+  }
+}
+
+/** The bodies are encoded first, since their sizes decide the branches, and then copied to their places. */
+export function layOut(fn: MachineFunction, verifies: boolean): MachineCode {
+  const { blocks } = fn;
   const exits = blocks.map(exitsOf);
   const sizes = new Int32Array(blocks.length);
-  for (const block of blocks) for (const instruction of block.body) sizes[block.index] += encodedWords(instruction);
+  const bodies = new Encoder(fn, fn.operandWords.length, verifies);
+  for (let index = 0; index < blocks.length; index++) {
+    const start = bodies.length;
+    bodies.addAll(blocks[index].body);
+    sizes[index] = bodies.length - start;
+  }
   const starts = placeBlocks(fn, sizes, exits);
 
-  const total = starts[blocks.length];
-  const words = new Int32Array(total + MAX_INSTRUCTION_WORDS);
+  const whole = new Encoder(fn, starts[blocks.length], verifies);
   const fixups: Fixup[] = [];
-  const getCounter = fn.opcode("s_getpc_b64");
-  for (const { index, body } of blocks) {
-    let at = starts[index] + sizes[index];
-    for (const exit of exits[index]) {
-      body.push(...branchCode(fn, exit, at, starts[exit.to.index]));
-      at += exit.words;
+  for (let index = 0, from = 0; index < blocks.length; index++) {
+    const moved = 4 * (starts[index] - from);
+    for (const end = from + sizes[index]; from < end;) whole.words[whole.length++] = bodies.words[from++];
+    while (fixups.length < bodies.fixups.length && bodies.fixups[fixups.length].offset < 4 * from) {
+      const fixup = bodies.fixups[fixups.length];
+      fixups.push({ ...fixup, offset: fixup.offset + moved });
     }
-    at = starts[index];
-    let counter = 0;
-    for (const instruction of body) {
-      at = encode(set, instruction, words, at);
-      if (instruction.opcode === getCounter) counter = 4 * at;
-      if (instruction.symbol === null) continue;
-      const offset = 4 * (at - 1);
-      const { name, kind } = instruction.symbol;
-      const relative = instruction.role === Role.Real && kind.includes("rel");
-      const addend = instruction.symbol.addend + (relative ? offset - counter : 0);
-      instruction.symbol = { name, kind, addend };
-      fixups.push({ offset, kind, symbol: name, addend });
+    for (let i = 0; i < exits[index].length; i++) {
+      const exit = exits[index][i];
+      const code = branchCode(fn, exit, whole.length, starts[exit.to.index]);
+      whole.addAll(code);
+      blocks[index].body.push(...code);
     }
-    if (at !== starts[index + 1]) throw new Error("a block's size changed after it was placed");
+    if (whole.length !== starts[index + 1]) throw new Error("a block's size changed after it was placed");
   }
-  return { code: new Uint8Array(words.buffer, 0, 4 * total), fixups };
+  return { code: new Uint8Array(whole.words.buffer, 0, 4 * whole.length), fixups };
 }

@@ -29,19 +29,24 @@ export const enum Bank {
 /** An operand code below 512; otherwise a place in `MachineFunction.members` times 32, plus a number of words. */
 export type Ref = number;
 
-const SIZE_BITS = 5;
-const FIRST_WORD = 16;
+/** The bundler inlines these, so the hottest loops take a `Ref` apart with them and not by calls. */
+export const enum Refs {
+  SizeBits = 5,
+  SizeMask = (1 << SizeBits) - 1,
+  FirstWord = 16,
+  FirstVirtual = FirstWord << SizeBits,
+}
 
 export function isVirtual(ref: Ref): boolean {
-  return ref >= FIRST_WORD << SIZE_BITS;
+  return ref >= Refs.FirstVirtual;
 }
 
 export function sizeOf(ref: Ref): number {
-  return ref & ((1 << SIZE_BITS) - 1);
+  return ref & Refs.SizeMask;
 }
 
 export function refOf(word: number): Ref {
-  return (word << SIZE_BITS) | 1;
+  return (word << Refs.SizeBits) | 1;
 }
 
 export const enum Role {
@@ -149,6 +154,14 @@ export interface AssemblyStatement {
   readonly origin: Value;
 }
 
+/** What an instruction wants of register allocation. The bit of a bank is `1 << bank`. */
+export const enum Needs {
+  Scalars = 1 << Bank.Scalar,
+  Vectors = 1 << Bank.Vector,
+  /** Some source is more than any one register will do for: it is a tuple, tied or pinned. */
+  Placing = 1 << 2,
+}
+
 export const SOURCES = 4;
 
 export class MachineInstruction extends Instruction {
@@ -173,11 +186,12 @@ export class MachineInstruction extends Instruction {
   origin = NO_POSITION;
   /** Rises through the function; set by `numberInstructions`. */
   position = 0;
-  /** One bit for each `Bank` in which it may have a virtual operand; narrowed by `numberInstructions`. */
-  banks = 0b11;
-  /** The results as they were before allocation, for placing spills. */
-  virtualDst: Ref = Operand.None;
-  virtualDst2: Ref = Operand.None;
+  /** Set by `OperandWords`: where it lists the words of the results and then, each once, those of the sources. */
+  firstDef = 0;
+  firstUse = 0;
+  endOfUses = 0;
+  /** Likewise: a set of `Needs`. */
+  needs = 0;
 
   source(index: number): Ref {
     return index === 0 ? this.src0 : index === 1 ? this.src1 : index === 2 ? this.src2 : this.src3;
@@ -210,10 +224,11 @@ export class MachineInstruction extends Instruction {
 }
 
 export const NO_WORD = 0;
+export const NO_WORDS: readonly number[] = [];
 
 export class Phi {
   /** One word for each predecessor in its bank's graph; `NO_WORD` where any value will do. */
-  readonly operands: number[] = [];
+  operands: number[] = [];
   /** Its register at the block's start, or -1 when it is in memory. */
   register = -1;
 
@@ -225,6 +240,13 @@ export class Flow {
   preds: MachineBlock[] = [];
   succs: MachineBlock[] = [];
   phis: Phi[] = [];
+  /** From `findLiveness` on: the words of this bank, without the block's phis, and with the operands of its successors'. */
+  liveIn = NO_WORDS;
+  liveOut = NO_WORDS;
+  /** The most that are live at once in the block. */
+  pressure = 0;
+  /** For a loop's header, the index of the last block that goes back to it; otherwise -1. */
+  latch = -1;
 }
 
 /** When a block goes to the first of two successors. A condition and its opposite differ in the lowest bit. */
@@ -252,9 +274,18 @@ export class MachineBlock {
   }
 }
 
+/** The first `push` makes room for sixteen more, which most lists never need. */
+export function appended<Item>(list: Item[], item: Item): Item[] {
+  if (list.length < 2) return list.length === 0 ? [item] : [list[0], item];
+  list.push(item);
+  return list;
+}
+
 export function link(bank: Bank, from: MachineBlock, to: MachineBlock): void {
-  from.flow(bank).succs.push(to);
-  to.flow(bank).preds.push(from);
+  const source = from.flow(bank);
+  const target = to.flow(bank);
+  source.succs = appended(source.succs, to);
+  target.preds = appended(target.preds, from);
 }
 
 const narrowNames = new Map<string, string>();
@@ -270,6 +301,9 @@ export class MachineFunction {
   readonly banks: Bank[] = [];
   /** The value of a word that is a constant or a copy of one; otherwise null. */
   readonly constants: (number | null)[] = [];
+
+  /** From `findLiveness` on: the lists that each instruction's `firstDef`, `firstUse` and `endOfUses` point into. */
+  operandWords = new Int32Array(0);
 
   /** The words that the function finds in registers when it starts, by the name of what they hold. */
   readonly inputs = new Map<string, Ref>();
@@ -319,7 +353,7 @@ export class MachineFunction {
     this.maskSize = target.features.waveSize / 32;
     this.scratchBytes = source.frameBytes;
     this.isCallable = isCallable(source.signature.convention);
-    while (this.members.length < FIRST_WORD) this.addMember(NO_WORD, Bank.Constant, null);
+    while (this.members.length < Refs.FirstWord) this.addMember(NO_WORD, Bank.Constant, null);
   }
 
   get wordCount(): number {
@@ -329,7 +363,7 @@ export class MachineFunction {
   newRegister(bank: Bank, size: number): Ref {
     const first = this.members.length;
     for (let i = 0; i < size; i++) this.addMember(first + i, bank, null);
-    return (first << SIZE_BITS) | size;
+    return (first << Refs.SizeBits) | size;
   }
 
   newConstant(value: number): Ref {
@@ -347,11 +381,11 @@ export class MachineFunction {
         this.addMember(word, this.banks[word], null);
       }
     }
-    return (first << SIZE_BITS) | (this.members.length - first);
+    return (first << Refs.SizeBits) | (this.members.length - first);
   }
 
   word(ref: Ref, index: number): number {
-    return this.members[(ref >> SIZE_BITS) + index];
+    return this.members[(ref >> Refs.SizeBits) + index];
   }
 
   /** One word of an operand, as an operand. */
@@ -361,16 +395,12 @@ export class MachineFunction {
 
   /** The bank of its first word, which in an instruction is that of all. */
   bankOf(ref: Ref): Bank {
-    return this.banks[ref >> SIZE_BITS];
-  }
-
-  bankBit(ref: Ref): number {
-    return isVirtual(ref) ? 1 << this.banks[ref >> SIZE_BITS] : 0;
+    return this.banks[ref >> Refs.SizeBits];
   }
 
   /** It is virtual, and in that bank. */
   isIn(bank: Bank, ref: Ref): boolean {
-    return isVirtual(ref) && this.banks[ref >> SIZE_BITS] === bank;
+    return ref >= Refs.FirstVirtual && this.banks[ref >> Refs.SizeBits] === bank;
   }
 
   opcode(name: string): Opcode {
@@ -419,15 +449,11 @@ export class MachineFunction {
 
 export function numberInstructions(fn: MachineFunction): void {
   let position = 0;
-  for (const block of fn.blocks) {
+  for (let index = 0; index < fn.blocks.length; index++) {
+    const block = fn.blocks[index];
+    const { body } = block;
     block.start = ++position;
-    for (const instruction of block.body) {
-      instruction.position = ++position;
-      if (instruction.pinned !== null) continue;
-      const { dst, dst2, src0, src1, src2, src3 } = instruction;
-      const results = fn.bankBit(dst) | fn.bankBit(dst2) | (dst2 === Operand.Vcc ? 1 << Bank.Scalar : 0);
-      instruction.banks = results | fn.bankBit(src0) | fn.bankBit(src1) | fn.bankBit(src2) | fn.bankBit(src3);
-    }
+    for (let at = 0; at < body.length; at++) body[at].position = ++position;
     block.end = ++position;
   }
 }

@@ -6,43 +6,46 @@
 import { Operand } from "../../isa/gcn/instruction.ts";
 import { Format, Trait } from "../../isa/gcn/opcode.ts";
 import { limitsOf } from "./limits.ts";
-import { Bank, type MachineBlock, type MachineFunction, type MachineInstruction, type Ref, sizeOf } from "./machine.ts";
+import { Bank, type MachineFunction, type MachineInstruction, type Ref, sizeOf } from "./machine.ts";
 import { scalarLoadName } from "./select/memory.ts";
 
 const SIZES = [16, 8, 4, 2];
 /** Loads further apart than this many instructions would hold their registers for too long. */
 const REACH = 64;
 
-function isCandidate(instruction: MachineInstruction): boolean {
-  const { opcode, src1, invariant, ordered } = instruction;
-  return (
-    opcode.format === Format.Smem &&
-    (opcode.traits & Trait.Loads) !== 0 &&
-    invariant &&
-    !ordered &&
-    src1 === Operand.None
-  );
+function isCandidate({ opcode, src1, invariant, ordered }: MachineInstruction): boolean {
+  return (opcode.traits & Trait.Loads) !== 0 && invariant && !ordered && src1 === Operand.None;
 }
 
 export function mergeScalarLoads(fn: MachineFunction): void {
-  for (const block of fn.blocks) mergeInBlock(fn, block);
+  const { sgprs } = limitsOf(fn);
+  const sizes = SIZES.filter((size) => 4 * size <= sgprs);
+  for (let index = 0; index < fn.blocks.length; index++) {
+    const block = fn.blocks[index];
+    const groups = findGroups(fn, block.body);
+    if (groups.length === 0) continue;
+    const absorbed = new Set<MachineInstruction>();
+    for (const group of groups) if (group.length > 1) mergeGroup(fn, group, sizes, absorbed);
+    if (absorbed.size > 0)
+      block.body = block.body.filter((each) => each.opcode.format !== Format.Smem || !absorbed.has(each));
+  }
 }
 
-function mergeInBlock(fn: MachineFunction, block: MachineBlock): void {
+/** The loads that have one base and lie near each other. */
+function findGroups(fn: MachineFunction, body: readonly MachineInstruction[]): MachineInstruction[][] {
   const groups: MachineInstruction[][] = [];
   let oldest = 0;
-  block.body.forEach((load, position) => {
-    if (!isCandidate(load)) return;
+  for (let position = 0; position < body.length; position++) {
+    const load = body[position];
+    if (load.opcode.format !== Format.Smem || !isCandidate(load)) continue;
     load.position = position;
     while (oldest < groups.length && groups[oldest][0].position < position - REACH) oldest++;
-    for (let i = oldest; i < groups.length; i++) {
-      if (sameWords(fn, groups[i][0].src0, load.src0)) return void groups[i].push(load);
-    }
-    groups.push([load]);
-  });
-  const absorbed = new Set<MachineInstruction>();
-  for (const group of groups) if (group.length > 1) mergeGroup(fn, group, absorbed);
-  if (absorbed.size > 0) block.body = block.body.filter((instruction) => !absorbed.has(instruction));
+    let group = oldest;
+    while (group < groups.length && !sameWords(fn, groups[group][0].src0, load.src0)) group++;
+    if (group < groups.length) groups[group].push(load);
+    else groups.push([load]);
+  }
+  return groups;
 }
 
 function sameWords(fn: MachineFunction, a: Ref, b: Ref): boolean {
@@ -55,10 +58,14 @@ function endOf(load: MachineInstruction): number {
   return load.immediate + 4 * sizeOf(load.dst);
 }
 
-function mergeGroup(fn: MachineFunction, loads: MachineInstruction[], absorbed: Set<MachineInstruction>): void {
+function mergeGroup(
+  fn: MachineFunction,
+  loads: MachineInstruction[],
+  sizes: readonly number[],
+  absorbed: Set<MachineInstruction>,
+): void {
   loads.sort((a, b) => a.immediate - b.immediate);
   const limit = Math.max(...loads.map(endOf));
-  const sizes = SIZES.filter((size) => 4 * size <= limitsOf(fn).sgprs);
   for (let first = 0; first < loads.length;) {
     let run = [loads[first]];
     for (const size of sizes) {

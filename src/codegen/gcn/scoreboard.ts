@@ -16,7 +16,8 @@ export const enum Marker {
   AttributeLoad,
 }
 
-const KEYS = Marker.AttributeLoad + 1;
+const KEY_BITS = 10;
+const KEYS = 1 << KEY_BITS;
 /** Older operations than this are treated as this old, which errs toward waiting. */
 const OLDEST = 62;
 
@@ -29,9 +30,13 @@ export class Scoreboard {
   /** By counter and key: the number of the last operation. */
   private readonly stamps = new Int32Array(COUNTERS * KEYS);
   private readonly touched: number[] = [];
+  /** By key: a bit for each counter that may have something outstanding for it. This spares most exact questions. */
+  readonly suspects = new Uint8Array(KEYS);
+  /** A bit for each counter that has anything outstanding. */
+  busy = 0;
 
-  isBusy(counter: Counter): boolean {
-    return this.has(counter, Marker.Anything);
+  constructor() {
+    this.take();
   }
 
   has(counter: Counter, key: number): boolean {
@@ -45,33 +50,42 @@ export class Scoreboard {
 
   /** The last operation issued concerns these keys. */
   mark(counter: Counter, first: number, count: number): void {
-    for (let key = first; key < first + count; key++) this.stamp(counter * KEYS + key, this.issued[counter]);
+    for (let key = first; key < first + count; key++) this.stamp(counter, key, this.issued[counter]);
   }
 
   /** The highest count at which the operations on these keys have certainly finished. */
   countFor(counter: Counter, first: number, count: number): number {
     let latest = 0;
-    for (let at = counter * KEYS + first, end = at + count; at < end; at++) latest = Math.max(latest, this.stamps[at]);
-    if (latest <= this.finished[counter]) return NO_WAIT;
+    for (let key = first; key < first + count; key++) {
+      const stamp = this.stamps[counter * KEYS + key];
+      if (stamp <= this.finished[counter]) this.suspects[key] &= ~(1 << counter);
+      else if (stamp > latest) latest = stamp;
+    }
+    if (latest === 0) return NO_WAIT;
     return this.has(counter, Marker.Unordered) ? 0 : Math.min(this.issued[counter] - latest, OLDEST);
   }
 
   wait(counter: Counter, count: number): void {
     this.finished[counter] = Math.max(this.finished[counter], this.issued[counter] - count);
+    if (!this.has(counter, Marker.Anything)) this.busy &= ~(1 << counter);
   }
 
   /** Gives what is outstanding, and forgets it. */
   take(): Snapshot {
+    const { touched, stamps, issued, finished } = this;
     const snapshot: number[] = [];
-    for (const entry of this.touched) {
-      const counter = Math.floor(entry / KEYS);
-      if (this.stamps[entry] > this.finished[counter])
-        snapshot.push(entry, Math.min(this.issued[counter] - this.stamps[entry], OLDEST));
-      this.stamps[entry] = 0;
+    while (touched.length > 0) {
+      const entry = touched.pop() as number;
+      const counter = entry >> KEY_BITS;
+      if (stamps[entry] > finished[counter]) snapshot.push(entry, Math.min(issued[counter] - stamps[entry], OLDEST));
+      stamps[entry] = 0;
+      this.suspects[entry & (KEYS - 1)] = 0;
     }
-    this.touched.length = 0;
-    this.finished.fill(0);
-    this.issued.fill(OLDEST + 1);
+    for (let counter = 0; counter < COUNTERS; counter++) {
+      finished[counter] = 0;
+      issued[counter] = OLDEST + 1;
+    }
+    this.busy = 0;
     return snapshot;
   }
 
@@ -81,14 +95,17 @@ export class Scoreboard {
     for (let i = 0; i < snapshot.length; i += 2) {
       const stamp = OLDEST + 1 - snapshot[i + 1];
       if (stamp <= this.stamps[snapshot[i]]) continue;
-      this.stamp(snapshot[i], stamp);
+      this.stamp(snapshot[i] >> KEY_BITS, snapshot[i] & (KEYS - 1), stamp);
       news = true;
     }
     return news;
   }
 
-  private stamp(entry: number, stamp: number): void {
+  private stamp(counter: Counter, key: number, stamp: number): void {
+    const entry = counter * KEYS + key;
     if (this.stamps[entry] === 0) this.touched.push(entry);
     this.stamps[entry] = stamp;
+    this.suspects[key] |= 1 << counter;
+    if (key === Marker.Anything) this.busy |= 1 << counter;
   }
 }

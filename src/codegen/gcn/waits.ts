@@ -3,42 +3,41 @@
  * wavefront's graph carries the scoreboard; a loop is swept again while its back edge brings something new.
  */
 import { isSampling } from "../../isa/gcn/image-address.ts";
-import { Operand, operandAt } from "../../isa/gcn/instruction.ts";
-import { Format, Place, PLACES, Trait } from "../../isa/gcn/opcode.ts";
+import { NOTHING_RARE, Operand, operandAt } from "../../isa/gcn/instruction.ts";
+import { Format, OperandType, Place, PLACES, Trait } from "../../isa/gcn/opcode.ts";
 import { registerCount } from "../../isa/gcn/operands.ts";
 import { Generation } from "../../target/chips.ts";
-import { Counter, type MachineFunction, type MachineInstruction, Memory, numberInstructions, Role } from "./machine.ts";
+import { BodyEdit } from "./body-edit.ts";
+import { Counter, type MachineFunction, type MachineInstruction, Memory, Role } from "./machine.ts";
 import { COUNTERS, Marker, NO_WAIT, Scoreboard, type Snapshot } from "./scoreboard.ts";
 import { waitInstructions } from "./wait-instructions.ts";
 
+const NOTHING: Snapshot = [];
+const ALL_COUNTERS = (1 << COUNTERS) - 1;
+
 export function insertWaits(fn: MachineFunction): void {
-  numberInstructions(fn);
   const { blocks } = fn;
-  /** By position, then counter. */
-  const counts = new Uint8Array(COUNTERS * (blocks[blocks.length - 1].end + 1));
-  const exits: (Snapshot | undefined)[] = [];
-  const carried: (Snapshot | undefined)[] = [];
-  const board = new Scoreboard();
-  const counters = hardwareCounters(fn);
-  board.take();
+  const bodies = blocks.map(({ body }) => body);
+  const exits = blocks.map(() => NOTHING);
+  const carried = exits.slice();
+  const waiter = new Waiter(fn);
+  const { board } = waiter;
   for (let index = 0; index < blocks.length; index++) {
     const block = blocks[index];
-    for (const pred of block.scalar.preds) if (pred.index < index) board.merge(exits[pred.index] ?? []);
-    board.merge(carried[index] ?? []);
-    for (const instruction of block.body) {
-      waitFor(fn, board, counters, instruction, counts);
-      if (instruction.opcode.format >= Format.LdsDirect || instruction.opcode.format <= Format.Smem)
-        record(fn, board, counters, instruction);
-    }
+    const { preds, succs } = block.scalar;
+    for (let i = 0; i < preds.length; i++) if (preds[i].index < index) board.merge(exits[preds[i].index]);
+    board.merge(carried[index]);
+    bodies[index] = waiter.withWaits(block.body);
     const exit = (exits[index] = board.take());
-    for (const { index: header } of block.scalar.succs) {
+    for (let i = 0; i < succs.length; i++) {
+      const header = succs[i].index;
       if (header > block.index) continue;
-      board.merge(carried[header] ?? []);
+      board.merge(carried[header]);
       if (board.merge(exit)) index = Math.min(index, header - 1);
       carried[header] = board.take();
     }
   }
-  for (const block of blocks) block.body = withWaits(fn, block.body, counts);
+  for (let index = 0; index < blocks.length; index++) blocks[index].body = bodies[index];
 }
 
 function isRegister(code: number): boolean {
@@ -52,129 +51,154 @@ function hardwareCounters({ target: { features } }: MachineFunction): Counter[] 
   return [Counter.Load, Counter.Lds, Counter.Export, hasStoreCounter ? Counter.Store : Counter.Load, ...separate];
 }
 
-function waitFor(
-  fn: MachineFunction,
-  board: Scoreboard,
-  counters: readonly Counter[],
-  instruction: MachineInstruction,
-  counts: Uint8Array,
-): void {
-  let drained = 0;
-  for (let kind = 0; instruction.drain >> kind !== 0; kind++)
-    drained |= ((instruction.drain >> kind) & 1) << counters[kind];
-  for (let counter = Counter.Load; counter < COUNTERS; counter++) {
-    let count = NO_WAIT;
-    if (board.isBusy(counter) && instruction.role !== Role.Verbatim) {
-      count = (drained >> counter) & 1 ? 0 : countForOperands(fn, board, instruction, counter);
-      const overwrites = (instruction.opcode.traits & Trait.Stores) !== 0 && (instruction.memory & Memory.Global) !== 0;
-      if (overwrites && board.has(counter, Marker.MutableLoad)) count = 0;
-      if (count !== NO_WAIT) board.wait(counter, count);
+function vectorCounter({ opcode, dst }: MachineInstruction): Counter {
+  if (opcode.name === "global_wb" || ((opcode.traits & Trait.Stores) !== 0 && dst === Operand.None))
+    return Counter.Store;
+  return opcode.format === Format.Mimg && isSampling(opcode) ? Counter.Sample : Counter.Load;
+}
+
+class Waiter {
+  readonly board = new Scoreboard();
+  private readonly counters: readonly Counter[];
+  /** By counter: what the next real instruction must wait for. */
+  private readonly due = new Uint8Array(COUNTERS).fill(NO_WAIT);
+  private isDue = false;
+  private readonly edit = new BodyEdit();
+
+  constructor(private readonly fn: MachineFunction) {
+    this.counters = hardwareCounters(fn);
+  }
+
+  /** Takes the scoreboard through a body, which it leaves as it is. */
+  withWaits(body: MachineInstruction[]): MachineInstruction[] {
+    const { board, edit } = this;
+    edit.begin(body);
+    for (let at = 0; at < body.length; at++) {
+      const instruction = body[at];
+      const { role, opcode } = instruction;
+      const suspects = board.busy === 0 || role === Role.Verbatim ? 0 : board.busy & this.suspectsOf(instruction);
+      if (suspects !== 0) this.waitFor(instruction, suspects);
+      if (role === Role.Wait) edit.remove(at);
+      else if (this.isDue) this.flush(at);
+      if (opcode.format >= Format.LdsDirect || opcode.format <= Format.Smem) this.record(instruction);
     }
-    counts[COUNTERS * instruction.position + counter] = count;
+    if (this.isDue) this.flush(body.length);
+    return edit.finish();
   }
-}
 
-function countForOperands(
-  fn: MachineFunction,
-  board: Scoreboard,
-  instruction: MachineInstruction,
-  counter: Counter,
-): number {
-  let count = NO_WAIT;
-  if (counter === Counter.Store) return count;
-  // The export counter guards registers that are still being read, so only writes must wait for it. An export reads EXEC too.
-  const onlyWrites = counter === Counter.Export && !board.has(counter, Marker.AttributeLoad);
-  const writesExec = instruction.dst >> 1 === Operand.Exec >> 1 || (instruction.opcode.traits & Trait.WritesExec) !== 0;
-  if (counter === Counter.Export && writesExec && board.has(counter, Marker.Unordered)) return 0;
-  for (let place = Place.Dst; place < (onlyWrites ? Place.Src0 : PLACES); place++) {
-    const code = operandAt(instruction, place);
-    if (isRegister(code))
-      count = Math.min(count, board.countFor(counter, code, registerCount(fn.set, instruction, place)));
+  private flush(at: number): void {
+    const waits = waitInstructions(this.fn, this.due);
+    for (let i = 0; i < waits.length; i++) this.edit.insertBefore(at, waits[i]);
+    for (let counter = 0; counter < COUNTERS; counter++) this.due[counter] = NO_WAIT;
+    this.isDue = false;
   }
-  if ((instruction.opcode.traits & Trait.ReadsVcc) !== 0)
-    count = Math.min(count, board.countFor(counter, Operand.Vcc, fn.maskSize));
-  return count;
-}
 
-function record(
-  fn: MachineFunction,
-  board: Scoreboard,
-  counters: readonly Counter[],
-  instruction: MachineInstruction,
-): void {
-  const issue = (kind: Counter, place: Place, inOrder: boolean): void => {
-    const counter = counters[kind];
+  /** The counters that it may have to wait for. The answer is narrow only for arithmetic on words and pairs. */
+  private suspectsOf(instruction: MachineInstruction): number {
+    const { opcode, dst, dst2, src0, src1, src2 } = instruction;
+    const isArithmetic = opcode.format <= Format.Vop3 && opcode.format !== Format.Smem;
+    if (!isArithmetic || opcode.types[Place.Dst] > OperandType.Mask) return ALL_COUNTERS;
+    if (instruction.drain !== 0 || instruction.rare !== NOTHING_RARE || (opcode.traits & Trait.ReadsVcc) !== 0)
+      return ALL_COUNTERS;
+    const { suspects } = this.board;
+    let found = 1 << Counter.Export;
+    if (dst >= 0) found |= suspects[dst] | suspects[dst + 1];
+    if (dst2 >= 0) found |= suspects[dst2] | suspects[dst2 + 1];
+    if (src0 >= 0) found |= suspects[src0] | suspects[src0 + 1];
+    if (src1 >= 0) found |= suspects[src1] | suspects[src1 + 1];
+    if (src2 >= 0) found |= suspects[src2] | suspects[src2 + 1];
+    return found;
+  }
+
+  private waitFor(instruction: MachineInstruction, suspects: number): void {
+    const { board, due } = this;
+    let drained = 0;
+    for (let kind = 0; instruction.drain >> kind !== 0; kind++)
+      drained |= ((instruction.drain >> kind) & 1) << this.counters[kind];
+    const overwrites = (instruction.opcode.traits & Trait.Stores) !== 0 && (instruction.memory & Memory.Global) !== 0;
+    for (let counter = Counter.Load; suspects >> counter !== 0; counter++) {
+      if (((suspects >> counter) & 1) === 0) continue;
+      const drains = ((drained >> counter) & 1) === 1 || (overwrites && board.has(counter, Marker.MutableLoad));
+      const count = drains ? 0 : this.countForOperands(instruction, counter);
+      if (count === NO_WAIT) continue;
+      board.wait(counter, count);
+      due[counter] = Math.min(due[counter], count);
+      this.isDue = true;
+    }
+  }
+
+  private countForOperands(instruction: MachineInstruction, counter: Counter): number {
+    const { fn, board } = this;
+    let count = NO_WAIT;
+    if (counter === Counter.Store) return count;
+    // The export counter guards registers that are still being read, so only writes must wait for it. An export reads EXEC too.
+    const onlyWrites = counter === Counter.Export && !board.has(counter, Marker.AttributeLoad);
+    const writesExec =
+      instruction.dst >> 1 === Operand.Exec >> 1 || (instruction.opcode.traits & Trait.WritesExec) !== 0;
+    if (counter === Counter.Export && writesExec && board.has(counter, Marker.Unordered)) return 0;
+    for (let place = Place.Dst; place < (onlyWrites ? Place.Src0 : PLACES); place++) {
+      const code = operandAt(instruction, place);
+      if (isRegister(code))
+        count = Math.min(count, board.countFor(counter, code, registerCount(fn.set, instruction, place)));
+    }
+    if ((instruction.opcode.traits & Trait.ReadsVcc) !== 0)
+      count = Math.min(count, board.countFor(counter, Operand.Vcc, fn.maskSize));
+    return count;
+  }
+
+  private issue(instruction: MachineInstruction, kind: Counter, place: Place, inOrder: boolean): void {
+    const { board } = this;
+    const counter = this.counters[kind];
     const code = operandAt(instruction, place);
     board.issue(counter);
-    if (isRegister(code)) board.mark(counter, code, registerCount(fn.set, instruction, place));
+    if (isRegister(code)) board.mark(counter, code, registerCount(this.fn.set, instruction, place));
     if (!inOrder) board.mark(counter, Marker.Unordered, 1);
-  };
-  const { format, name, traits } = instruction.opcode;
-  const writesOnly = name === "global_wb" || ((traits & Trait.Stores) !== 0 && instruction.dst === Operand.None);
-  const vector = writesOnly
-    ? Counter.Store
-    : format === Format.Mimg && isSampling(instruction.opcode)
-      ? Counter.Sample
-      : Counter.Load;
-  switch (format) {
-    case Format.Sop1:
-    case Format.Sopp:
-      if (name.startsWith("s_sendmsg")) issue(Counter.ScalarMemory, Place.Dst, false);
-      return;
-    case Format.Smem:
-      issue(Counter.ScalarMemory, Place.Dst, false);
-      if (instruction.memory !== Memory.None) board.mark(counters[Counter.ScalarMemory], Marker.MutableLoad, 1);
-      return;
-    case Format.Exp:
-      board.issue(counters[Counter.Export]);
-      for (let place = Place.Src0; place < PLACES; place++) {
-        if (operandAt(instruction, place) !== Operand.None)
-          board.mark(counters[Counter.Export], operandAt(instruction, place), 1);
-      }
-      return board.mark(counters[Counter.Export], Marker.Unordered, 1);
-    case Format.LdsDirect:
-      issue(Counter.Export, Place.Dst, true);
-      return board.mark(counters[Counter.Export], Marker.AttributeLoad, 1);
-    case Format.Ds:
-      return issue(Counter.Lds, Place.Dst, true);
-    case Format.Flat: {
-      // A generic access may go to LDS, to memory or to both, which answer at different speeds.
-      const generic = (instruction.memory & Memory.Local) !== 0;
-      issue(vector, Place.Dst, !generic);
-      if (generic) issue(Counter.Lds, Place.Dst, false);
-      return;
-    }
-    case Format.Global:
-    case Format.Scratch:
-    case Format.Mubuf:
-    case Format.Mtbuf:
-    case Format.Mimg:
-      // Rays have a counter of their own there, and `rdna/graphics.ts` waits for each at once.
-      if ((traits & Trait.Rays) !== 0 && fn.target.features.hasSplitCounters) return;
-      if ((traits & (Trait.Loads | Trait.Stores)) !== 0 || format === Format.Global || format === Format.Mimg)
-        issue(vector, Place.Dst, true);
-      // gfx6 reads a store's data some time after issuing it.
-      if ((traits & Trait.Stores) !== 0 && fn.target.generation === Generation.Gfx6)
-        issue(Counter.Export, Place.Src1, true);
   }
-}
 
-function withWaits(fn: MachineFunction, body: readonly MachineInstruction[], counts: Uint8Array): MachineInstruction[] {
-  const out: MachineInstruction[] = [];
-  const due = new Uint8Array(COUNTERS).fill(NO_WAIT);
-  let isDue = false;
-  for (let at = 0; at <= body.length; at++) {
-    for (let counter = 0; at < body.length && counter < COUNTERS; counter++) {
-      const count = counts[COUNTERS * body[at].position + counter];
-      if (count >= due[counter]) continue;
-      due[counter] = count;
-      isDue = true;
+  private record(instruction: MachineInstruction): void {
+    const { fn, board, counters } = this;
+    const { format, name, traits } = instruction.opcode;
+    switch (format) {
+      case Format.Sop1:
+      case Format.Sopp:
+        if ((format === Format.Sopp || instruction.src0 === Operand.None) && name.startsWith("s_sendmsg"))
+          this.issue(instruction, Counter.ScalarMemory, Place.Dst, false);
+        return;
+      case Format.Smem:
+        this.issue(instruction, Counter.ScalarMemory, Place.Dst, false);
+        if (instruction.memory !== Memory.None) board.mark(counters[Counter.ScalarMemory], Marker.MutableLoad, 1);
+        return;
+      case Format.Exp:
+        board.issue(counters[Counter.Export]);
+        for (let place = Place.Src0; place < PLACES; place++) {
+          if (operandAt(instruction, place) !== Operand.None)
+            board.mark(counters[Counter.Export], operandAt(instruction, place), 1);
+        }
+        return board.mark(counters[Counter.Export], Marker.Unordered, 1);
+      case Format.LdsDirect:
+        this.issue(instruction, Counter.Export, Place.Dst, true);
+        return board.mark(counters[Counter.Export], Marker.AttributeLoad, 1);
+      case Format.Ds:
+        return this.issue(instruction, Counter.Lds, Place.Dst, true);
+      case Format.Flat: {
+        // A generic access may go to LDS, to memory or to both, which answer at different speeds.
+        const generic = (instruction.memory & Memory.Local) !== 0;
+        this.issue(instruction, vectorCounter(instruction), Place.Dst, !generic);
+        if (generic) this.issue(instruction, Counter.Lds, Place.Dst, false);
+        return;
+      }
+      case Format.Global:
+      case Format.Scratch:
+      case Format.Mubuf:
+      case Format.Mtbuf:
+      case Format.Mimg:
+        // Rays have a counter of their own there, and `rdna/graphics.ts` waits for each at once.
+        if ((traits & Trait.Rays) !== 0 && fn.target.features.hasSplitCounters) return;
+        if ((traits & (Trait.Loads | Trait.Stores)) !== 0 || format === Format.Global || format === Format.Mimg)
+          this.issue(instruction, vectorCounter(instruction), Place.Dst, true);
+        // gfx6 reads a store's data some time after issuing it.
+        if ((traits & Trait.Stores) !== 0 && fn.target.generation === Generation.Gfx6)
+          this.issue(instruction, Counter.Export, Place.Src1, true);
     }
-    if (at < body.length && body[at].role === Role.Wait) continue;
-    if (isDue) out.push(...waitInstructions(fn, due));
-    if (isDue) due.fill(NO_WAIT);
-    isDue = false;
-    if (at < body.length) out.push(body[at]);
   }
-  return out;
 }

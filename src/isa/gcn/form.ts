@@ -13,6 +13,7 @@ import * as rdna from "./layouts/rdna-memory.ts";
 import * as scalar from "./layouts/scalar.ts";
 import * as vector from "./layouts/vector.ts";
 import { Format, Immediate, isAtomic, type Opcode, OperandType, Place, PLACES, Restriction, Trait } from "./opcode.ts";
+import type { Shortcut } from "./shortcut.ts";
 import { readSlots, Slot, SLOTS } from "./slots.ts";
 
 export const MAX_WORDS = 5;
@@ -39,6 +40,8 @@ export interface Form {
   /** An operand that has no field because it equals the one at `tiedTo`; -1 if there is none. */
   readonly tied: Place | -1;
   readonly tiedTo: Place;
+  /** Made when first wanted; null for a form that has none. */
+  shortcut: Shortcut | null | undefined;
 }
 
 const describe: Record<Format, (generation: Generation) => Layout[]> = {
@@ -154,7 +157,7 @@ function makeForm(opcode: Opcode, layout: Layout): Form {
     tied = Place.Dst;
     tiedTo = opcode.format === Format.Smem ? Place.Src2 : Place.Src1;
   }
-  return { layout, words: layoutWords(layout), fixedBits, fields, base, tied, tiedTo };
+  return { layout, words: layoutWords(layout), fixedBits, fields, base, tied, tiedTo, shortcut: undefined };
 }
 
 /** The source that is the result's register, or -1. */

@@ -116,6 +116,45 @@ export const enum SdwaUnused {
   Preserve,
 }
 
+/** What few instructions have. The others share one record, which makes an instruction less than half the size. */
+class RareFields {
+  /** The second offset of a two-address DS opcode, or the counter that VINTERP and LDSDIR wait for. */
+  readonly immediate2: number = 0;
+  readonly omod: number = 0;
+  /** One bit for each source, as is `sext`; bit 3 is for the result. */
+  readonly opSel: number = 0;
+  readonly sext: number = 0;
+  readonly src0Select: SdwaSelect = SdwaSelect.Dword;
+  readonly src1Select: SdwaSelect = SdwaSelect.Dword;
+  readonly dstSelect: SdwaSelect = SdwaSelect.Dword;
+  readonly dstUnused: SdwaUnused = SdwaUnused.Pad;
+  /** VOP3P: the high lane reads a source's high half. For a `Trait.Mixed` opcode, the source is an f16. */
+  readonly opSelHi: number = 7;
+  readonly negHi: number = 0;
+  /** For DPP8, three bits for each lane. */
+  readonly dppControl: number = 0;
+  readonly rowMask: number = 15;
+  readonly bankMask: number = 15;
+  /** gfx12's cache policy. The lowest bit of an atomic's hint is `Modifier.Glc` instead. */
+  readonly scope: number = 0;
+  readonly temporalHint: number = 0;
+  /** The channels of an image access, or those that an export enables. */
+  readonly dmask: number = 0;
+  /** MTBUF's format (before gfx10, the data format plus 16 times the number format), an image's `dim` or an export's target. */
+  readonly selector: number = 0;
+  /** The registers in an image address, which the encoding does not record; 0 for the fewest that the opcode takes. */
+  readonly addressRegisters: number = 0;
+  /** When an image address is not one tuple: the parts after `src0`, each by its first register. */
+  readonly moreAddresses: readonly number[] | null = null;
+  /** VOPD's second instruction. The literal is the first one's. */
+  readonly partner: Instruction | null = null;
+  /** The text leaves out the status register that LWE alone adds, as llvm-mc demands. Set by the decoder. */
+  readonly omitsStatus: boolean = false;
+}
+
+export const NOTHING_RARE = new RareFields();
+
+// prettier-ignore
 export class Instruction {
   encoding: Encoding = Encoding.Native;
   dst: number = Operand.None;
@@ -128,46 +167,64 @@ export class Instruction {
   literal = 0;
   /** SOPK's and SOPP's constant, or a memory offset in bytes (in elements for the two-address DS opcodes). */
   immediate = 0;
-  /** The second offset of a two-address DS opcode, or the counter that VINTERP and LDSDIR wait for. */
-  immediate2 = 0;
   /** A set of `Modifier`. */
   modifiers = 0;
-  /** One bit for each source, as are `abs`, `sext` and `opSel`, whose bit 3 is for the result. VOP3P's `neg_lo`. */
+  /** One bit for each source, as is `abs`. VOP3P's `neg_lo`. */
   neg = 0;
   abs = 0;
-  omod = 0;
-  opSel = 0;
-  sext = 0;
-  src0Select: SdwaSelect = SdwaSelect.Dword;
-  src1Select: SdwaSelect = SdwaSelect.Dword;
-  dstSelect: SdwaSelect = SdwaSelect.Dword;
-  dstUnused: SdwaUnused = SdwaUnused.Pad;
-  /** VOP3P: the high lane reads a source's high half. For a `Trait.Mixed` opcode, the source is an f16. */
-  opSelHi = 7;
-  negHi = 0;
-  /** For DPP8, three bits for each lane. */
-  dppControl = 0;
-  rowMask = 15;
-  bankMask = 15;
-  /** gfx12's cache policy. The lowest bit of an atomic's hint is `Modifier.Glc` instead. */
-  scope = 0;
-  temporalHint = 0;
-  /** The channels of an image access, or those that an export enables. */
-  dmask = 0;
-  /** MTBUF's format (before gfx10, the data format plus 16 times the number format), an image's `dim` or an export's target. */
-  selector = 0;
-  /** The registers in an image address, which the encoding does not record; 0 for the fewest that the opcode takes. */
-  addressRegisters = 0;
-  /** When an image address is not one tuple: the parts after `src0`, each by its first register. */
-  moreAddresses: readonly number[] | null = null;
-  /** VOPD's second instruction. The literal is the first one's. */
-  partner: Instruction | null = null;
-  /** The text leaves out the status register that LWE alone adds, as llvm-mc demands. Set by the decoder. */
-  omitsStatus = false;
   /** Set by the decoder: the words that it read, which another tool's encoding may make more than `encodedWords`. */
   decodedWords = 0;
+  /** Never changed in place, so copies of an instruction may share it. */
+  rare = NOTHING_RARE;
 
   constructor(public opcode: Opcode) {}
+
+  get immediate2(): number { return this.rare.immediate2; }
+  set immediate2(value: number) { if (value !== this.rare.immediate2) this.change({ immediate2: value }); }
+  get omod(): number { return this.rare.omod; }
+  set omod(value: number) { if (value !== this.rare.omod) this.change({ omod: value }); }
+  get opSel(): number { return this.rare.opSel; }
+  set opSel(value: number) { if (value !== this.rare.opSel) this.change({ opSel: value }); }
+  get sext(): number { return this.rare.sext; }
+  set sext(value: number) { if (value !== this.rare.sext) this.change({ sext: value }); }
+  get src0Select(): SdwaSelect { return this.rare.src0Select; }
+  set src0Select(value: SdwaSelect) { if (value !== this.rare.src0Select) this.change({ src0Select: value }); }
+  get src1Select(): SdwaSelect { return this.rare.src1Select; }
+  set src1Select(value: SdwaSelect) { if (value !== this.rare.src1Select) this.change({ src1Select: value }); }
+  get dstSelect(): SdwaSelect { return this.rare.dstSelect; }
+  set dstSelect(value: SdwaSelect) { if (value !== this.rare.dstSelect) this.change({ dstSelect: value }); }
+  get dstUnused(): SdwaUnused { return this.rare.dstUnused; }
+  set dstUnused(value: SdwaUnused) { if (value !== this.rare.dstUnused) this.change({ dstUnused: value }); }
+  get opSelHi(): number { return this.rare.opSelHi; }
+  set opSelHi(value: number) { if (value !== this.rare.opSelHi) this.change({ opSelHi: value }); }
+  get negHi(): number { return this.rare.negHi; }
+  set negHi(value: number) { if (value !== this.rare.negHi) this.change({ negHi: value }); }
+  get dppControl(): number { return this.rare.dppControl; }
+  set dppControl(value: number) { if (value !== this.rare.dppControl) this.change({ dppControl: value }); }
+  get rowMask(): number { return this.rare.rowMask; }
+  set rowMask(value: number) { if (value !== this.rare.rowMask) this.change({ rowMask: value }); }
+  get bankMask(): number { return this.rare.bankMask; }
+  set bankMask(value: number) { if (value !== this.rare.bankMask) this.change({ bankMask: value }); }
+  get scope(): number { return this.rare.scope; }
+  set scope(value: number) { if (value !== this.rare.scope) this.change({ scope: value }); }
+  get temporalHint(): number { return this.rare.temporalHint; }
+  set temporalHint(value: number) { if (value !== this.rare.temporalHint) this.change({ temporalHint: value }); }
+  get dmask(): number { return this.rare.dmask; }
+  set dmask(value: number) { if (value !== this.rare.dmask) this.change({ dmask: value }); }
+  get selector(): number { return this.rare.selector; }
+  set selector(value: number) { if (value !== this.rare.selector) this.change({ selector: value }); }
+  get addressRegisters(): number { return this.rare.addressRegisters; }
+  set addressRegisters(value: number) { if (value !== this.rare.addressRegisters) this.change({ addressRegisters: value }); }
+  get moreAddresses(): readonly number[] | null { return this.rare.moreAddresses; }
+  set moreAddresses(value: readonly number[] | null) { if (value !== this.rare.moreAddresses) this.change({ moreAddresses: value }); }
+  get partner(): Instruction | null { return this.rare.partner; }
+  set partner(value: Instruction | null) { if (value !== this.rare.partner) this.change({ partner: value }); }
+  get omitsStatus(): boolean { return this.rare.omitsStatus; }
+  set omitsStatus(value: boolean) { if (value !== this.rare.omitsStatus) this.change({ omitsStatus: value }); }
+
+  private change(fields: Partial<RareFields>): void {
+    this.rare = Object.assign(new RareFields(), this.rare, fields);
+  }
 }
 
 export function operandAt(instruction: Instruction, place: Place): number {
@@ -201,7 +258,7 @@ export function hasLiteral(instruction: Instruction): boolean {
     instruction.src0 === Operand.Literal ||
     instruction.src1 === Operand.Literal ||
     instruction.src2 === Operand.Literal ||
-    (instruction.partner !== null && hasLiteral(instruction.partner))
+    (instruction.rare.partner !== null && hasLiteral(instruction.rare.partner))
   );
 }
 

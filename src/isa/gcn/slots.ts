@@ -35,6 +35,7 @@ export const enum Slot {
 export const SLOTS = Slot.TemporalHint + 1;
 
 export function readSlots(instruction: Instruction, values: Float64Array): void {
+  const { rare } = instruction;
   values[Slot.Dst] = instruction.dst;
   values[Slot.Dst2] = instruction.dst2;
   values[Slot.Src0] = instruction.src0;
@@ -42,26 +43,26 @@ export function readSlots(instruction: Instruction, values: Float64Array): void 
   values[Slot.Src2] = instruction.src2;
   values[Slot.Src3] = instruction.src3;
   values[Slot.Immediate] = instruction.immediate;
-  values[Slot.Immediate2] = instruction.immediate2;
+  values[Slot.Immediate2] = rare.immediate2;
   values[Slot.Modifiers] = instruction.modifiers;
   values[Slot.Neg] = instruction.neg;
   values[Slot.Abs] = instruction.abs;
-  values[Slot.Omod] = instruction.omod;
-  values[Slot.OpSel] = instruction.opSel;
-  values[Slot.Sext] = instruction.sext;
-  values[Slot.Src0Select] = instruction.src0Select;
-  values[Slot.Src1Select] = instruction.src1Select;
-  values[Slot.DstSelect] = instruction.dstSelect;
-  values[Slot.DstUnused] = instruction.dstUnused;
-  values[Slot.OpSelHi] = instruction.opSelHi;
-  values[Slot.NegHi] = instruction.negHi;
-  values[Slot.DppControl] = instruction.dppControl;
-  values[Slot.RowMask] = instruction.rowMask;
-  values[Slot.BankMask] = instruction.bankMask;
-  values[Slot.Dmask] = instruction.dmask;
-  values[Slot.Selector] = instruction.selector;
-  values[Slot.Scope] = instruction.scope;
-  values[Slot.TemporalHint] = instruction.temporalHint;
+  values[Slot.Omod] = rare.omod;
+  values[Slot.OpSel] = rare.opSel;
+  values[Slot.Sext] = rare.sext;
+  values[Slot.Src0Select] = rare.src0Select;
+  values[Slot.Src1Select] = rare.src1Select;
+  values[Slot.DstSelect] = rare.dstSelect;
+  values[Slot.DstUnused] = rare.dstUnused;
+  values[Slot.OpSelHi] = rare.opSelHi;
+  values[Slot.NegHi] = rare.negHi;
+  values[Slot.DppControl] = rare.dppControl;
+  values[Slot.RowMask] = rare.rowMask;
+  values[Slot.BankMask] = rare.bankMask;
+  values[Slot.Dmask] = rare.dmask;
+  values[Slot.Selector] = rare.selector;
+  values[Slot.Scope] = rare.scope;
+  values[Slot.TemporalHint] = rare.temporalHint;
 }
 
 /** Storing a double, even a whole one, would make the engine box that field in every instruction. */

@@ -5,17 +5,20 @@
  * when next used. A constant is just loaded again.
  */
 import { Operand } from "../../../isa/gcn/instruction.ts";
+import { BodyEdit } from "../body-edit.ts";
 import {
   ANY_REGISTER,
   Bank,
   type MachineFunction,
   type MachineInstruction,
+  Needs,
   NO_WORD,
   type Pinned,
   type Ref,
+  Refs,
   Role,
-  SOURCES,
   sizeOf,
+  SOURCES,
 } from "../machine.ts";
 import { bankOfRegister } from "../calling-convention.ts";
 import { moveWord } from "../moves.ts";
@@ -30,19 +33,23 @@ const COPY = 3;
 const GROWTH = 40;
 
 export class Assigner {
-  /** The block's instructions so far, copies included. */
-  out: MachineInstruction[] = [];
+  /** Takes the copies, which go before the instruction at `place` in its block. */
+  readonly edit = new BodyEdit();
+  place = 0;
   /** By word: the position of its last use in this block, or beyond if it lives on. */
   readonly lastUse: Int32Array;
   /** By word: it must be in memory from its definition on. */
   readonly spilled: Uint8Array;
+  /** For each result in `operandWords`: the register that it was given. */
+  readonly resultRegisters: Int16Array;
   /** Around the current block, from the outermost. */
   readonly loops: Span[] = [];
   position = 0;
 
   private readonly bank: Bank;
+  /** The operand code of the bank's first register. */
+  private readonly firstCode: number;
   private readonly temporaries: number[] = [];
-  private readonly operands: Ref[] = [];
 
   constructor(
     private readonly fn: MachineFunction,
@@ -52,49 +59,37 @@ export class Assigner {
     readonly nextUse: NextUse | null,
   ) {
     this.bank = file.bank;
+    this.firstCode = codeOf(file.bank, 0);
+    this.resultRegisters = new Int16Array(fn.operandWords.length);
     this.lastUse = new Int32Array(fn.wordCount);
     this.spilled = new Uint8Array(fn.wordCount);
   }
 
   assign(instruction: MachineInstruction): void {
-    const { fn, bank, operands } = this;
-    const { pinned } = instruction;
+    const { fn, bank, file, temporaries } = this;
+    const { dst, dst2, firstDef, firstUse } = instruction;
     this.position = instruction.position;
     const addend = fn.isIn(bank, instruction.src2) ? fn.word(instruction.src2, 0) : NO_WORD;
 
-    if (pinned !== null) this.placePinnedUses(pinned, instruction.role === Role.Assembly);
-    for (let i = 0; i < SOURCES; i++) {
-      const ref = instruction.source(i);
-      if (!fn.isIn(bank, ref) || (sizeOf(ref) === 1 && i !== instruction.tied)) continue;
-      operands.push(ref);
-      instruction.setSource(i, codeOf(bank, this.placeTuple(ref, i === instruction.tied)));
-    }
-    for (let i = 0; i < SOURCES; i++) {
-      const ref = instruction.source(i);
-      if (!fn.isIn(bank, ref)) continue;
-      operands.push(ref);
-      instruction.setSource(i, codeOf(bank, this.placeWord(fn.word(ref, 0))));
-    }
-    const addendRegister = addend === NO_WORD ? NO_REGISTER : this.file.location[addend];
-    this.releaseDead();
-    while (this.temporaries.length > 0) this.file.occupant[this.temporaries.pop() as number] = NO_WORD;
+    if ((instruction.needs & Needs.Placing) !== 0) this.placeTuples(instruction);
+    if (instruction.src0 >= Refs.FirstVirtual) instruction.src0 = this.placeSource(instruction.src0);
+    if (instruction.src1 >= Refs.FirstVirtual) instruction.src1 = this.placeSource(instruction.src1);
+    if (instruction.src2 >= Refs.FirstVirtual) instruction.src2 = this.placeSource(instruction.src2);
+    if (instruction.src3 >= Refs.FirstVirtual) instruction.src3 = this.placeSource(instruction.src3);
+    const addendRegister = file.location[addend];
+    this.releaseDead(firstUse, instruction.endOfUses);
+    while (temporaries.length > 0) file.empty(temporaries.pop() as number);
 
-    if (pinned !== null) this.placePinnedResults(instruction);
-    if (bank === Bank.Scalar && instruction.dst2 === Operand.Vcc) this.vacate(Operand.Vcc, fn.maskSize);
-    if (fn.isIn(bank, instruction.dst)) {
-      instruction.virtualDst = instruction.dst;
-      const tied = instruction.tied < 0 ? NO_REGISTER : instruction.source(instruction.tied) - codeOf(bank, 0);
-      instruction.dst = codeOf(bank, this.placeResult(instruction.dst, tied, addendRegister, instruction.earlyClobber));
+    if (instruction.pinned !== null) this.placePinnedResults(instruction);
+    if (dst2 === Operand.Vcc && bank === Bank.Scalar) this.vacate(Operand.Vcc, fn.maskSize);
+    if (fn.isIn(bank, dst)) {
+      const tied = instruction.tied < 0 ? NO_REGISTER : instruction.source(instruction.tied) - this.firstCode;
+      instruction.dst = this.firstCode + this.placeResult(dst, tied, addendRegister, instruction.earlyClobber);
     }
-    if (fn.isIn(bank, instruction.dst2)) {
-      instruction.virtualDst2 = instruction.dst2;
-      instruction.dst2 = codeOf(
-        bank,
-        this.placeResult(instruction.dst2, NO_REGISTER, NO_REGISTER, instruction.earlyClobber),
-      );
-    }
-    this.releaseDead();
-    this.out.push(instruction);
+    if (dst2 >= Refs.FirstVirtual && fn.isIn(bank, dst2))
+      instruction.dst2 = this.firstCode + this.placeResult(dst2, NO_REGISTER, NO_REGISTER, instruction.earlyClobber);
+    for (let i = firstDef; i < firstUse; i++) this.resultRegisters[i] = file.location[fn.operandWords[i]];
+    this.releaseDead(firstDef, firstUse);
   }
 
   /** Records where a word has been put, and promises the registers that its web and its tuple will want. */
@@ -105,8 +100,9 @@ export class Assigner {
     hints.preferred[web] = register;
     file.promisedAt[register] = hints.pending[web] = hints.nextInWeb[word];
     const tuple = hints.tuple[web];
+    if (tuple === 0) return;
     const base = register - hints.placeInTuple[web];
-    if (tuple === 0 || base < 0 || base % alignmentOf(this.bank, sizeOf(tuple)) !== 0) return;
+    if (base < 0 || base % alignmentOf(this.bank, sizeOf(tuple)) !== 0) return;
     if (base + sizeOf(tuple) > file.budget) return;
     for (let k = 0; k < sizeOf(tuple); k++) {
       const sibling = hints.web[fn.word(tuple, k)];
@@ -133,14 +129,10 @@ export class Assigner {
     this.file.release(word);
   }
 
-  private releaseDead(): void {
-    const { fn, operands } = this;
-    while (operands.length > 0) {
-      const ref = operands.pop() as Ref;
-      for (let k = sizeOf(ref) - 1; k >= 0; k--) {
-        if (this.lastUse[fn.word(ref, k)] <= this.position) this.file.release(fn.word(ref, k));
-      }
-    }
+  /** Frees the registers of those words, in a range of `operandWords`, that nothing later uses. */
+  private releaseDead(start: number, end: number): void {
+    const words = this.fn.operandWords;
+    for (let i = start; i < end; i++) if (this.lastUse[words[i]] <= this.position) this.file.release(words[i]);
   }
 
   private isLocked(register: number): boolean {
@@ -181,7 +173,10 @@ export class Assigner {
     const { fn, bank } = this;
     const from = this.file.location[word];
     const dst = codeOf(bank, register);
-    this.out.push(from === NO_REGISTER ? reload(fn, bank, word, dst) : moveWord(fn, bank, dst, codeOf(bank, from)));
+    this.edit.insertBefore(
+      this.place,
+      from === NO_REGISTER ? reload(fn, bank, word, dst) : moveWord(fn, bank, dst, codeOf(bank, from)),
+    );
   }
 
   private move(word: number, register: number): void {
@@ -190,17 +185,33 @@ export class Assigner {
     this.file.assign(word, register);
   }
 
-  private placeWord(word: number): number {
-    const { file } = this;
+  /** Gives a one-word source's operand code; one of the other bank stays as it is. */
+  private placeSource(ref: Ref): Ref {
+    const { fn, file } = this;
+    const word = fn.members[ref >> Refs.SizeBits];
+    if (fn.banks[word] !== this.bank) return ref;
     if (file.location[word] === NO_REGISTER) this.move(word, this.takeRegister(this.hints.end[word], true));
-    file.lockedAt[file.location[word]] = this.position;
-    return file.location[word];
+    const register = file.location[word];
+    file.lockedAt[register] = this.position;
+    return this.firstCode + register;
+  }
+
+  /** Places the sources that cannot take just any register. */
+  private placeTuples(instruction: MachineInstruction): void {
+    const { pinned, tied } = instruction;
+    if (pinned !== null) this.placePinnedUses(pinned, instruction.role === Role.Assembly);
+    for (let i = 0; i < SOURCES; i++) {
+      const ref = instruction.source(i);
+      if (ref < Refs.FirstVirtual || ((ref & Refs.SizeMask) === 1 && i !== tied) || !this.fn.isIn(this.bank, ref))
+        continue;
+      instruction.setSource(i, this.firstCode + this.placeTuple(ref, i === tied));
+    }
   }
 
   /** Empties a run of registers. The instruction has still to read its sources, so nothing moves onto those. */
   private vacate(base: number, size: number): void {
     const { file } = this;
-    file.lockedAt.fill(this.position, base, base + size);
+    file.lock(base, size, this.position);
     for (let register = base; register < base + size; register++) {
       file.touch(register);
       if (file.occupant[register] > NO_WORD) this.displace(file.occupant[register]);
@@ -219,7 +230,7 @@ export class Assigner {
     let inPlace = first !== NO_REGISTER && first % alignmentOf(this.bank, size) === 0;
     for (let k = 0; k < size && inPlace; k++) inPlace = this.isUsableAt(fn.word(ref, k), first + k, overwrites);
     const base = inPlace ? first : this.cheapestRun(ref, overwrites);
-    if (inPlace) file.lockedAt.fill(this.position, base, base + size);
+    if (inPlace) file.lock(base, size, this.position);
     else this.gather(ref, base, overwrites);
     return base;
   }
@@ -265,7 +276,7 @@ export class Assigner {
       if (overwrites && this.lastUse[word] > this.position) return true;
       return at >= base && at < base + size ? fn.word(ref, at - base) === word : this.isLocked(at);
     };
-    file.lockedAt.fill(this.position, base, base + size);
+    file.lock(base, size, this.position);
     for (;;) {
       let next = -1;
       for (let k = size - 1; k >= 0; k--) {
@@ -289,7 +300,6 @@ export class Assigner {
     const { uses, useRegisters, ties } = pinned;
     uses.forEach((ref, i) => {
       if (!fn.isIn(bank, ref) || useRegisters[i] === ANY_REGISTER) return;
-      this.operands.push(ref);
       this.gather(ref, this.pinnedRegister(useRegisters[i], sizeOf(ref)), false);
     });
     if (!isAssembly) return;
@@ -299,13 +309,12 @@ export class Assigner {
     for (const register of named) if (file.occupant[register] > NO_WORD) this.evict(file.occupant[register]);
     uses.forEach((ref, i) => {
       if (!fn.isIn(bank, ref) || useRegisters[i] !== ANY_REGISTER) return;
-      this.operands.push(ref);
       useRegisters[i] = codeOf(bank, this.placeTuple(ref, [...ties.values()].includes(i)));
     });
   }
 
   private pinnedRegister(code: number, size: number): number {
-    const register = code - codeOf(this.bank, 0);
+    const register = code - this.firstCode;
     if (this.file.occupant.subarray(register, register + size).includes(BLOCKED)) {
       throw this.fn.source.error(
         `@${this.fn.source.name} needs an operand in ${"sv"[this.bank]}${register}, which is reserved or beyond its limit`,
@@ -320,7 +329,7 @@ export class Assigner {
     defs.forEach((ref, i) => {
       if (defRegisters[i] !== ANY_REGISTER) for (let k = 0; k < sizeOf(ref); k++) lost.push(defRegisters[i] + k);
     });
-    return lost.filter((code) => bankOfRegister(code) === this.bank).map((code) => code - codeOf(this.bank, 0));
+    return lost.filter((code) => bankOfRegister(code) === this.bank).map((code) => code - this.firstCode);
   }
 
   /** Moves a word to a register that is free and unlocked, or else to memory. */
@@ -355,17 +364,18 @@ export class Assigner {
 
   /** `fixed` is where it must go, and `addend` where a multiply-add would be shortest; either may be `NO_REGISTER`. */
   private placeResult(ref: Ref, fixed: number, addend: number, earlyClobber: boolean): number {
-    const { fn, file } = this;
-    const size = sizeOf(ref);
+    const { file } = this;
+    const { members } = this.fn;
+    const size = ref & Refs.SizeMask;
+    const first = ref >> Refs.SizeBits;
     // A mask that gathers lanes is written more than once.
-    for (let k = 0; k < size; k++) file.release(fn.word(ref, k));
+    for (let k = 0; k < size; k++) file.release(members[first + k]);
     let base = fixed;
     if (base === NO_REGISTER)
-      base = size === 1 ? this.chooseWord(fn.word(ref, 0), addend, earlyClobber) : this.chooseRun(ref, earlyClobber);
+      base = size === 1 ? this.chooseWord(members[first], addend, earlyClobber) : this.chooseRun(ref, earlyClobber);
     if (size > 1 || fixed !== NO_REGISTER) this.vacate(base, size);
-    for (let k = 0; k < size; k++) this.settle(fn.word(ref, k), base + k);
+    for (let k = 0; k < size; k++) this.settle(members[first + k], base + k);
     file.lockedAt[base] = this.position;
-    this.operands.push(ref);
     return base;
   }
 

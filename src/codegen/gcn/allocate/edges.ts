@@ -22,7 +22,7 @@ export function reconcileEdges(walk: Walk, spares: readonly number[], edgeBlocks
     preds.forEach((pred, place) => {
       const copies = copiesFor(walk, pred, block, place);
       if (copies.length === 0) return;
-      const free = spares.length > 0 ? spares : freeRegisters(walk, pred, block);
+      const free = (): readonly number[] => (spares.length > 0 ? spares : freeRegisters(walk, pred, block));
       const code = sequenceCopies(fn, file.bank, copies, free);
       if (file.bank === Bank.Vector) insertAtMarker(walk, pred, block, copies, code);
       else pending.push(() => insertOnEdge(pred, block, code, edgeBlocks));
@@ -41,10 +41,11 @@ function copiesFor(walk: Walk, pred: MachineBlock, block: MachineBlock, place: n
     if (from !== to) copies.push({ to, from });
   };
   const registers = walk.entryRegisters[block.index];
-  walk.liveness.liveIn[block.index].forEach((word, i) => {
-    if (registers[i] !== NO_REGISTER) add(registers[i], word);
-  });
-  for (const { word, operands, register } of block.flow(file.bank).phis) {
+  const { liveIn, phis } = block.flow(file.bank);
+  for (let i = 0; i < liveIn.length; i++) {
+    if (registers[i] !== NO_REGISTER && registers[i] !== location[liveIn[i]]) add(registers[i], liveIn[i]);
+  }
+  for (const { word, operands, register } of phis) {
     if (operands[place] !== NO_WORD) add(register === NO_REGISTER ? inMemory(word) : register, operands[place]);
   }
   return copies;
@@ -97,7 +98,7 @@ function hurtsOtherLanes(
   const other = pred.vector.succs[pred.vector.succs[0] === block ? 1 : 0];
   const location = walk.loadExit(pred);
   const needed = new Set(registersAtStart(walk, other));
-  for (const word of walk.liveness.liveIn[other.index]) needed.add(location[word]);
+  for (const word of other.vector.liveIn) needed.add(location[word]);
   const place = other.vector.preds.indexOf(pred);
   for (const { operands } of other.vector.phis) {
     if (walk.fn.banks[operands[place]] === Bank.Vector) needed.add(location[operands[place]]);
@@ -126,5 +127,5 @@ function insertAtMarker(
     code.unshift(...narrow);
     code.push(fn.instruction(fn.maskOpcode("s_mov_b64"), Operand.Exec, saved));
   }
-  pred.body = [...pred.body.slice(0, at), ...code, ...pred.body.slice(at)];
+  pred.body.splice(at, 0, ...code);
 }

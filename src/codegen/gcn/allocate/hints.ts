@@ -1,7 +1,7 @@
 /**
  * What allocation should know ahead of time to avoid copies. None of it binds.
  *
- * A *web* is a set of words that would like one register: a phi and its operands, or a tied result and its source.
+ * A *web* is a set of words that would like one register: a phi and its operands.
  * Positions are those of `numberInstructions`.
  */
 import { Operand } from "../../../isa/gcn/instruction.ts";
@@ -12,14 +12,17 @@ import {
   isVirtual,
   type MachineFunction,
   type MachineInstruction,
+  Needs,
   NO_WORD,
+  type Phi,
+  type Pinned,
   type Ref,
-  SOURCES,
+  Refs,
   sizeOf,
 } from "../machine.ts";
-import type { Liveness } from "./liveness.ts";
 
 export const NO_REGISTER = -1;
+const NEVER = 2 ** 30;
 
 export class Hints {
   /** By word: its web. */
@@ -38,12 +41,9 @@ export class Hints {
   readonly preferred: Int16Array;
 
   /** The start of the range that VCC was last given to, in the backward sweep. */
-  private vccTakenFrom = Infinity;
+  private vccTakenFrom = NEVER;
 
-  constructor(
-    private readonly fn: MachineFunction,
-    liveness: readonly Liveness[],
-  ) {
+  constructor(private readonly fn: MachineFunction) {
     const count = fn.wordCount;
     this.web = new Int32Array(count);
     this.start = new Int32Array(count);
@@ -57,29 +57,52 @@ export class Hints {
 
     for (let index = fn.blocks.length - 1; index >= 0; index--) {
       const block = fn.blocks[index];
-      for (const { liveOut } of liveness) for (const word of liveOut[index]) this.end[word] ||= block.end;
+      this.noteLiveOut(block.scalar.liveOut, block.end);
+      this.noteLiveOut(block.vector.liveOut, block.end);
       for (let at = block.body.length - 1; at >= 0; at--) this.noteInstruction(block.body[at], block.end);
-      for (const phi of block.scalar.phis) this.noteDefinition(phi.word, block.start);
-      for (const phi of block.vector.phis) this.noteDefinition(phi.word, block.start);
+      this.notePhis(block.scalar.phis, block.start);
+      this.notePhis(block.vector.phis, block.start);
     }
   }
 
   private formWebs(): void {
     const { fn, web } = this;
     for (let word = 0; word < web.length; word++) web[word] = word;
-    const find = (start: number): number => {
-      let word = start;
-      while (web[word] !== word) word = web[word] = web[web[word]];
-      return word;
-    };
-    const unite = (a: number, b: number): void => {
-      if (b !== NO_WORD && fn.banks[b] !== Bank.Constant) web[find(b)] = find(a);
-    };
-    for (const block of fn.blocks) {
-      for (const phi of block.scalar.phis) for (const operand of phi.operands) unite(phi.word, operand);
-      for (const phi of block.vector.phis) for (const operand of phi.operands) unite(phi.word, operand);
+    const joined: number[] = [];
+    for (let index = 0; index < fn.blocks.length; index++) {
+      this.unitePhis(fn.blocks[index].scalar.phis, joined);
+      this.unitePhis(fn.blocks[index].vector.phis, joined);
     }
-    for (let word = 0; word < web.length; word++) web[word] = find(word);
+    for (let i = 0; i < joined.length; i++) web[joined[i]] = this.find(joined[i]);
+  }
+
+  /** Adds to `joined` the words that cease to name a web. */
+  private unitePhis(phis: readonly Phi[], joined: number[]): void {
+    for (let i = 0; i < phis.length; i++) {
+      const { word, operands } = phis[i];
+      for (let place = 0; place < operands.length; place++) {
+        if (operands[place] === NO_WORD || this.fn.banks[operands[place]] === Bank.Constant) continue;
+        const other = this.find(operands[place]);
+        this.web[other] = this.find(word);
+        joined.push(other);
+      }
+    }
+  }
+
+  private find(start: number): number {
+    const { web } = this;
+    let word = start;
+    while (web[word] !== word) word = web[word] = web[web[word]];
+    return word;
+  }
+
+  private noteLiveOut(words: readonly number[], position: number): void {
+    const { end } = this;
+    for (let i = 0; i < words.length; i++) end[words[i]] ||= position;
+  }
+
+  private notePhis(phis: readonly Phi[], position: number): void {
+    for (let i = 0; i < phis.length; i++) this.noteDefinition(phis[i].word, position);
   }
 
   private noteDefinition(word: number, position: number): void {
@@ -91,27 +114,35 @@ export class Hints {
   }
 
   private noteInstruction(instruction: MachineInstruction, blockEnd: number): void {
-    const { fn } = this;
-    const { position, pinned } = instruction;
-    for (let i = instruction.defCount - 1; i >= 0; i--) {
-      const ref = instruction.def(i);
-      if (isVirtual(ref)) for (let k = sizeOf(ref) - 1; k >= 0; k--) this.noteDefinition(fn.word(ref, k), position);
+    const { position, firstUse, needs } = instruction;
+    const words = this.fn.operandWords;
+    for (let i = firstUse - 1; i >= instruction.firstDef; i--) this.noteDefinition(words[i], position);
+    if ((needs & Needs.Scalars) !== 0) this.offerVcc(instruction, blockEnd);
+    for (let i = firstUse; i < instruction.endOfUses; i++) this.end[words[i]] ||= position;
+    if ((needs & Needs.Placing) === 0) return;
+    const { pinned, src0, src1, src2, src3 } = instruction;
+    if (pinned !== null) this.notePinnedUses(pinned);
+    if (src3 >= Refs.FirstVirtual) this.noteTuple(src3);
+    if (src2 >= Refs.FirstVirtual) this.noteTuple(src2);
+    if (src1 >= Refs.FirstVirtual) this.noteTuple(src1);
+    if (src0 >= Refs.FirstVirtual) this.noteTuple(src0);
+  }
+
+  private notePinnedUses({ uses, useRegisters }: Pinned): void {
+    for (let i = uses.length - 1; i >= 0; i--) {
+      if (!isVirtual(uses[i])) continue;
+      this.noteTuple(uses[i]);
+      const register = useRegisters[i];
+      if (register !== Operand.Vcc && register !== ANY_REGISTER) this.prefer(uses[i], register % Operand.Vgpr0);
     }
-    this.offerVcc(instruction, blockEnd);
-    for (let i = instruction.useCount - 1; i >= 0; i--) {
-      const ref = instruction.use(i);
-      if (!isVirtual(ref)) continue;
-      const size = sizeOf(ref);
-      for (let k = 0; k < size; k++) {
-        const word = fn.word(ref, k);
-        this.end[word] ||= position;
-        if (size === 1) continue;
-        this.tuple[this.web[word]] = ref;
-        this.placeInTuple[this.web[word]] = k;
-      }
-      const register = i < SOURCES ? Operand.Vcc : pinned?.useRegisters[i - SOURCES];
-      if (register !== undefined && register !== Operand.Vcc && register !== ANY_REGISTER)
-        this.prefer(ref, register % Operand.Vgpr0);
+  }
+
+  private noteTuple(ref: Ref): void {
+    const size = ref & Refs.SizeMask;
+    for (let k = 0; k < size && size > 1; k++) {
+      const web = this.web[this.fn.members[(ref >> Refs.SizeBits) + k]];
+      this.tuple[web] = ref;
+      this.placeInTuple[web] = k;
     }
   }
 

@@ -10,11 +10,18 @@ import { FRAME_POINTER, isPreserved, RETURN_ADDRESS, STACK_POINTER } from "../ca
 import { addFunctionFrame, registersToSave } from "../function-frame.ts";
 import { bindKernelInputs, kernelPrologue, scratchDescriptor } from "../kernel-entry.ts";
 import { limitsOf } from "../limits.ts";
-import { Bank, type MachineFunction, type MachineInstruction, numberInstructions, Role } from "../machine.ts";
+import { highestPressure } from "../liveness.ts";
+import {
+  Bank,
+  type MachineBlock,
+  type MachineFunction,
+  type MachineInstruction,
+  numberInstructions,
+  Role,
+} from "../machine.ts";
 import { addShaderFrame, bindShaderInputs } from "../shader-entry.ts";
 import { type EdgeBlocks, reconcileEdges } from "./edges.ts";
 import { Hints } from "./hints.ts";
-import { Liveness } from "./liveness.ts";
 import { NextUse } from "./next-use.ts";
 import { BLOCKED, codeOf, RegisterFile } from "./register-file.ts";
 import { insertStores, lowerSpills, Slots } from "./spills.ts";
@@ -29,7 +36,7 @@ const SPARES = 2;
 const FEWEST_VGPRS = 12;
 
 interface Plan {
-  readonly liveness: Liveness;
+  readonly pressure: number;
   readonly limit: number;
   readonly blocked: readonly number[];
 }
@@ -37,24 +44,18 @@ interface Plan {
 function allocateBank(
   fn: MachineFunction,
   bank: Bank,
-  { liveness, limit, blocked }: Plan,
+  { pressure, limit, blocked }: Plan,
   hints: Hints,
   edgeBlocks: EdgeBlocks,
 ): Walk {
-  const demand = liveness.maxPressure + blocked.length;
+  const demand = pressure + blocked.length;
   const spares = demand > limit ? [limit - 2, limit - 1] : [];
   const wanted = bank === Bank.Scalar ? limit : Math.max(demand, fn.vectorRegisters);
   const file = new RegisterFile(bank, fn.wordCount, limit - (demand > limit ? SPARES : 0), wanted);
   for (const register of blocked) file.assign(BLOCKED, register);
-  const walk = new Walk(
-    fn,
-    file,
-    liveness,
-    hints,
-    demand + HEADROOM > limit || fn.hasClobbers ? new NextUse(fn, bank) : null,
-  );
+  const walk = new Walk(fn, file, hints, demand + HEADROOM > limit || fn.hasClobbers ? new NextUse(fn, bank) : null);
   walk.run();
-  if (walk.assigner.spilled.includes(1)) insertStores(fn, bank, walk.assigner.spilled);
+  if (walk.assigner.spilled.includes(1)) insertStores(fn, bank, walk.assigner.spilled, walk.assigner.resultRegisters);
   reconcileEdges(walk, spares, edgeBlocks);
   if (spares.length > 0) file.used = limit;
   return walk;
@@ -97,22 +98,33 @@ function writtenRegisters({ file }: Walk): number[] {
     .map((register) => codeOf(file.bank, register));
 }
 
+/** Removes what only told allocation something. */
+function dropMarkers({ body, scalar, vector }: MachineBlock): void {
+  let kept = 0;
+  for (let at = 0; at < body.length; at++) {
+    const { role } = body[at];
+    if (role !== Role.Entry && role !== Role.Edge && role !== Role.Undefined) body[kept++] = body[at];
+  }
+  if (kept < body.length) body.length = kept;
+  scalar.phis = vector.phis = [];
+}
+
 export function allocateRegisters(fn: MachineFunction): void {
   numberInstructions(fn);
-  const scalarLife = new Liveness(fn, Bank.Scalar);
-  const vectorLife = new Liveness(fn, Bank.Vector);
-  const hints = new Hints(fn, [scalarLife, vectorLife]);
+  const scalarPressure = highestPressure(fn, Bank.Scalar);
+  const vectorPressure = highestPressure(fn, Bank.Vector);
+  const hints = new Hints(fn);
   const { waveSize } = fn.target.features;
 
   const hasStack = fn.isCallable || fn.hasStackPointer || fn.scratchBytes > 0;
   // No driver of the bare ABI passes what sets it up.
   fn.usesFlatScratch &&= hasStack && fn.target.abi !== Abi.None;
   const limits = limitsOf(fn);
-  const mayHoldScalars = Math.ceil((4 * scalarLife.maxPressure) / waveSize);
+  const mayHoldScalars = Math.ceil((4 * scalarPressure) / waveSize);
   fn.usesScratch ||=
     hasStack ||
     clobbersMany(fn) ||
-    vectorLife.maxPressure + mayHoldScalars + fn.wholeWaveRegisters.length + HEADROOM > limits.vgprs;
+    vectorPressure + mayHoldScalars + fn.wholeWaveRegisters.length + HEADROOM > limits.vgprs;
   if (fn.shader !== null) bindShaderInputs(fn, fn.shader);
   else if (!fn.isCallable) bindKernelInputs(fn);
 
@@ -121,7 +133,7 @@ export function allocateRegisters(fn: MachineFunction): void {
   const scalar = allocateBank(
     fn,
     Bank.Scalar,
-    { liveness: scalarLife, limit: scalarLimit, blocked: fixedScalars(fn) },
+    { pressure: scalarPressure, limit: scalarLimit, blocked: fixedScalars(fn) },
     hints,
     edgeBlocks,
   );
@@ -136,7 +148,11 @@ export function allocateRegisters(fn: MachineFunction): void {
   const vector = allocateBank(
     fn,
     Bank.Vector,
-    { liveness: vectorLife, limit: vectorLimit, blocked: fn.wholeWaveRegisters.map((code) => code - Operand.Vgpr0) },
+    {
+      pressure: vectorPressure,
+      limit: vectorLimit,
+      blocked: fn.wholeWaveRegisters.map((code) => code - Operand.Vgpr0),
+    },
     hints,
     edgeBlocks,
   );
@@ -157,10 +173,7 @@ export function allocateRegisters(fn: MachineFunction): void {
   if (scalarSlots.count + vectorSlots.count > 0)
     lowerSpills(fn, { scalar: scalarSlots, vector: vectorSlots, holders, frameOffset });
 
-  for (const block of fn.blocks) {
-    block.body = block.body.filter(({ role }) => role !== Role.Entry && role !== Role.Edge && role !== Role.Undefined);
-    block.scalar.phis = block.vector.phis = [];
-  }
+  fn.blocks.forEach(dropMarkers);
   if (fn.shader !== null) return addShaderFrame(fn, fn.shader);
   if (!fn.isCallable) return void fn.blocks[0].body.unshift(...kernelPrologue(fn));
   const vectors = registersToSave(fn, Bank.Vector, writtenRegisters(vector));

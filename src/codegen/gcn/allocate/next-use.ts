@@ -1,6 +1,5 @@
 /** How soon each word is needed again, which decides what to spill. It is worked out only when something must be. */
-import type { Bank, MachineFunction } from "../machine.ts";
-import { NO_WORD, sizeOf } from "../machine.ts";
+import type { Bank, MachineBlock, MachineFunction } from "../machine.ts";
 
 /** Leaving a loop counts as this many instructions, so that what the loop itself uses stays in registers. */
 const LOOP_EXIT = 1 << 20;
@@ -12,39 +11,33 @@ export interface Span {
 }
 
 export class NextUse {
-  /** By word, in ascending order. */
-  private readonly uses: (number[] | undefined)[];
+  /** Word after word, the positions of its uses in ascending order. */
+  private readonly positions: Int32Array;
+  /** By word: where in `positions` its uses start. They end where those of the next word start. */
+  private readonly starts: Int32Array;
 
-  /** Must see the instructions before allocation has overwritten their operands. */
   constructor(fn: MachineFunction, bank: Bank) {
-    const uses = (this.uses = new Array<number[] | undefined>(fn.wordCount).fill(undefined));
-    for (const block of fn.blocks) {
-      for (const instruction of block.body) {
-        for (let i = 0; i < instruction.useCount; i++) {
-          const ref = instruction.use(i);
-          if (fn.isIn(bank, ref))
-            for (let k = 0; k < sizeOf(ref); k++) (uses[fn.word(ref, k)] ??= []).push(instruction.position);
-        }
-      }
-      for (const succ of block.flow(bank).succs) {
-        const { preds, phis } = succ.flow(bank);
-        const place = phis.length === 0 ? -1 : preds.indexOf(block);
-        for (const { operands } of phis)
-          if (operands[place] !== NO_WORD) (uses[operands[place]] ??= []).push(block.end);
-      }
-    }
+    const words: number[] = [];
+    const positions: number[] = [];
+    for (const block of fn.blocks) listUses(fn, bank, block, words, positions);
+    const starts = (this.starts = new Int32Array(fn.wordCount + 1));
+    for (let i = 0; i < words.length; i++) starts[words[i]]++;
+    for (let word = 1; word < starts.length; word++) starts[word] += starts[word - 1];
+    this.positions = new Int32Array(words.length);
+    for (let i = words.length - 1; i >= 0; i--) this.positions[--starts[words[i]]] = positions[i];
   }
 
   /** The first use at or after `position`, or infinity. */
   after(word: number, position: number): number {
-    const uses = this.uses[word] ?? [];
-    let low = 0;
-    for (let high = uses.length; low < high;) {
+    const { positions } = this;
+    const end = this.starts[word + 1];
+    let low = this.starts[word];
+    for (let high = end; low < high;) {
       const middle = (low + high) >> 1;
-      if (uses[middle] < position) low = middle + 1;
+      if (positions[middle] < position) low = middle + 1;
       else high = middle;
     }
-    return low < uses.length ? uses[low] : Infinity;
+    return low < end ? positions[low] : Infinity;
   }
 
   /** `loops` are those around the position, from the outermost. */
@@ -57,5 +50,25 @@ export class NextUse {
       penalty += LOOP_EXIT;
     }
     return penalty + next - position;
+  }
+}
+
+function listUses(fn: MachineFunction, bank: Bank, block: MachineBlock, words: number[], positions: number[]): void {
+  const { body } = block;
+  for (let at = 0; at < body.length; at++) {
+    const { firstUse, endOfUses, position } = body[at];
+    for (let i = firstUse; i < endOfUses; i++) {
+      if (fn.banks[fn.operandWords[i]] !== bank) continue;
+      words.push(fn.operandWords[i]);
+      positions.push(position);
+    }
+  }
+  for (const succ of block.flow(bank).succs) {
+    const { preds, phis } = succ.flow(bank);
+    const place = phis.length === 0 ? -1 : preds.indexOf(block);
+    for (const { operands } of phis) {
+      words.push(operands[place]);
+      positions.push(block.end);
+    }
   }
 }

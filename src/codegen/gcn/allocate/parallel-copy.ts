@@ -20,18 +20,19 @@ export function inMemory(word: number): number {
   return MEMORY + word;
 }
 
-/** `free` needs two registers if any copy writes to memory. */
+/** `findFree` is asked only when need be, and must give two registers if any copy writes to memory. */
 export function sequenceCopies(
   fn: MachineFunction,
   bank: Bank,
   copies: readonly Copy[],
-  free: readonly number[],
+  findFree: () => readonly number[],
 ): MachineInstruction[] {
   const code: MachineInstruction[] = [];
   const emit = (to: number, from: number): void => {
     if (to >= MEMORY && from >= MEMORY) {
-      emit(free[1], from);
-      emit(to, free[1]);
+      const [, between] = findFree();
+      emit(between, from);
+      emit(to, between);
     } else if (to >= MEMORY) {
       code.push(spill(fn, to - MEMORY, codeOf(bank, from)));
     } else {
@@ -42,6 +43,10 @@ export function sequenceCopies(
       );
     }
   };
+  if (copies.length === 1) {
+    emit(copies[0].to, copies[0].from);
+    return code;
+  }
   const waiting = new Map(copies.map((copy) => [copy.to, copy]));
   const readers = new Map<number, number>();
   for (const { from } of copies) readers.set(from, (readers.get(from) ?? 0) + 1);
@@ -63,7 +68,8 @@ export function sequenceCopies(
       bank === Bank.Vector &&
       fn.set.find("v_swap_b32") !== undefined &&
       [last, ...cycle].every(({ to }) => to < MEMORY);
-    if (free.length === 0 || canSwap) {
+    const free = canSwap ? [] : findFree();
+    if (free.length === 0) {
       for (const { to, from } of cycle) code.push(...exchange(fn, bank, codeOf(bank, to), codeOf(bank, from)));
       continue;
     }

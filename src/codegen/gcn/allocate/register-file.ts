@@ -33,6 +33,8 @@ export class RegisterFile {
   /** One more than the highest register used, VCC aside. */
   used = 0;
   usesVcc = false;
+  /** No register below this one is free. */
+  private firstFree = 0;
 
   constructor(
     readonly bank: Bank,
@@ -67,14 +69,24 @@ export class RegisterFile {
   assign(word: number, register: number): void {
     this.occupant[register] = word;
     if (word > NO_WORD) this.location[word] = register;
-    this.touch(register);
+    if (register >= this.used) this.touch(register);
   }
 
   release(word: number): void {
     const register = this.location[word];
     if (register === NO_REGISTER) return;
-    this.occupant[register] = NO_WORD;
     this.location[word] = NO_REGISTER;
+    this.empty(register);
+  }
+
+  empty(register: number): void {
+    this.occupant[register] = NO_WORD;
+    if (register < this.firstFree) this.firstFree = register;
+  }
+
+  /** Claims a run for the instruction at `position`. */
+  lock(base: number, size: number, position: number): void {
+    for (let register = base; register < base + size; register++) this.lockedAt[register] = position;
   }
 
   /** Taking it at `position` for a word that lives until `end` would break a promise. */
@@ -87,12 +99,16 @@ export class RegisterFile {
    * With `unlocked`, one that the instruction at `position` reads does not count as free.
    */
   findFree(position: number, end: number, unlocked: boolean): number {
+    const { occupant, promisedAt, limit, budget } = this;
+    let register = this.firstFree;
+    while (register < limit && occupant[register] !== NO_WORD) register++;
+    this.firstFree = register;
     let promised = NO_REGISTER;
-    for (let register = 0; register < this.limit; register++) {
-      if (register === this.budget && promised !== NO_REGISTER) break;
-      if (this.occupant[register] !== NO_WORD || (unlocked && this.lockedAt[register] === position)) continue;
-      if (!this.isPromised(register, position, end)) return register;
-      if (promised === NO_REGISTER || this.promisedAt[register] > this.promisedAt[promised]) promised = register;
+    for (; register < limit; register++) {
+      if (register === budget && promised !== NO_REGISTER) break;
+      if (occupant[register] !== NO_WORD || (unlocked && this.lockedAt[register] === position)) continue;
+      if (promisedAt[register] <= position || promisedAt[register] >= end) return register;
+      if (promised === NO_REGISTER || promisedAt[register] > promisedAt[promised]) promised = register;
     }
     return promised;
   }

@@ -4,7 +4,8 @@
  * overlap in the block order share a slot.
  */
 import { Operand } from "../../../isa/gcn/instruction.ts";
-import { Bank, type MachineFunction, type MachineInstruction, type Ref, Role, sizeOf } from "../machine.ts";
+import { BodyEdit } from "../body-edit.ts";
+import { Bank, type MachineFunction, type MachineInstruction, Role } from "../machine.ts";
 import { moveConstant } from "../moves.ts";
 import { STACK_OFFSETS, stackAccess, stackScale } from "../stack-access.ts";
 import { type Hints, NO_REGISTER } from "./hints.ts";
@@ -57,26 +58,23 @@ export class Slots {
   }
 }
 
-/** Stores each spilled word after its definitions. */
-export function insertStores(fn: MachineFunction, bank: Bank, spilled: Uint8Array): void {
+/** Stores each spilled word after its definitions. `registers` goes with `operandWords`. */
+export function insertStores(fn: MachineFunction, bank: Bank, spilled: Uint8Array, registers: Int16Array): void {
+  const words = fn.operandWords;
+  const edit = new BodyEdit();
   for (const block of fn.blocks) {
-    const body: MachineInstruction[] = [];
-    const store = (ref: Ref, code: number): void => {
-      if (!fn.isIn(bank, ref)) return;
-      for (let k = 0; k < sizeOf(ref); k++)
-        if (spilled[fn.word(ref, k)] === 1) body.push(spill(fn, fn.word(ref, k), code + k));
-    };
+    const { body } = block;
+    edit.begin(body);
     for (const { word, register } of block.flow(bank).phis) {
-      if (spilled[word] === 1 && register !== NO_REGISTER) body.push(spill(fn, word, codeOf(bank, register)));
+      if (spilled[word] === 1 && register !== NO_REGISTER)
+        edit.insertBefore(0, spill(fn, word, codeOf(bank, register)));
     }
-    for (const instruction of block.body) {
-      const { pinned } = instruction;
-      body.push(instruction);
-      store(instruction.virtualDst, instruction.dst);
-      store(instruction.virtualDst2, instruction.dst2);
-      pinned?.defs.forEach((ref, i) => store(ref, pinned.defRegisters[i]));
+    for (let at = 0; at < body.length; at++) {
+      for (let i = body[at].firstDef; i < body[at].firstUse; i++) {
+        if (spilled[words[i]] === 1) edit.insertBefore(at + 1, spill(fn, words[i], codeOf(bank, registers[i])));
+      }
     }
-    block.body = body;
+    block.body = edit.finish();
   }
 }
 
@@ -135,15 +133,24 @@ export interface SpillSpace {
 
 /** Turns the spill and reload markers into instructions. */
 export function lowerSpills(fn: MachineFunction, { scalar, vector, holders, frameOffset }: SpillSpace): void {
+  const edit = new BodyEdit();
   for (const block of fn.blocks) {
-    block.body = block.body.flatMap((marker) => {
-      if (marker.role !== Role.Spill && marker.role !== Role.Reload) return marker;
-      const stores = marker.role === Role.Spill;
-      const register = stores ? marker.src0 : marker.dst;
-      if (register < Operand.Vgpr0)
-        return accessLane(fn, holders, scalar.slotOf.get(marker.immediate) as number, register, stores);
-      const offset = frameOffset + 4 * (vector.slotOf.get(marker.immediate) as number);
-      return accessFrame(fn, fn.frameRegister, offset, register, stores, fn.spareSgprs);
-    });
+    const { body } = block;
+    edit.begin(body);
+    for (let at = 0; at < body.length; at++) {
+      const { role, src0, dst, immediate: word } = body[at];
+      if (role !== Role.Spill && role !== Role.Reload) continue;
+      const stores = role === Role.Spill;
+      const register = stores ? src0 : dst;
+      edit.remove(at);
+      if (register < Operand.Vgpr0) {
+        edit.insertBefore(at + 1, accessLane(fn, holders, scalar.slotOf.get(word) as number, register, stores));
+        continue;
+      }
+      const offset = frameOffset + 4 * (vector.slotOf.get(word) as number);
+      for (const step of accessFrame(fn, fn.frameRegister, offset, register, stores, fn.spareSgprs))
+        edit.insertBefore(at + 1, step);
+    }
+    block.body = edit.finish();
   }
 }

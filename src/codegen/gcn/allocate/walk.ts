@@ -2,10 +2,9 @@
  * Allocates one bank: walks the blocks in order, starts each from the registers of a predecessor, and lets the assigner
  * do the rest. A word may end up in different places on the two sides of an edge; `reconcileEdges` mends that.
  */
-import { type Bank, type MachineBlock, type MachineFunction, NO_WORD, type Phi, sizeOf } from "../machine.ts";
+import { type Bank, type Flow, type MachineBlock, type MachineFunction, NO_WORD, type Phi } from "../machine.ts";
 import { Assigner } from "./assigner.ts";
 import { type Hints, NO_REGISTER } from "./hints.ts";
-import type { Liveness } from "./liveness.ts";
 import type { NextUse } from "./next-use.ts";
 import type { RegisterFile } from "./register-file.ts";
 
@@ -21,7 +20,6 @@ export class Walk {
   constructor(
     readonly fn: MachineFunction,
     readonly file: RegisterFile,
-    readonly liveness: Liveness,
     private readonly hints: Hints,
     nextUse: NextUse | null,
   ) {
@@ -31,72 +29,90 @@ export class Walk {
   }
 
   run(): void {
-    const { assigner, file, liveness } = this;
-    for (const block of this.fn.blocks) {
-      this.enter(block);
-      this.findLastUses(block);
-      // A word that is live only along other edges, or a phi that only the other bank's graph reaches.
-      for (const word of liveness.liveIn[block.index]) if (assigner.lastUse[word] < block.start) file.release(word);
-      for (const { word } of block.flow(this.bank).phis) if (assigner.lastUse[word] < block.start) file.release(word);
-      assigner.out = [];
-      for (const instruction of block.body) {
-        // The other bank's copies have no position, and nothing of this bank.
-        if (instruction.position === 0 || ((instruction.banks >> this.bank) & 1) === 0) assigner.out.push(instruction);
-        else assigner.assign(instruction);
-      }
-      block.body = assigner.out;
-      const liveOut = liveness.liveOut[block.index];
-      this.exitRegisters[block.index] = liveOut.map((word) => file.location[word]);
-      for (const word of liveOut) file.release(word);
+    const { blocks } = this.fn;
+    for (let index = 0; index < blocks.length; index++) {
+      const block = blocks[index];
+      const flow = block.flow(this.bank);
+      this.enter(block, flow);
+      this.entryRegisters.push(this.registersOf(flow.liveIn));
+      this.findLastUses(block, flow);
+      this.releaseUnused(flow, block.start);
+      this.assignBody(block);
+      const { liveOut } = flow;
+      this.exitRegisters.push(this.registersOf(liveOut));
+      for (let i = 0; i < liveOut.length; i++) this.file.release(liveOut[i]);
     }
   }
 
   loadExit(pred: MachineBlock): Int16Array {
-    const words = this.liveness.liveOut[pred.index];
+    const { exitLocation } = this;
+    const words = pred.flow(this.bank).liveOut;
     const registers = this.exitRegisters[pred.index];
-    for (let i = 0; i < words.length; i++) this.exitLocation[words[i]] = registers[i];
-    return this.exitLocation;
+    for (let i = 0; i < words.length; i++) exitLocation[words[i]] = registers[i];
+    return exitLocation;
   }
 
-  private findLastUses(block: MachineBlock): void {
-    const { fn, bank } = this;
+  private registersOf(words: readonly number[]): number[] {
+    const { location } = this.file;
+    const registers = words.slice();
+    for (let i = 0; i < words.length; i++) registers[i] = location[words[i]];
+    return registers;
+  }
+
+  private assignBody(block: MachineBlock): void {
+    const { assigner } = this;
+    const { body } = block;
+    const bankBit = 1 << this.bank;
+    assigner.edit.begin(body);
+    for (let at = 0; at < body.length; at++) {
+      if ((body[at].needs & bankBit) === 0) continue;
+      assigner.place = at;
+      assigner.assign(body[at]);
+    }
+    block.body = assigner.edit.finish();
+  }
+
+  /** It marks words of the other bank too, which have no register here to lose. */
+  private findLastUses({ body, end }: MachineBlock, { liveOut }: Flow): void {
     const { lastUse } = this.assigner;
-    for (const instruction of block.body) {
-      if (((instruction.banks >> bank) & 1) === 0) continue;
-      for (let i = instruction.useCount - 1; i >= 0; i--) {
-        const ref = instruction.use(i);
-        if (fn.isIn(bank, ref))
-          for (let k = sizeOf(ref) - 1; k >= 0; k--) lastUse[fn.word(ref, k)] = instruction.position;
-      }
+    const words = this.fn.operandWords;
+    const bankBit = 1 << this.bank;
+    for (let at = 0; at < body.length; at++) {
+      const instruction = body[at];
+      if ((instruction.needs & bankBit) === 0) continue;
+      for (let i = instruction.firstUse; i < instruction.endOfUses; i++) lastUse[words[i]] = instruction.position;
     }
-    for (const word of this.liveness.liveOut[block.index]) lastUse[word] = block.end;
+    for (let i = 0; i < liveOut.length; i++) lastUse[liveOut[i]] = end;
   }
 
-  private enter(block: MachineBlock): void {
-    const { assigner, file, liveness } = this;
-    const { preds, phis } = block.flow(this.bank);
-    const liveIn = liveness.liveIn[block.index];
-    const latch = liveness.latches[block.index];
-    assigner.position = block.start;
-    while (assigner.loops.length > 0 && assigner.loops[assigner.loops.length - 1].end < block.start)
-      assigner.loops.pop();
-    if (latch >= 0) assigner.loops.push({ start: block.start, end: this.fn.blocks[latch].end });
+  /** A word may be live only along other edges, and a phi may be reached only by the other bank's graph. */
+  private releaseUnused({ liveIn, phis }: Flow, start: number): void {
+    const { lastUse } = this.assigner;
+    for (let i = 0; i < liveIn.length; i++) if (lastUse[liveIn[i]] < start) this.file.release(liveIn[i]);
+    for (let i = 0; i < phis.length; i++) if (lastUse[phis[i].word] < start) this.file.release(phis[i].word);
+  }
 
-    if (preds.length > 0) {
-      const location = this.loadExit(preds[0]);
-      for (const word of liveIn) if (location[word] !== NO_REGISTER) file.assign(word, location[word]);
-      if (assigner.nextUse !== null && preds.length > 1) this.relieve(block, assigner.nextUse);
-      if (phis.length > 0) this.placePhis(block, phis);
+  private enter(block: MachineBlock, { preds, phis, liveIn, latch }: Flow): void {
+    const { assigner, file } = this;
+    const { loops } = assigner;
+    assigner.position = block.start;
+    while (loops.length > 0 && loops[loops.length - 1].end < block.start) loops.pop();
+    if (latch >= 0) loops.push({ start: block.start, end: this.fn.blocks[latch].end });
+    if (preds.length === 0) return;
+
+    const location = this.loadExit(preds[0]);
+    for (let i = 0; i < liveIn.length; i++) {
+      if (location[liveIn[i]] !== NO_REGISTER) file.assign(liveIn[i], location[liveIn[i]]);
     }
-    this.entryRegisters[block.index] = liveIn.map((word) => file.location[word]);
+    if (assigner.nextUse !== null && preds.length > 1) this.relieve(block, assigner.nextUse);
+    if (phis.length > 0) this.placePhis(block, phis);
   }
 
   /** Leaves in memory what some way into the block has there, and what a crowded loop does not use. */
   private relieve(block: MachineBlock, nextUse: NextUse): void {
-    const { assigner, file, liveness } = this;
-    const liveIn = liveness.liveIn[block.index];
-    const latch = liveness.latches[block.index];
-    for (const pred of block.flow(this.bank).preds) {
+    const { assigner, file } = this;
+    const { liveIn, latch, preds } = block.flow(this.bank);
+    for (const pred of preds) {
       if (pred.index >= block.index) continue;
       const location = this.loadExit(pred);
       for (const word of liveIn) if (location[word] === NO_REGISTER) file.release(word);
@@ -104,7 +120,7 @@ export class Walk {
     if (latch < 0) return;
     let excess = -file.limit;
     for (let index = block.index; index <= latch; index++)
-      excess = Math.max(excess, liveness.pressure[index] - file.limit);
+      excess = Math.max(excess, this.fn.blocks[index].flow(this.bank).pressure - file.limit);
     const resident = liveIn.filter((word) => file.location[word] !== NO_REGISTER);
     const surplus = excess - (liveIn.length - resident.length);
     if (surplus <= 0) return;

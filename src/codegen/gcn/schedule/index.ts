@@ -4,12 +4,13 @@
  */
 import { alignUp } from "../../../ir/types.ts";
 import { Trait } from "../../../isa/gcn/opcode.ts";
-import { Liveness, WordSet } from "../allocate/liveness.ts";
 import { limitsOf } from "../limits.ts";
-import { Bank, type MachineBlock, type MachineFunction } from "../machine.ts";
+import { measurePressure, WordSet } from "../liveness.ts";
+import { Bank, type MachineBlock, type MachineFunction, type MachineInstruction } from "../machine.ts";
+import { Dependencies } from "./dependencies.ts";
 import { hoistLoads } from "./hoist-loads.ts";
-import { highest, type Node, nodesOf, pressureOf } from "./node.ts";
-import { Dependencies, orderForPressure, WordTables } from "./reduce-pressure.ts";
+import { type Node, Workspace } from "./node.ts";
+import { orderForPressure } from "./reduce-pressure.ts";
 
 const GRANULE = 4;
 
@@ -20,40 +21,81 @@ function hasTwoLoads({ body }: MachineBlock): boolean {
 }
 
 export function schedule(fn: MachineFunction): void {
-  const { liveOut, pressure } = new Liveness(fn, Bank.Vector);
-  const live = new WordSet(fn.wordCount);
-  const tables = new WordTables(fn.wordCount);
-  const orders: (Node[] | undefined)[] = [];
+  new Scheduler(fn).run();
+}
 
-  let needed = GRANULE;
-  for (const block of fn.blocks.toSorted((a, b) => pressure[b.index] - pressure[a.index])) {
-    if (pressure[block.index] <= needed) break;
-    const given = nodesOf(fn, block);
-    const dependencies = new Dependencies(given, tables);
-    let least = pressure[block.index];
-    orders[block.index] = given;
-    for (const depthFirst of [false, true]) {
-      const order = orderForPressure(fn, given, dependencies, liveOut[block.index], tables, depthFirst);
-      const peak = Math.max(highest(pressureOf(fn, order, liveOut[block.index], live)), liveOut[block.index].length);
-      if (peak < least) orders[block.index] = order;
-      least = Math.min(least, peak);
-      if (least <= needed) break;
-    }
-    needed = Math.max(needed, alignUp(least, GRANULE));
+class Scheduler {
+  private readonly scalars: WordSet;
+  private readonly vectors: WordSet;
+  private readonly space: Workspace;
+  /** By block: its nodes, once they have been made, and whether their order differs from its body's. */
+  private readonly orders: (Node[] | null)[];
+  private readonly changed: Uint8Array;
+
+  constructor(private readonly fn: MachineFunction) {
+    this.scalars = new WordSet(fn, Bank.Scalar);
+    this.vectors = new WordSet(fn, Bank.Vector);
+    this.space = new Workspace(fn, this.vectors);
+    this.orders = fn.blocks.map(() => null);
+    this.changed = new Uint8Array(fn.blocks.length);
   }
 
-  const budget = Math.min(needed, limitsOf(fn).vgprs - GRANULE);
-  for (const block of fn.blocks) {
-    let order = orders[block.index];
-    if (hasTwoLoads(block)) {
-      order ??= nodesOf(fn, block);
-      const before = pressureOf(fn, order, liveOut[block.index], live);
-      const allowed = Math.max(budget, highest(before));
-      const hoisted = hoistLoads(order, before, budget, tables);
-      if (highest(pressureOf(fn, hoisted, liveOut[block.index], live)) <= allowed) order = hoisted;
+  run(): void {
+    const { fn } = this;
+    let needed = GRANULE;
+    for (const block of fn.blocks.toSorted((a, b) => b.vector.pressure - a.vector.pressure)) {
+      if (block.vector.pressure <= needed) break;
+      needed = Math.max(needed, alignUp(this.reducePressure(block, needed), GRANULE));
     }
-    if (order === undefined) continue;
-    block.body = [];
-    for (const node of order) for (const instruction of node.instructions) block.body.push(instruction);
+    const budget = Math.min(needed, limitsOf(fn).vgprs - GRANULE);
+    for (let index = 0; index < fn.blocks.length; index++) {
+      if (hasTwoLoads(fn.blocks[index])) this.issueLoadsEarly(fn.blocks[index], budget);
+      if (this.changed[index] === 1) this.rewrite(fn.blocks[index], this.orders[index] as Node[]);
+    }
+  }
+
+  /** Gives the pressure that it reached. It tries no further once that is down to `enough`. */
+  private reducePressure(block: MachineBlock, enough: number): number {
+    const { space } = this;
+    const { liveOut } = block.vector;
+    const given = (this.orders[block.index] = space.nodesOf(block));
+    const dependencies = new Dependencies(given, space);
+    let least = block.vector.pressure;
+    for (let attempt = 0; attempt < 2 && least > Math.max(enough, liveOut.length); attempt++) {
+      const order = orderForPressure(given, dependencies, liveOut, space, attempt === 1);
+      const peak = Math.max(space.pressureOf(order, liveOut, null), liveOut.length);
+      if (peak >= least) continue;
+      this.adopt(block, order);
+      least = peak;
+    }
+    return least;
+  }
+
+  private issueLoadsEarly(block: MachineBlock, budget: number): void {
+    const { space } = this;
+    const { liveOut } = block.vector;
+    const order = this.orders[block.index] ?? space.nodesOf(block);
+    const pressure = new Int32Array(order.length);
+    const allowed = Math.max(budget, space.pressureOf(order, liveOut, pressure));
+    const hoisted = hoistLoads(order, pressure, budget, space);
+    if (hoisted !== null && space.pressureOf(hoisted, liveOut, null) <= allowed) this.adopt(block, hoisted);
+  }
+
+  private adopt({ index }: MachineBlock, order: Node[]): void {
+    this.orders[index] = order;
+    this.changed[index] = 1;
+  }
+
+  private rewrite(block: MachineBlock, order: readonly Node[]): void {
+    const old = block.body;
+    const body: MachineInstruction[] = old.slice();
+    for (let i = 0, filled = 0; i < order.length; i++) {
+      for (let at = order[i].start; at < order[i].end; at++) body[filled++] = old[at];
+    }
+    block.body = body;
+    for (const live of [this.scalars, this.vectors]) {
+      live.reset(block.flow(live.bank).liveOut);
+      measurePressure(this.fn, block, live);
+    }
   }
 }

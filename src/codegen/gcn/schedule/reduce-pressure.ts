@@ -3,130 +3,113 @@
  * starts: a node is emitted when something that is wanted depends on it, or as soon as it can run without raising the
  * pressure. Linear in the nodes and their edges.
  */
-import { Bank, type MachineFunction, Memory } from "../machine.ts";
-import type { Node } from "./node.ts";
+import { Bank } from "../machine.ts";
+import type { Dependencies } from "./dependencies.ts";
+import type { Node, Workspace } from "./node.ts";
 
-const MEMORIES = [Memory.Global, Memory.Local, Memory.Private];
-
-/** Tables by word, which all blocks of a function share and leave as they found them. */
-export class WordTables {
-  /** The node of this block that last defined it. */
-  readonly definer: (Node | null)[];
-  /** Its uses still to come, and the exclusive or of their indices, which names the last one. */
-  readonly remaining: Int32Array;
-  readonly users: Int32Array;
-
-  constructor(wordCount: number) {
-    this.definer = new Array<Node | null>(wordCount).fill(null);
-    this.remaining = new Int32Array(wordCount);
-    this.users = new Int32Array(wordCount);
-  }
-}
-
-export class Dependencies {
-  /** By index, in ascending order where it matters. */
-  readonly before: number[][] = [];
-  readonly after: number[][] = [];
-
-  constructor(nodes: readonly Node[], { definer }: WordTables) {
-    const lastWrite = MEMORIES.map(() => -1);
-    const readsSince: number[][] = MEMORIES.map(() => []);
-    let lastOrdered = -1;
-    let fence = -1;
-    nodes.forEach((node, index) => {
-      node.index = index;
-      const before: number[] = [];
-      if (node.isFence) {
-        for (let earlier = Math.max(fence, 0); earlier < index; earlier++)
-          if (this.after[earlier].length === 0) before.push(earlier);
-        fence = index;
-      } else {
-        if (fence >= 0) before.push(fence);
-        for (const word of node.uses) if (definer[word] !== null) before.push(definer[word].index);
-        if (node.ordered && lastOrdered >= 0) before.push(lastOrdered);
-        if ((node.reads | node.writes) !== 0) this.orderAccess(node, before, lastWrite, readsSince);
-      }
-      if (node.ordered) lastOrdered = index;
-      for (const word of node.defs) definer[word] = node;
-      for (const earlier of before) this.after[earlier].push(index);
-      this.before.push(before.length > 1 ? before.sort((a, b) => a - b) : before);
-      this.after.push([]);
-    });
-    for (const node of nodes) for (const word of node.defs) definer[word] = null;
-  }
-
-  private orderAccess(node: Node, before: number[], lastWrite: number[], readsSince: number[][]): void {
-    MEMORIES.forEach((memory, i) => {
-      if ((node.writes & memory) !== 0) {
-        for (const read of readsSince[i].splice(0)) before.push(read);
-        lastWrite[i] = node.index;
-      } else if ((node.reads & memory) !== 0) {
-        if (!node.invariant && lastWrite[i] >= 0) before.push(lastWrite[i]);
-        readsSince[i].push(node.index);
-      }
-    });
-  }
-}
+const LIVES_ON = 1 << 30;
+const EMITTED = -1;
 
 /**
  * With `depthFirst`, only the block's final results are wanted, so each is finished before the next is begun.
  * Otherwise whatever ended a value in the given order is wanted in that order too.
  */
 export function orderForPressure(
-  fn: MachineFunction,
   nodes: readonly Node[],
-  { before, after }: Dependencies,
+  dependencies: Dependencies,
   liveOut: readonly number[],
-  { remaining, users }: WordTables,
+  space: Workspace,
   depthFirst: boolean,
 ): Node[] {
-  const order: Node[] = [];
-  const waitingFor = before.map((list) => list.length);
-  const visited = new Int32Array(nodes.length);
-  const isDone = new Uint8Array(nodes.length);
-  for (const word of liveOut) remaining[word] = 1 << 30;
-  for (const { uses, index } of nodes) {
-    for (const word of uses) {
-      remaining[word]++;
-      users[word] ^= index;
-    }
-  }
-  const ends = ({ uses }: Node): number => {
-    let count = 0;
-    for (const word of uses) if (remaining[word] === 1 && fn.banks[word] === Bank.Vector) count++;
-    return count;
-  };
+  for (let i = 0; i < liveOut.length; i++) space.remaining[liveOut[i]] = LIVES_ON;
+  const ordering = new Ordering(nodes, dependencies, space);
+  for (let index = 0; index < nodes.length; index++) if (ordering.isWanted(index, depthFirst)) ordering.reach(index);
+  for (let i = 0; i < liveOut.length; i++) space.remaining[liveOut[i]] = 0;
+  return ordering.order;
+}
 
-  const candidates: number[] = [];
-  const emit = (first: number): void => {
-    for (let index: number | undefined = first; index !== undefined; index = candidates.pop()) {
-      const node = nodes[index];
-      if (isDone[index] === 1 || waitingFor[index] > 0) continue;
-      // A node that ends nothing would only hold a register of the other bank for longer.
-      if (index !== first && ends(node) < Math.max(node.vectorDefs, 1)) continue;
-      isDone[index] = 1;
-      order.push(node);
-      for (const word of node.uses) {
-        users[word] ^= index;
-        if (--remaining[word] === 1) candidates.push(users[word]);
+class Ordering {
+  readonly order: Node[] = [];
+  /** By index: how many of the nodes that it depends on are still to come, or `EMITTED`. */
+  private readonly waitingFor: Int32Array;
+  /** By index: the next place in `before` for the search to follow. */
+  private readonly nextEdge: Int32Array;
+  private readonly stack: number[] = [];
+  private readonly candidates: number[] = [];
+
+  constructor(
+    private readonly nodes: readonly Node[],
+    private readonly dependencies: Dependencies,
+    private readonly space: Workspace,
+  ) {
+    const { beforeStart } = dependencies;
+    const { words, remaining, users } = space;
+    this.waitingFor = new Int32Array(nodes.length);
+    this.nextEdge = beforeStart.slice();
+    for (let index = 0; index < nodes.length; index++) {
+      this.waitingFor[index] = beforeStart[index + 1] - beforeStart[index];
+      for (let i = nodes[index].firstUse; i < nodes[index].endOfUses; i++) {
+        remaining[words[i]]++;
+        users[words[i]] ^= index;
       }
-      for (let i = after[index].length - 1; i >= 0; i--)
-        if (--waitingFor[after[index][i]] === 0) candidates.push(after[index][i]);
-    }
-  };
-  const stack: number[] = [];
-  for (const { index: root, ordered, vectorDefs } of nodes) {
-    const wanted =
-      after[root].length === 0 ||
-      ordered ||
-      (!depthFirst && waitingFor[root] < before[root].length && vectorDefs > 0 && ends(nodes[root]) > 0);
-    if (wanted) stack.push(root);
-    while (stack.length > 0) {
-      const top = stack[stack.length - 1];
-      if (isDone[top] === 0 && visited[top] < before[top].length) stack.push(before[top][visited[top]++]);
-      else emit(stack.pop() as number);
     }
   }
-  for (const word of liveOut) remaining[word] = 0;
-  return order;
+
+  isWanted(index: number, depthFirst: boolean): boolean {
+    const { afterStart, beforeStart } = this.dependencies;
+    const node = this.nodes[index];
+    if (this.waitingFor[index] === EMITTED) return false;
+    if (afterStart[index] === afterStart[index + 1] || node.ordered) return true;
+    const isBegun = this.waitingFor[index] < beforeStart[index + 1] - beforeStart[index];
+    return !depthFirst && isBegun && node.vectorDefs > 0 && this.vgprsEnded(node) > 0;
+  }
+
+  /** Emits a node, after all that it depends on. */
+  reach(root: number): void {
+    const { before, beforeStart } = this.dependencies;
+    const { stack, waitingFor, nextEdge } = this;
+    stack[0] = root;
+    for (let depth = 0; depth >= 0;) {
+      const top = stack[depth];
+      if (waitingFor[top] > 0 && nextEdge[top] < beforeStart[top + 1]) stack[++depth] = before[nextEdge[top]++];
+      else if (waitingFor[stack[depth--]] === 0) this.emitWithFollowers(top);
+    }
+  }
+
+  private emitWithFollowers(first: number): void {
+    const { candidates } = this;
+    this.emit(first);
+    while (candidates.length > 0) {
+      const index = candidates.pop() as number;
+      if (this.waitingFor[index] !== 0) continue;
+      // A node that ends nothing would only hold a register of the other bank for longer.
+      const ended = this.vgprsEnded(this.nodes[index]);
+      if (ended > 0 && ended >= this.nodes[index].vectorDefs) this.emit(index);
+    }
+  }
+
+  private emit(index: number): void {
+    const { after, afterStart } = this.dependencies;
+    const { words, remaining, users } = this.space;
+    const { waitingFor, candidates } = this;
+    const node = this.nodes[index];
+    waitingFor[index] = EMITTED;
+    this.order.push(node);
+    for (let i = node.firstUse; i < node.endOfUses; i++) {
+      const word = words[i];
+      users[word] ^= index;
+      if (--remaining[word] === 1) candidates.push(users[word]);
+    }
+    for (let i = afterStart[index + 1] - 1; i >= afterStart[index]; i--) {
+      if (--waitingFor[after[i]] === 0) candidates.push(after[i]);
+    }
+  }
+
+  private vgprsEnded({ firstUse, endOfUses }: Node): number {
+    const { words, remaining, banks } = this.space;
+    let count = 0;
+    for (let i = firstUse; i < endOfUses; i++)
+      if (remaining[words[i]] === 1 && banks[words[i]] === Bank.Vector) count++;
+    return count;
+  }
 }

@@ -12,7 +12,7 @@ import { Op } from "../../../ir/ops.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { Level, NOBODY_WAITS } from "../divergence.ts";
-import { Bank, Condition, link, MachineBlock, NO_WORD, Phi, type Ref, Role, sizeOf } from "../machine.ts";
+import { appended, Bank, Condition, link, MachineBlock, NO_WORD, Phi, type Ref, Role, sizeOf } from "../machine.ts";
 import { conditionToScc, freeOpposite } from "./conditions.ts";
 import { type Selector, wordsIn } from "./selector.ts";
 
@@ -279,9 +279,11 @@ export class ControlFlow {
       if (this.isGathered(phi)) return;
       const bank = s.fn.bankOf(phis[i]);
       for (let word = 0; word < sizeOf(phis[i]); word++) {
-        body
-          .flow(bank)
-          .phis[filled[bank]++].operands.push(operands[i] === Operand.None ? NO_WORD : s.fn.word(operands[i], word));
+        const taker = body.flow(bank).phis[filled[bank]++];
+        taker.operands = appended(
+          taker.operands,
+          operands[i] === Operand.None ? NO_WORD : s.fn.word(operands[i], word),
+        );
       }
     });
     if (to.preds.length === 1 && to.phis.length === 0) return;

@@ -29,6 +29,7 @@ export class Liberties {
     const { op, flags } = value;
     const unit = this.floats.of(type);
     const random = this.randomFor(value, operands);
+    const isRough = (flags & Flag.Approximate) !== 0;
     const floatCount = op === Op.Ldexp ? 1 : value.args.length;
     const [a, b, c] = operands.map((bits, i) => (i < floatCount ? eitherZero(unit, bits, flags, random) : bits));
     const chosen = op === Op.Canonicalize || random.chance(0.5) ? unit : this.unflushed.of(type);
@@ -42,11 +43,15 @@ export class Liberties {
       const zeros = unit.read(a) === 0 && unit.read(b) === 0;
       if (zeros) result = random.pick([a, b, result]);
       if ((unit.isSignalling(a) || unit.isSignalling(b)) && random.chance(0.5)) result = unit.write(NaN);
-    } else if ((op === Op.Sin || op === Op.Cos) && Math.abs(unit.read(a)) > Math.PI) {
+    } else if (op === Op.Sin || op === Op.Cos) {
       // As in LLVM, these are the hardware's instructions, which reduce their argument only roughly.
-      return anyBits(type, random);
+      const angle = Math.abs(unit.read(a));
+      if (angle > Math.PI) return anyBits(type, random);
+      // They take it in turns: a product that is rounded, which tells near a root, and that may be flushed.
+      if (isRough && angle < 2 * Math.PI * unit.format.minNormal && op === Op.Sin && random.chance(0.5))
+        result &= unit.signBit;
+      else if (angle > 1) result = operate(chosen, op, a + BigInt(random.between(-1, 1)), 0n, 0n);
     }
-    const isRough = (flags & Flag.Approximate) !== 0;
     if (isRough && [a, b, result].some((bits) => (unit.classOf(bits) & DENORMAL_CLASSES) !== 0)) {
       return anyBits(type, random);
     }

@@ -183,3 +183,13 @@ test("what cannot be computed is refused by name, at its line", () => {
   );
   assert.throws(refused("double", "%r = call double @llvm.sin.f64(double %a)"), /a sine or cosine of double/);
 });
+
+test("the sine of a zero keeps its sign, and that of a tiny angle is not flushed", () => {
+  const sine = (flags: string, rows: bigint[]) => {
+    const body = `%r = call ${flags}float @llvm.sin.f32(float %a)`;
+    for (const cpu of CHIPS)
+      check({ operands: ["float"], result: "float", body, cpus: [cpu], rows: rows.map((row) => [row]), count: 0 });
+  };
+  sine("", [0n, 0x80000000n, 0x80846868n, 0x01130cd0n]);
+  sine("afn ", [0n, 0x80000000n]);
+});

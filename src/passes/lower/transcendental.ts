@@ -73,9 +73,18 @@ export function power(b: Expander, { flags, args: [x, y] }: Operation): Value {
   return f.select(b.and(negative, b.not(whole)), NaN, signed);
 }
 
-export function sineOrCosine(b: Expander, { op, args: [x] }: Operation): Value {
+export function sineOrCosine(b: Expander, { op, flags, args: [x] }: Operation): Value {
   const f = new Floats(b, F32);
-  const turns = f.mul(x, 0.5 / Math.PI);
-  const reduced = b.features.hasFullRangeTrig ? turns : f.sub(turns, f.unary(Op.Rint, turns));
-  return f.unary(op === Op.Sin ? Op.SinTurns : Op.CosTurns, reduced);
+  const isRough = (flags & Flag.Approximate) !== 0;
+  let turns = f.mul(x, 0.5 / Math.PI);
+  if (!b.features.hasFullRangeTrig) {
+    const whole = f.unary(Op.Rint, turns);
+    // Taking -0 from -0 would give +0.
+    const keepsSign = op === Op.Sin && isRough && (flags & Flag.NoSignedZeros) === 0;
+    turns = f.sub(turns, keepsSign ? f.add(whole, 0) : whole);
+  }
+  if (op === Op.Cos) return f.unary(Op.CosTurns, turns);
+  const sine = f.unary(Op.SinTurns, turns);
+  // A small angle is its own sine, and as turns it might be flushed.
+  return isRough ? sine : f.select(f.less(f.abs(x), 2 ** -12), x, sine);
 }

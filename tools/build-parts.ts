@@ -46,7 +46,15 @@ const DEFERRED: readonly { readonly after: readonly string[]; readonly modules: 
     after: [...COMPILER, "isa/terascale/encode", "isa/terascale/group-rules", "isa/terascale/isa"],
     modules: ["isa/terascale/print", "emulate/terascale/run"],
   },
-  { after: [...COMPILER, "codegen/gcn/index"], modules: ["codegen/gcn/listing", "codegen/gcn/verify"] },
+  {
+    after: [...COMPILER, "codegen/gcn/index"],
+    modules: [
+      "codegen/gcn/listing",
+      "codegen/gcn/verify/allocation",
+      "codegen/gcn/verify/code",
+      "codegen/gcn/verify/form",
+    ],
+  },
 ];
 
 const sourceOf = (module: string): string => resolve("src", `${module}.ts`);

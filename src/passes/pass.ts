@@ -7,6 +7,8 @@ export interface Pass<Unit> {
   /** `-O0` leaves it out. */
   readonly optional?: boolean;
   readonly run: (unit: Unit, target: Target) => void;
+  /** Takes the place of `run` under `verify`, for a pass whose result is checked against its input. */
+  readonly runChecked?: (unit: Unit) => void;
 }
 
 /** How the driver shows and checks the form that a list of passes works on. */
@@ -33,7 +35,8 @@ export function runPasses<Unit>(
   for (const pass of passes) {
     if (pass.optional === true && !options.optimise) continue;
     runStep(pass.name, options, () => {
-      pass.run(unit, options.target);
+      if (options.verify === true && pass.runChecked !== undefined) pass.runChecked(unit);
+      else pass.run(unit, options.target);
       options.onDump?.(pass.name, form.print(unit));
       if (options.verify === true) form.verify(unit);
     });

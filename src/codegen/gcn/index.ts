@@ -23,7 +23,9 @@ import { select } from "./select/index.ts";
 import { type InlineAssembler, spliceAssembly } from "./splice-assembly.ts";
 import { Shader } from "./shader-entry.ts";
 import { tidyBranches } from "./tidy-branches.ts";
-import { verifyMachineFunction } from "./verify.ts";
+import { watchAllocation } from "./verify/allocation.ts";
+import { verifyCode } from "./verify/code.ts";
+import { verifyMachineFunction } from "./verify/form.ts";
 import { insertWaits } from "./waits.ts";
 import { insertWaterfalls } from "./waterfall.ts";
 import { assignWholeWave, separateWholeWave } from "./whole-wave.ts";
@@ -31,11 +33,15 @@ import { assignWholeWave, separateWholeWave } from "./whole-wave.ts";
 const passes: readonly Pass<MachineFunction>[] = [
   { name: "select", run: select },
   { name: "machine-dead-code", run: removeDeadCode },
-  { name: "whole-wave", run: assignWholeWave },
+  { name: "whole-wave", run: assignWholeWave, runChecked: assignWholeWaveChecked },
   { name: "merge-scalar-loads", run: mergeScalarLoads, optional: true },
   { name: "liveness", run: findLiveness },
   { name: "schedule", run: schedule, optional: true },
-  { name: "allocate", run: allocateRegisters },
+  {
+    name: "allocate",
+    run: (fn) => allocateRegisters(fn),
+    runChecked: (fn) => allocateRegisters(fn, watchAllocation(fn, "rest")),
+  },
   { name: "inline-assembly", run: spliceAssembly },
   { name: "tidy-branches", run: tidyBranches },
   { name: "encodings", run: chooseEncodings },
@@ -46,6 +52,12 @@ const passes: readonly Pass<MachineFunction>[] = [
   { name: "graphics", run: finishGraphics },
   { name: "issue-hints", run: insertIssueHints, optional: true },
 ];
+
+function assignWholeWaveChecked(fn: MachineFunction): void {
+  const check = fn.laneModes === null ? null : watchAllocation(fn, "whole-wave");
+  assignWholeWave(fn);
+  check?.();
+}
 
 const machineForm: Form<MachineFunction> = { print: printMachineFunction, verify: verifyMachineFunction };
 
@@ -75,6 +87,7 @@ export function compileFunction(source: Func, options: PipelineOptions, assemble
   });
   runPasses(passes, machineForm, fn, options);
   const { code, fixups } = runStep("encode", options, () => layOut(fn, options.verify === true));
+  if (options.verify === true) runStep("encode", options, () => verifyCode(fn));
   return {
     code,
     fixups,

@@ -109,7 +109,8 @@ function dropMarkers({ body, scalar, vector }: MachineBlock): void {
   scalar.phis = vector.phis = [];
 }
 
-export function allocateRegisters(fn: MachineFunction): void {
+/** `check` is called once the spills are instructions, while the markers and the phis are still there. */
+export function allocateRegisters(fn: MachineFunction, check?: () => void): void {
   numberInstructions(fn);
   const scalarPressure = highestPressure(fn, Bank.Scalar);
   const vectorPressure = highestPressure(fn, Bank.Vector);
@@ -172,6 +173,7 @@ export function allocateRegisters(fn: MachineFunction): void {
   if (vectorSlots.count > 0) fn.scratchBytes = frameOffset + 4 * vectorSlots.count;
   if (scalarSlots.count + vectorSlots.count > 0)
     lowerSpills(fn, { scalar: scalarSlots, vector: vectorSlots, holders, frameOffset });
+  check?.();
 
   fn.blocks.forEach(dropMarkers);
   if (fn.shader !== null) return addShaderFrame(fn, fn.shader);

@@ -79,7 +79,7 @@ function allocate(source: string, spoil, cpu?: string) {
   return fn;
 }
 
-const BROKEN_ALLOCATIONS = [
+const BROKEN_ALLOCATIONS: [string, number, (fn, added) => unknown, RegExp][] = [
   ["a source in the wrong register", 4, (fn) => named(instructionsOf(fn), "v_xor_b32").at(-1).src1++, /must hold/],
   ["a lost exchange", 4, (fn, added) => remove(fn, named(added, "v_swap_b32").slice(0, 1)), /must hold/],
   ["a lost store", 26, (fn, added) => remove(fn, named(added, "buffer_store_dword").slice(0, 1)), /of the frame must/],
@@ -154,7 +154,7 @@ test("the allocation checker follows whole-wave values, and keeps other words ou
 
 const virtualXor = (fn) => named(instructionsOf(fn), "v_xor_b32").find(({ src1 }) => isVirtual(src1));
 
-const BROKEN_FORMS = [
+const BROKEN_FORMS: [string, (fn) => unknown, RegExp][] = [
   ["a one-sided edge", (fn) => fn.blocks[1].vector.preds.pop(), /does not know of it|do not match/],
   ["a word with no definition", (fn) => (virtualXor(fn).src1 = fn.newRegister(Bank.Vector, 1)), /before its def/],
   ["a vector word with two", (fn) => (virtualXor(fn).dst = fn.part(virtualXor(fn).src1, 0)), /again/],

@@ -120,8 +120,9 @@ function operandFault(fn: MachineFunction, instruction: MachineInstruction): str
     if (!isVirtual(ref) || place === Place.Src0 + tied) continue;
     if (opcode.format <= Format.Smem && fn.bankOf(ref) === Bank.Vector) return "has a VGPR for an operand";
     const wanted = registerCount(fn.set, instruction, place);
-    // A tied result covers all of its source, though a compare-and-swap writes only half.
-    if (place === Place.Dst && tied >= 0 ? sizeOf(ref) < wanted : sizeOf(ref) !== wanted)
+    // A compare-and-swap writes half of the source that it is tied to, and an erratum pads images' halves.
+    const mayBeLonger = (place === Place.Dst && tied >= 0) || opcode.format === Format.Mimg;
+    if (mayBeLonger ? sizeOf(ref) < wanted : sizeOf(ref) !== wanted)
       return `has ${sizeOf(ref)} words for an operand of ${wanted}`;
   }
   const source = tied < 0 ? Operand.None : instruction.source(tied);

@@ -1,4 +1,4 @@
-; The Mandelbrot set, as a pixel shader for GCN.
+; The Mandelbrot set, as a pixel shader for GCN and gfx10.
 ; Attribute 0 runs from 0 to 1 across and down.
 target triple = "amdgcn-mesa-mesa3d"
 

@@ -107,7 +107,19 @@ function assembleInput({ source, cpu }: Input, warnings: Diagnostic[]): [Target,
       return { name, code, text, origins: [], report: null };
     });
   });
-  return [targetOfElf(object), listed];
+  return [targetOfElf(object), withSourceLines(listed, source)];
+}
+
+/** Pairs the statements of the source and of the listing in their order, if nothing has repeated or left out any. */
+function withSourceLines(listed: Listed[], source: string): Listed[] {
+  const isStatement = (line: string): boolean => /^\s*([\w.$]+:\s*)?(?![\w.$]+\s*[:=])[\w-]/.test(line);
+  const code = source.replace(/\.amdgpu_metadata[^]*?\.end_amdgpu_metadata/, (block) => block.replace(/.+/g, ""));
+  const written = code.split("\n").flatMap((line, index) => (isStatement(line) ? [index + 1] : []));
+  const count = listed.flatMap(({ text }) => text.split("\n")).filter(isStatement).length;
+  if (count !== written.length || /^\s*\.(macro|rept|irpc?|if\w*)\b/m.test(code)) return listed;
+  let next = 0;
+  const originOf = (line: string): number => (isStatement(line) ? written[next++] : 0);
+  return listed.map((each) => ({ ...each, origins: each.text.split("\n").map(originOf) }));
 }
 
 function join(target: Target, listed: readonly Listed[]): Pick<Inspection, "listing" | "origins" | "functions"> {

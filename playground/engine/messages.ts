@@ -1,5 +1,6 @@
 /** What the page asks of a worker, and what comes back. All of it is plain data. */
 import type { Cpu, Diagnostic, FunctionReport } from "../../src/api/index.ts";
+import type { Picture } from "../../src/launch/picture.ts";
 
 export type Language = "ir" | "assembly";
 
@@ -20,10 +21,9 @@ export interface PressurePoint {
 
 /** An ALU group of TeraScale. */
 export interface Bundle {
-  readonly line: number;
   readonly startsClause: boolean;
   /** X, Y, Z, W and, but on Cayman, T. Null for an empty one. */
-  readonly slots: readonly ({ readonly name: string; readonly text: string } | null)[];
+  readonly slots: readonly ({ readonly name: string; readonly text: string; readonly line: number } | null)[];
 }
 
 export interface Analysis {
@@ -50,12 +50,6 @@ export interface Inspection {
   /** The code after the pass that was asked for. */
   readonly dump: string;
   readonly milliseconds: number;
-}
-
-export interface Picture {
-  readonly width: number;
-  readonly height: number;
-  readonly rgba: Uint8ClampedArray<ArrayBuffer>;
 }
 
 export interface LaunchOutcome {

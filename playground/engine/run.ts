@@ -1,12 +1,11 @@
 /** Runs a launch file on the emulator, and makes tables and pictures of the results. */
 import { assemble } from "../../src/api/assemble.ts";
 import { runLaunchList } from "../../src/api/run.ts";
-import { unpackElements } from "../../src/launch/elements.ts";
-import type { Launch, LaunchSuccess } from "../../src/launch/launch.ts";
+import { pictureOf } from "../../src/launch/picture.ts";
 import { readLaunches } from "../../src/launch/read.ts";
 import { costText, resultRows } from "../../src/launch/result-table.ts";
 import { diagnosticsOf } from "./failure.ts";
-import { type Input, LAUNCH_FILE, type LaunchOutcome, type Picture, type RunOutcome, SOURCE_FILE } from "./messages.ts";
+import { type Input, LAUNCH_FILE, type LaunchOutcome, type RunOutcome, SOURCE_FILE } from "./messages.ts";
 
 const SHOWN_ELEMENTS = 64;
 
@@ -22,7 +21,8 @@ export function runInput({ source, language, cpu, optimise, launch }: Input & { 
     const outcomes = launches.map((result, index): LaunchOutcome => {
       const { name, ok } = result;
       if (!result.ok) return { name, ok, summary: result.error, rows: [], picture: null };
-      const picture = pictureOf(list[index], result);
+      const size = list[index].shader?.pixels;
+      const picture = size && result.shader?.exports.has("color0") === true ? pictureOf(size, result.shader) : null;
       const rows = resultRows(list[index], result, SHOWN_ELEMENTS).filter(
         ([target]) => picture === null || target !== "color0",
       );
@@ -32,17 +32,4 @@ export function runInput({ source, language, cpu, optimise, launch }: Input & { 
   } catch (error) {
     return { diagnostics: diagnosticsOf(error), launches: [] };
   }
-}
-
-/** A pixel whose alpha is not written is opaque, and one with nothing written is clear. */
-function pictureOf(launch: Launch, result: LaunchSuccess): Picture | null {
-  const size = launch.shader?.pixels;
-  const colour = result.shader?.exports.get("color0");
-  if (size === undefined || size === null || colour === undefined) return null;
-  const channels = unpackElements(colour.bits === 16 ? "f16" : "f32", colour.bytes);
-  const rgba = Uint8ClampedArray.from(channels, (value) => 255 * Number(value));
-  colour.channels.forEach((written, pixel) => {
-    if (written !== 0 && (written & 8) === 0) rgba[4 * pixel + 3] = 255;
-  });
-  return { width: size[0], height: size[1], rgba };
 }

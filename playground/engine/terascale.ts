@@ -54,7 +54,8 @@ export function analyseTeraScale(
       const group = decoder.group(words, 2 * slot, words.length);
       if (group === null) break;
       steps.push({ slot, ...groupUse(isa, group) });
-      bundles.push({ line: lineAt.get(slot) ?? first, startsClause: slot === address, slots: slotsOf(isa, group) });
+      const line = lineAt.get(slot) ?? first;
+      bundles.push({ startsClause: slot === address, slots: slotsOf(isa, group, line) });
       slot += group.slotCount;
     }
     for (let slot = address; kind === CfKind.Fetch && slot <= address + 2 * count; slot += 2) {
@@ -86,12 +87,14 @@ function linesBySlot(isa: TeraScaleIsa, code: Uint8Array, line: number): Map<num
   return lines;
 }
 
-function slotsOf(isa: TeraScaleIsa, { instructions }: AluGroup): Bundle["slots"] {
+/** The group is listed from `line` on, an instruction a line. */
+function slotsOf(isa: TeraScaleIsa, { instructions }: AluGroup, line: number): Bundle["slots"] {
   const slots = emptySlots();
   assignSlots(isa, instructions, slots);
   return slots.slice(0, isa.generation === Generation.Cayman ? TRANS_SLOT : undefined).map((instruction) => {
-    const text = instruction && printAlu(isa, instruction, false).replace(/ +/g, " ");
-    return text === null ? null : { name: text.split(" ")[0], text };
+    if (instruction === null) return null;
+    const text = printAlu(isa, instruction, false).replace(/ +/g, " ");
+    return { name: text.split(" ")[0], text, line: line + instructions.indexOf(instruction) };
   });
 }
 

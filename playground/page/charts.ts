@@ -67,12 +67,16 @@ export function pressureChart(points: readonly PressurePoint[], isTeraScale: boo
 export function bundleGrid(bundles: readonly Bundle[], point: Point): HTMLElement {
   const names = ["X", "Y", "Z", "W", "T"].slice(0, bundles[0].slots.length);
   const grid = element("table", "bundles", element("tr", "", ...names.map((name) => element("th", "", name))));
-  for (const { line, startsClause, slots } of bundles) {
-    const cells = slots.map((slot) =>
-      slot === null ? element("td", "empty") : Object.assign(element("td", "filled", slot.name), { title: slot.text }),
-    );
-    const row = grid.appendChild(element("tr", startsClause ? "clause" : "", ...cells));
-    row.addEventListener("pointerenter", () => point(line));
+  const cellOf = (slot: Bundle["slots"][number]): HTMLElement => {
+    if (slot === null) return element("td", "empty");
+    const cell = Object.assign(element("td", "filled", slot.name), { title: slot.text });
+    cell.dataset.line = String(slot.line);
+    cell.addEventListener("pointerenter", () => point(slot.line));
+    return cell;
+  };
+  for (const { startsClause, slots } of bundles) {
+    if (startsClause && grid.childElementCount > 1) grid.append(element("tr", "gap", element("td")));
+    grid.append(element("tr", "", ...slots.map(cellOf)));
   }
   return grid;
 }

@@ -36,8 +36,10 @@ export class ChipPane {
     this.editor = new Editor(find(".code", this.root), { label: "Compiled code", onPoint });
     for (const generation of new Set(cpus.map((cpu) => cpu.generation))) {
       const members = cpus.filter((cpu) => cpu.generation === generation);
+      // A number is easier to know by its code name. TeraScale's other names are those of other chips.
       const options = members.map(
-        ({ name, aliases }) => new Option(aliases.length > 0 ? `${name} (${aliases[0]})` : name, name),
+        ({ name, aliases, family }) =>
+          new Option(aliases.length > 0 && family !== "terascale" ? `${name} (${aliases[0]})` : name, name),
       );
       this.picker.append(Object.assign(element("optgroup", "", ...options), { label: generation }));
     }
@@ -104,6 +106,11 @@ export class ChipPane {
   /** Lights what was made for a line of the source. */
   lightFrom(sourceLine: number, reveal: boolean): void {
     if (this.views.value === LISTING) this.editor.light(this.linesFrom(sourceLine), reveal);
+    if (this.views.value !== BUNDLES) return;
+    const lines = new Set(this.linesFrom(sourceLine));
+    for (const cell of this.root.querySelectorAll<HTMLElement>(".filled")) {
+      cell.classList.toggle("lit", lines.has(Number(cell.dataset.line) + 1));
+    }
   }
 
   private linesFrom(sourceLine: number): number[] {

@@ -57,6 +57,7 @@ export class Editor {
       StreamLanguage.define({ token: nextToken }),
       syntaxHighlighting(classHighlighter),
       litLines,
+      EditorView.lineWrapping,
       EditorState.tabSize.of(2),
       EditorView.contentAttributes.of({ "aria-label": label }),
       EditorView.updateListener.of(({ docChanged, selectionSet, state, transactions }) => {

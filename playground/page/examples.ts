@@ -3,6 +3,7 @@ import collatzLaunch from "../../examples/collatz.launch.json?text";
 import collatz from "../../examples/collatz.ll?text";
 import gcnShaderLaunch from "../../examples/mandelbrot.gcn.launch.json?text";
 import gcnShader from "../../examples/mandelbrot.gcn.ll?text";
+import rdnaShader from "../../examples/mandelbrot.gfx11.ll?text";
 import teraScaleShaderLaunch from "../../examples/mandelbrot.r600.launch.json?text";
 import teraScaleShader from "../../examples/mandelbrot.r600.ll?text";
 import reverseLaunch from "../../examples/reverse.launch.json?text";
@@ -25,7 +26,9 @@ function example(
 export const EXAMPLES = [
   example("Collatz: a divergent loop", collatz, collatzLaunch, ["gfx900", "cypress"]),
   example("Rotation: five slots or four", rotate, rotateLaunch, ["cypress", "cayman"]),
+  example("Rotation: GCN beside RDNA", rotate, rotateLaunch, ["gfx900", "gfx1100"]),
   example("Pixel shader for GCN", gcnShader, gcnShaderLaunch, ["gfx900"]),
+  example("Pixel shader for RDNA 3", rdnaShader, gcnShaderLaunch, ["gfx1100"]),
   example("Pixel shader for TeraScale", teraScaleShader, teraScaleShaderLaunch, ["rv770"]),
   example("Assembly: reversing through LDS", reverse, reverseLaunch, ["gfx900"], "assembly"),
 ];

@@ -1,6 +1,7 @@
 /** Diagnostics, and the results of a run. */
 import type { Diagnostic } from "../../src/api/index.ts";
-import type { LaunchOutcome, Picture, RunOutcome } from "../engine/messages.ts";
+import type { Picture } from "../../src/launch/picture.ts";
+import type { LaunchOutcome, RunOutcome } from "../engine/messages.ts";
 import { element } from "./dom.ts";
 
 export function diagnosticLine({ severity, message, location }: Diagnostic): HTMLElement {
@@ -19,20 +20,18 @@ export function outcomeView(cpu: string, { diagnostics, launches }: RunOutcome):
 }
 
 function launchView({ name, ok, summary, rows, picture }: LaunchOutcome): HTMLElement[] {
-  const table = element(
-    "table",
-    "",
-    ...rows.map((row) => element("tr", "", ...row.map((cell) => element("td", "", cell)))),
+  const buffers = rows.map(([buffer, type, values]) =>
+    element("p", "buffer", element("b", "", buffer), " ", element("i", "", type), " ", values),
   );
   return [
     element("p", ok ? "cost" : "error", `${name}: ${summary}`),
     ...(picture === null ? [] : [canvasOf(picture)]),
-    table,
+    ...buffers,
   ];
 }
 
-function canvasOf({ width, height, rgba }: Picture): HTMLCanvasElement {
+function canvasOf({ width, height, pixels }: Picture): HTMLCanvasElement {
   const canvas = Object.assign(element("canvas"), { width, height, ariaLabel: "What the pixel shader drew" });
-  canvas.getContext("2d")!.putImageData(new ImageData(rgba, width, height), 0, 0);
+  canvas.getContext("2d")!.putImageData(new ImageData(new Uint8ClampedArray(pixels), width, height), 0, 0);
   return canvas;
 }

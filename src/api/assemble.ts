@@ -1,16 +1,18 @@
 /** Assembly in, an ELF object out. */
 import { assemble as assembleText } from "../assembly/assemble.ts";
+import { encodeUtf8 } from "../object/bytes.ts";
 import { isElf } from "../object/elf-format.ts";
 import { runStep } from "../passes/pass.ts";
 import { type Diagnostic, inputError, SourceText } from "../support/diagnostics.ts";
 import { decodeText } from "../support/text.ts";
 import { findChip } from "../target/chips.ts";
 import { parseTargetId, resolveTarget, type Target } from "../target/target.ts";
-import { type SourceOptions, type TargetOptions, UNNAMED_SOURCE } from "./options.ts";
+import { checkOptions, givenContent, givenFile } from "./given.ts";
+import { type SourceFile, type SourceOptions, type TargetOptions, UNNAMED_SOURCE } from "./options.ts";
 
 export interface AssembleOptions extends TargetOptions, SourceOptions {
   /** Finds the file of an `.include` or `.incbin` that stands in the file `from`; null when there is none. */
-  readonly readInclude?: (path: string, from: string) => { readonly file: string; readonly bytes: Uint8Array } | null;
+  readonly readInclude?: (path: string, from: string) => SourceFile | null;
 }
 
 export interface AssembleResult {
@@ -21,16 +23,29 @@ export interface AssembleResult {
 
 /** Throws a `SkerryError` that holds every error in the source. */
 export function assemble(source: string | Uint8Array, options: AssembleOptions = {}): AssembleResult {
-  const { file = UNNAMED_SOURCE } = options;
+  checkOptions(options);
+  source = givenContent(source, "the source");
+  const { file = UNNAMED_SOURCE, readInclude } = options;
   if (typeof source !== "string" && isElf(source)) throw inputError(`${file} is an ELF object, not assembly`);
   const text = decodeText(source);
   const target = targetFor(text, options);
   const warnings: Diagnostic[] = [];
   const settings = {
-    readInclude: options.readInclude,
+    readInclude: (path: string, from: string): IncludedFile | null => asBytes(readInclude?.(path, from) ?? null),
     warn: (warning: Diagnostic): void => void warnings.push(warning),
   };
   return { bytes: runStep("assemble", {}, () => assembleText(new SourceText(file, text), target, settings)), warnings };
+}
+
+interface IncludedFile {
+  readonly file: string;
+  readonly bytes: Uint8Array;
+}
+
+function asBytes(found: SourceFile | null): IncludedFile | null {
+  if (found === null) return null;
+  const { file, content } = givenFile(found);
+  return { file, bytes: typeof content === "string" ? encodeUtf8(content) : content };
 }
 
 /** What the options leave open comes from the target id that the source names. */

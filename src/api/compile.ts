@@ -15,6 +15,7 @@ import { backEndFor } from "./back-ends.ts";
 import { buildProgram } from "./build-program.ts";
 import { chooseTarget, widePointersFor } from "./choose-target.ts";
 import { addDefaultAttributes, denormalAttributes } from "./float-options.ts";
+import { checkOptions, givenFile, givenFiles } from "./given.ts";
 import { type Source, type SourceFile, type SourceOptions, type TargetOptions, UNNAMED_SOURCE } from "./options.ts";
 
 export const EMIT_KINDS = ["obj", "asm", "hsaco", "raw", "gallium"] as const;
@@ -55,14 +56,16 @@ export interface CompileResult {
 }
 
 /** Throws a `SkerryError` when the source is wrong or unsupported. */
+export function compile(source: Source, options: CompileOptions & { emit: "asm" }): CompileResult & { text: string };
+export function compile(source: Source, options?: CompileOptions): CompileResult;
 export function compile(source: Source, options: CompileOptions = {}): CompileResult {
+  checkOptions(options);
   return compileModule(readSource(source, options), options);
 }
 
 export function readSource(source: Source, options: CompileOptions): Module {
-  const { file = UNNAMED_SOURCE, legacyIr, link: libraries } = options;
-  const inputs = typeof source === "string" || source instanceof Uint8Array ? [{ file, content: source }] : source;
-  if (inputs.length === 0) throw inputError("there is no source to compile");
+  const { file = UNNAMED_SOURCE, legacyIr } = options;
+  const [inputs, libraries] = [givenFiles(source, file), options.link?.map(givenFile)];
   const widePointers = widePointersFor(options);
   return runStep("read", options, () => linkModules(inputs, { libraries, widePointers, legacyIr }));
 }

@@ -6,6 +6,7 @@ import { runStep } from "../passes/pass.ts";
 import { inputError } from "../support/diagnostics.ts";
 import { targetOfElf } from "../target/elf-identity.ts";
 import { resolveTarget, type Target } from "../target/target.ts";
+import { checkOptions, givenBytes } from "./given.ts";
 
 export interface DisassembleOptions {
   /** Needed for bare code. An object names its own chip. */
@@ -21,6 +22,8 @@ export interface DisassembleResult {
 
 /** Throws a `SkerryError` when the file is malformed or is for another chip. */
 export function disassemble(bytes: Uint8Array, options: DisassembleOptions = {}): DisassembleResult {
+  checkOptions(options);
+  bytes = givenBytes(bytes, "the code");
   const { cpu, raw = false } = options;
   return { text: runStep("disassemble", {}, () => disassembleBytes(bytes, targetFor(bytes, cpu, raw), { raw })) };
 }

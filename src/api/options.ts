@@ -3,7 +3,7 @@
 export interface TargetOptions {
   /** A chip's name in any case, or a target id such as `gfx906:xnack-`. */
   readonly cpu?: string;
-  /** Such as `amdgcn-amd-amdhsa`, `amdgcn-mesa-mesa3d`, `amdgcn--` or `r600--`. */
+  /** Such as `amdgcn-amd-amdhsa`, `amdgcn-amd-amdpal`, `amdgcn-mesa-mesa3d`, `amdgcn--` or `r600--`. */
   readonly triple?: string;
   /** As for llc's `-mattr`: `+a,-b`. */
   readonly features?: string;

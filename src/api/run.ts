@@ -9,7 +9,8 @@ import { type Diagnostic, inputError } from "../support/diagnostics.ts";
 import { decodeText } from "../support/text.ts";
 import { resolveTarget } from "../target/target.ts";
 import { compile, type CompileOptions, readSource } from "./compile.ts";
-import type { Source } from "./options.ts";
+import { checkOptions, givenBytes, givenContent, givenFiles } from "./given.ts";
+import { type Source, UNNAMED_SOURCE } from "./options.ts";
 
 export interface RunOptions extends Omit<CompileOptions, "emit" | "showEncoding"> {
   /** Runs the IR itself, with no compiler and no emulator. */
@@ -43,19 +44,35 @@ export interface RunResult {
  * object that it stands for. Throws a `SkerryError` when either is wrong.
  */
 export function run(program: Source, launches: string | object, options: RunOptions = {}): RunResult {
-  const source = typeof launches === "string" || launches instanceof Uint8Array ? decodeText(launches) : launches;
-  return runLaunchList(
-    program,
-    readLaunches(source, { file: options.launchFile, readFile: options.readFile }),
-    options,
-  );
+  checkOptions(options);
+  const { launchFile: file, readFile: read } = options;
+  const isText = typeof launches !== "object" || ArrayBuffer.isView(launches);
+  const source = isText ? decodeText(givenContent(launches as string | Uint8Array, "the launch file")) : launches;
+  const readFile = read && ((path: string): Uint8Array => givenBytes(read(path), "what readFile gives"));
+  const result = runLaunchList(program, readLaunches(source, { file, readFile }), options);
+  return { ...result, launches: result.launches.map(withWholeBuffers) };
+}
+
+/** Device memory is padded, and a caller who writes `new Float32Array(bytes.buffer)` should not see that. */
+function withWholeBuffers(result: LaunchResult): LaunchResult {
+  if (!result.ok) return result;
+  const whole = (bytes: Uint8Array): Uint8Array => (bytes.length === bytes.buffer.byteLength ? bytes : bytes.slice());
+  const byName = (table: ReadonlyMap<string, Uint8Array>): Map<string, Uint8Array> =>
+    new Map([...table].map(([name, bytes]) => [name, whole(bytes)]));
+  return {
+    ...result,
+    args: result.args.map((bytes) => bytes && whole(bytes)),
+    buffers: byName(result.buffers),
+    globals: byName(result.globals),
+    files: result.files.map(({ path, bytes }) => ({ path, bytes: whole(bytes) })),
+  };
 }
 
 export function runLaunchList(program: Source, launches: readonly Launch[], options: RunOptions): RunResult {
   if (options.interpret === true) return { launches: interpretSource(program, launches, options), warnings: [] };
-  const only =
-    typeof program === "string" || program instanceof Uint8Array ? program : program.length === 1 && program[0].content;
-  const isObject = only instanceof Uint8Array && isElf(only);
+  const files = givenFiles(program, UNNAMED_SOURCE);
+  const only = files[0].content;
+  const isObject = files.length === 1 && typeof only !== "string" && isElf(only);
   const made = isObject ? { bytes: only, warnings: [] } : compile(program, { ...options, emit: "obj" });
   const warnings: Diagnostic[] = [...made.warnings];
   const onWarning = (message: string): void => void warnings.push({ severity: "warning", message });

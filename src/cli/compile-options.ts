@@ -1,6 +1,5 @@
 /** The options of the subcommands that compile, and the reports on passes that they ask for. */
 import type { CompileOptions } from "../api/compile.ts";
-
 import { type Arguments, formatColumns, type Option } from "./arguments.ts";
 import { print, Stream } from "./files.ts";
 import { targetOptions } from "./shared-options.ts";

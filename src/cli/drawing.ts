@@ -1,8 +1,7 @@
-/** The launch that `skerry draw` makes of its options, as docs/command.md gives it, and the picture of its results. */
-import { unpackElements } from "../launch/elements.ts";
-import type { Launch, ShaderOutputs } from "../launch/launch.ts";
+/** The launch that `skerry draw` makes of its options, as docs/command.md gives it. */
+import type { Launch } from "../launch/launch.ts";
+import type { Picture } from "../launch/picture.ts";
 import { readLaunches } from "../launch/read.ts";
-import type { Picture } from "./png.ts";
 
 export interface Scene {
   readonly shader: string;
@@ -73,17 +72,4 @@ function joinLevels(levels: readonly Picture[]): Uint8Array {
     at += pixels.length;
   }
   return bytes;
-}
-
-/** Of the first colour target. A pixel that wrote nothing there is transparent, and one that wrote no alpha opaque. */
-export function pictureOf([width, height]: readonly [number, number], { exports }: ShaderOutputs): Picture {
-  const pixels = new Uint8Array(4 * width * height);
-  const colour = exports.get("color0");
-  if (colour === undefined) return { width, height, pixels };
-  unpackElements(colour.bits === 16 ? "f16" : "f32", colour.bytes).forEach((value, at) => {
-    const written = colour.channels[at >> 2];
-    const lacksAlpha = (at & 3) === 3 && written !== 0 && written < 8;
-    pixels[at] = lacksAlpha ? 255 : Math.round(255 * Math.min(Math.max(Number(value), 0), 1));
-  });
-  return { width, height, pixels };
 }

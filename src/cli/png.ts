@@ -1,14 +1,9 @@
-/** PNG files to and from pixels of four bytes: red, green, blue and alpha, in rows from the top. */
+/** PNG files to and from pictures. */
 import { decode, type DecodedPng, encode, hasPngSignature } from "fast-png";
 import { viewOf } from "../launch/elements.ts";
+import type { Picture } from "../launch/picture.ts";
 import { MAX_PIXELS_ALONG, MAX_SHADER_ITEMS } from "../launch/shader/read-shader.ts";
 import { inputError } from "../support/diagnostics.ts";
-
-export interface Picture {
-  readonly width: number;
-  readonly height: number;
-  readonly pixels: Uint8Array;
-}
 
 /** Where the fields of the header chunk are in a file. */
 const enum Header {

@@ -4,7 +4,11 @@ import type { Arguments, Option } from "./arguments.ts";
 
 export const TARGET_OPTIONS: readonly Option[] = [
   { name: "--cpu", value: "CPU", help: "a chip that 'skerry cpus' lists, or a target id such as gfx906:xnack-" },
-  { name: "--triple", value: "TRIPLE", help: "amdgcn-amd-amdhsa, amdgcn-mesa-mesa3d, amdgcn-- or r600--" },
+  {
+    name: "--triple",
+    value: "TRIPLE",
+    help: "amdgcn-amd-amdhsa, amdgcn-amd-amdpal, amdgcn-mesa-mesa3d, amdgcn-- or r600--",
+  },
   { name: "--features", value: "+A,-B", help: "features to switch on or off" },
   { name: "--code-object-version", value: "N", help: "4, 5 or 6" },
 ];

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { after, test } from "node:test";
 import { chromium, type Page } from "playwright-core";
@@ -92,7 +92,20 @@ test("two chips are side by side, a line is lit with its instructions, and both 
   await pane(1).locator(".view").selectOption("Bundles");
   await settled();
   await page.locator("#source .cm-line", { hasText: "%next = select" }).hover();
+  assert.match((await pane(1).locator("td.lit").allInnerTexts()).join(), /^CND\w+$/);
   await picture("wide");
+});
+
+test("RDNA's code is listed, lit and run beside GCN's", async () => {
+  await choose("Rotation: GCN beside RDNA");
+  assert.match(await pane(1).locator(".cm-content").innerText(), /s_delay_alu[^]*v_dual_/);
+  await page.locator("#source .cm-line", { hasText: "%squares = fmul" }).hover();
+  assert.match((await pane(1).locator(".lit").allInnerTexts()).join(), /v_(dual_)?mul_f32/);
+  await run();
+  const [older, newer] = await page.locator("#results .buffer").allInnerTexts();
+  assert.match(older, /^args\[0\] f32\[\d+\] -?\d/);
+  assert.equal(newer, older);
+  await picture("rdna");
 });
 
 test("bundles have five slots or four, and the code after any pass is shown", async () => {
@@ -110,8 +123,8 @@ test("bundles have five slots or four, and the code after any pass is shown", as
   for (const index of [0, 1]) await pane(index).locator(".view").selectOption("Listing");
 });
 
-test("a pixel shader draws its picture on either family", async () => {
-  for (const family of ["GCN", "TeraScale"]) {
+test("a pixel shader draws its picture on every family", async () => {
+  for (const family of ["GCN", "RDNA 3", "TeraScale"]) {
     await choose(`Pixel shader for ${family}`);
     assert.doesNotMatch((await run()).join(), /error/);
     const pixel = (x: number, y: number) =>
@@ -129,6 +142,8 @@ test("a pixel shader draws its picture on either family", async () => {
 test("assembly is listed and runs, and a wrong launch file is marked", async () => {
   await choose("Assembly: reversing through LDS");
   assert.match(await pane(0).locator("figcaption").innerText(), /3 VGPRs\s+2 SGPRs/);
+  await page.locator("#source .cm-line", { hasText: "ds_read_b32" }).hover();
+  assert.match(await pane(0).locator(".lit").innerText(), /ds_read_b32 v1, v2/);
   assert.match((await run()).join(), /16 15 14 13/);
   await page.click("[data-shows=launch]");
   await type("#launch", '{ "launches": [{ "kernal": "reverse" }] }');
@@ -158,6 +173,29 @@ test("an error is marked in place, text is never markup, and a link brings the s
   assert.equal(await pane(0, other).locator(".figures code").innerText(), name);
   await other.goto(page.url().slice(0, -20));
   await other.getByText("That link is damaged").waitFor();
+  await other.close();
+});
+
+test("the library runs unchanged in a page and in a worker", async () => {
+  const other = await browser.newPage();
+  const files: Record<string, string> = {
+    "/": "",
+    "/skerry.js": readFileSync("dist/index.js", "utf8"),
+    "/use.js": `import { compile, run } from "./skerry.js";
+      const { bytes } = compile(${JSON.stringify(readFileSync("examples/saxpy.ll", "utf8"))});
+      const [{ args }] = run(bytes, ${readFileSync("examples/saxpy.launch.json", "utf8")}).launches;
+      export const first = new Float32Array(args[0].buffer)[0];
+      if (typeof document === "undefined") postMessage(first);`,
+  };
+  await other.context().route(`${url}**`, (route) => {
+    const { pathname } = new URL(route.request().url());
+    return route.fulfill({ body: files[pathname], contentType: pathname === "/" ? "text/html" : "text/javascript" });
+  });
+  await other.goto(url);
+  assert.equal(await other.evaluate('import("/use.js").then(({ first }) => first)'), 102.5);
+  const inWorker = `new Promise((resolve, onerror) =>
+    Object.assign(new Worker("/use.js", { type: "module" }), { onmessage: ({ data }) => resolve(data), onerror }))`;
+  assert.equal(await other.evaluate(inWorker), 102.5);
   await other.close();
 });
 

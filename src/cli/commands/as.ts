@@ -37,6 +37,6 @@ function searchIn(folders: readonly string[]): AssembleOptions["readInclude"] {
   return (path, from) => {
     const places = isAbsolute(path) ? [path] : [dirname(from), ...folders, "."].map((folder) => join(folder, path));
     const file = places.find((place) => existsSync(place));
-    return file === undefined ? null : { file, bytes: readInput(file) };
+    return file === undefined ? null : { file, content: readInput(file) };
   };
 }

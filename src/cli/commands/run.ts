@@ -41,7 +41,6 @@ export const command: Command = {
   },
   run(words: readonly string[]): Exit {
     const args = new Arguments(words, command.usage.options);
-
     const launchFile = args.required("--launch");
     requireInputs(args, [launchFile]);
     const elements = args.count("--elements") ?? SHOWN_ELEMENTS;

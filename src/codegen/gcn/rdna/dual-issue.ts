@@ -31,8 +31,8 @@ export function pairInstructions(fn: MachineFunction): void {
   }
 }
 
-function asHalf({ dst, src0, src1, src2 }: MachineInstruction, opcode: Opcode): MachineInstruction {
-  return Object.assign(new MachineInstruction(opcode), { dst, src0, src1, src2 });
+function asHalf({ dst, src0, src1, src2, origin }: MachineInstruction, opcode: Opcode): MachineInstruction {
+  return Object.assign(new MachineInstruction(opcode), { dst, src0, src1, src2, origin });
 }
 
 /** Both halves read before either writes, so the second must not want the first's result. */

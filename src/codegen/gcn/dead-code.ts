@@ -1,5 +1,6 @@
 /** Removes the instructions and phis whose results nothing uses, in one backward sweep that marks what is used. */
 import { Trait } from "../../isa/gcn/opcode.ts";
+import { byteTable } from "../../support/tables.ts";
 import {
   Condition,
   type Flow,
@@ -17,7 +18,7 @@ class UsedWords {
 
   constructor(fn: MachineFunction) {
     this.members = fn.members;
-    this.marks = new Uint8Array(fn.wordCount);
+    this.marks = byteTable(fn.wordCount);
   }
 
   /** `ref` must be virtual, here and in `hasAny`. */

@@ -16,6 +16,7 @@ import { type Func, ParameterFlag } from "../../ir/module.ts";
 import { Op } from "../../ir/ops.ts";
 import type { Value } from "../../ir/value.ts";
 import { AddressSpace } from "../../support/address-space.ts";
+import { byteTable, int32Table } from "../../support/tables.ts";
 import type { Target } from "../../target/target.ts";
 import { hasScalarForm, isScalarLoad } from "./scalar-forms.ts";
 
@@ -41,7 +42,7 @@ export class Divergence {
   readonly nextWaiting: Int32Array;
 
   /** By a loop's header: the exits where lanes wait while others go round. */
-  private readonly waitingExits: (number[] | undefined)[] = [];
+  private readonly waitingExits: (number[] | null)[];
   /** By a loop's header: it needs another sweep. */
   private readonly stale: Uint8Array;
   /** In descending order. */
@@ -52,11 +53,12 @@ export class Divergence {
     private readonly target: Target,
   ) {
     this.loopOf = findLoops(fn);
-    this.levels = new Uint8Array(fn.valueCount);
-    this.escapes = new Uint8Array(fn.valueCount);
-    this.parked = new Uint8Array(fn.blocks.length);
-    this.nextWaiting = new Int32Array(fn.blocks.length);
-    this.stale = new Uint8Array(fn.blocks.length);
+    this.waitingExits = fn.blocks.map(() => null);
+    this.levels = byteTable(fn.valueCount);
+    this.escapes = byteTable(fn.valueCount);
+    this.parked = byteTable(fn.blocks.length);
+    this.nextWaiting = int32Table(fn.blocks.length);
+    this.stale = byteTable(fn.blocks.length);
     fn.arguments.forEach((argument, i) => {
       const uniform = (fn.signature.parameters[i].flags & (ParameterFlag.InReg | ParameterFlag.ByValue)) !== 0;
       this.levels[argument.id] = uniform ? Level.Scalar : Level.Divergent;
@@ -72,7 +74,7 @@ export class Divergence {
   /** Between `from` and `to`, lanes may have left a loop at different times. */
   leavesDivergentLoop(from: number, to: number): boolean {
     for (let loop = this.loopOf[from]; loop !== null && !loopContains(loop, to); loop = loop.parent) {
-      if (this.waitingExits[loop.header] !== undefined) return true;
+      if (this.waitingExits[loop.header] !== null) return true;
     }
     return false;
   }
@@ -93,15 +95,18 @@ export class Divergence {
     const { waiting } = this;
     while (waiting[waiting.length - 1] <= block.index) waiting.pop();
     this.stale[block.index] = 0;
-    for (const exit of this.waitingExits[block.index] ?? []) this.park(exit);
+    const exits = this.waitingExits[block.index];
+    if (exits !== null) for (let i = 0; i < exits.length; i++) this.park(exits[i]);
     const next = (this.nextWaiting[block.index] = waiting[waiting.length - 1]);
 
     this.raisePhis(block);
-    for (const value of block.body) this.levels[value.id] = this.levelOf(value, block);
+    const { body, succs } = block;
+    for (let i = 0; i < body.length; i++) this.levels[body[i].id] = this.levelOf(body[i], block);
 
     const diverges = this.branchDiverges(block);
     const last = diverges ? Math.max(block.succs[0].index, block.succs[1].index) : -1;
-    for (const { index: to } of block.succs) {
+    for (let side = 0; side < succs.length; side++) {
+      const to = succs[side].index;
       if (to <= block.index) continue;
       if (to >= next || to === last) this.park(to);
       for (let loop = this.loopOf[block.index]; loop !== null && loop.latch < to; loop = loop.parent) {
@@ -128,7 +133,8 @@ export class Divergence {
   /** Whether any rose. */
   private raisePhis(block: Block): boolean {
     let rose = false;
-    for (const phi of block.phis) {
+    for (let at = 0; at < block.phis.length; at++) {
+      const phi = block.phis[at];
       let level = this.parked[block.index] === 1 ? Level.Divergent : Level.Scalar;
       for (let i = 0; i < phi.args.length; i++) level = Math.max(level, this.levelAt(phi.args[i], block.preds[i]));
       if (level <= this.levels[phi.id]) continue;
@@ -140,7 +146,12 @@ export class Divergence {
 
   private levelOf(value: Value, block: Block): Level {
     let level = Level.Scalar;
-    for (const arg of value.args) level = Math.max(level, this.levelAt(arg, block));
+    const { args } = value;
+    for (let i = 0; i < args.length; i++) {
+      const arg = args[i];
+      const own = arg.block === block ? this.levels[arg.id] : this.levelAt(arg, block);
+      if (own > level) level = own;
+    }
     switch (value.op) {
       case Op.Load:
         if (value.access.space === AddressSpace.Private || value.access.space === AddressSpace.Flat)

@@ -2,19 +2,19 @@
 import { type Func, stageOf } from "../../ir/module.ts";
 import { floatModeOf } from "../../passes/float-mode.ts";
 import { type Form, type Pass, type PipelineOptions, runPasses, runStep } from "../../passes/pass.ts";
+import { withTables } from "../../support/tables.ts";
 import type { Fixup, Resources, ShaderInterface } from "../../target/program.ts";
-import { maxWorkGroupSize } from "../shared/work-group.ts";
 import { allocateRegisters } from "./allocate/index.ts";
 import { removeDeadCode } from "./dead-code.ts";
 import { chooseEncodings } from "./encodings.ts";
 import { insertHazardNops } from "./hazards.ts";
+import { controlLanes } from "./lane-control.ts";
 import { layOut } from "./layout.ts";
 import { assemblyOf, originsOf, printMachineFunction } from "./listing.ts";
 import { findLiveness } from "./liveness.ts";
 import { MachineFunction } from "./machine.ts";
 import { mergeScalarLoads } from "./merge-scalar-loads.ts";
 import { pairInstructions } from "./rdna/dual-issue.ts";
-import { arrangeQuadMode } from "./quad-mode.ts";
 import { avoidErrata } from "./rdna/errata.ts";
 import { finishGraphics } from "./rdna/graphics.ts";
 import { insertIssueHints } from "./rdna/issue-hints.ts";
@@ -27,8 +27,7 @@ import { watchAllocation } from "./verify/allocation.ts";
 import { verifyCode } from "./verify/code.ts";
 import { verifyMachineFunction } from "./verify/form.ts";
 import { insertWaits } from "./waits.ts";
-import { insertWaterfalls } from "./waterfall.ts";
-import { assignWholeWave, separateWholeWave } from "./whole-wave.ts";
+import { assignWholeWave } from "./whole-wave.ts";
 
 const passes: readonly Pass<MachineFunction>[] = [
   { name: "select", run: select },
@@ -80,13 +79,11 @@ export function compileFunction(source: Func, options: PipelineOptions, assemble
   const fn = new MachineFunction(source, options.target, assemble);
   const stage = stageOf(source.signature.convention);
   if (stage !== null) fn.shader = new Shader(stage);
-  runStep("lane-control", options, () => {
-    arrangeQuadMode(fn);
-    insertWaterfalls(source, options.target);
-    separateWholeWave(fn);
+  const { code, fixups } = withTables(() => {
+    runStep("lane-control", options, () => controlLanes(fn));
+    runPasses(passes, machineForm, fn, options);
+    return runStep("encode", options, () => layOut(fn, options.verify === true));
   });
-  runPasses(passes, machineForm, fn, options);
-  const { code, fixups } = runStep("encode", options, () => layOut(fn, options.verify === true));
   if (options.verify === true) runStep("encode", options, () => verifyCode(fn));
   return {
     code,
@@ -110,6 +107,6 @@ export function compileFunction(source: Func, options: PipelineOptions, assemble
     shader: fn.shader?.describe(),
     inputs: fn.enabledInputs,
     usesHiddenArguments: source.usesHiddenArguments,
-    maxWorkGroupSize: maxWorkGroupSize(source),
+    maxWorkGroupSize: fn.maxWorkGroupSize,
   };
 }

@@ -3,6 +3,7 @@ import { encode, MAX_INSTRUCTION_WORDS } from "../../isa/gcn/encode.ts";
 import { Operand } from "../../isa/gcn/instruction.ts";
 import type { Opcode } from "../../isa/gcn/opcode.ts";
 import { DECLINED, encodePlain } from "../../isa/gcn/shortcut.ts";
+import { int32Table } from "../../support/tables.ts";
 import { Generation } from "../../target/chips.ts";
 import type { Fixup } from "../../target/program.ts";
 import {
@@ -50,7 +51,7 @@ function exitsOf({ index, condition, scalar: { succs } }: MachineBlock): Exit[] 
 
 /** Where each block starts, in words, once every branch that cannot reach has been made long. */
 function placeBlocks(fn: MachineFunction, sizes: Int32Array, exits: readonly Exit[][]): Int32Array {
-  const starts = new Int32Array(sizes.length + 1);
+  const starts = int32Table(sizes.length + 1);
   for (let grew = true; grew;) {
     grew = false;
     for (let index = 0; index < sizes.length; index++) {
@@ -115,7 +116,7 @@ class Encoder {
     capacity: number,
     private readonly verifies: boolean,
   ) {
-    this.words = new Int32Array(capacity + MAX_INSTRUCTION_WORDS);
+    this.words = int32Table(capacity + MAX_INSTRUCTION_WORDS);
     this.getCounter = fn.opcode("s_getpc_b64");
   }
 
@@ -150,7 +151,7 @@ class Encoder {
 
   private grow(): void {
     const old = this.words;
-    this.words = new Int32Array(2 * old.length);
+    this.words = int32Table(2 * old.length);
     this.words.set(old);
   }
 }
@@ -159,7 +160,7 @@ class Encoder {
 export function layOut(fn: MachineFunction, verifies: boolean): MachineCode {
   const { blocks } = fn;
   const exits = blocks.map(exitsOf);
-  const sizes = new Int32Array(blocks.length);
+  const sizes = int32Table(blocks.length);
   const bodies = new Encoder(fn, fn.operandWords.length, verifies);
   for (let index = 0; index < blocks.length; index++) {
     const start = bodies.length;
@@ -185,5 +186,5 @@ export function layOut(fn: MachineFunction, verifies: boolean): MachineCode {
     }
     if (whole.length !== starts[index + 1]) throw new Error("a block's size changed after it was placed");
   }
-  return { code: new Uint8Array(whole.words.buffer, 0, 4 * whole.length), fixups };
+  return { code: new Uint8Array(whole.words.slice(0, whole.length).buffer), fixups };
 }

@@ -1,6 +1,5 @@
 /** How many registers a function may take, given the size of its work-groups. */
 import { type RegisterLimits, registerLimits } from "../../target/occupancy.ts";
-import { maxWorkGroupSize } from "../shared/work-group.ts";
 import type { MachineFunction } from "./machine.ts";
 
 /** The calling convention names this many of each bank, whatever an attribute asks. */
@@ -9,7 +8,7 @@ const REGISTERS_FOR_CALLS = 48;
 const BESIDE_RESULTS = 16;
 
 export function limitsOf(fn: MachineFunction): RegisterLimits {
-  const limits = registerLimits(fn.target, maxWorkGroupSize(fn.source), fn.source.attributes, fn.usesFlatScratch);
+  const limits = registerLimits(fn.target, fn.maxWorkGroupSize, fn.source.attributes, fn.usesFlatScratch);
   if (!fn.isCallable && !fn.hasStackPointer) return limits;
   return {
     ...limits,

@@ -3,6 +3,7 @@
  * Loops are ranges of blocks, so two backward sweeps are enough: the first finds what is live into each header, and the
  * second carries that round. Moving instructions within a block changes only its pressure.
  */
+import { int32Table } from "../../support/tables.ts";
 import { Bank, type Flow, type MachineBlock, type MachineFunction, NO_WORD, NO_WORDS } from "./machine.ts";
 import { listOperandWords } from "./operand-words.ts";
 
@@ -18,7 +19,7 @@ export class WordSet {
     fn: MachineFunction,
     readonly bank: Bank,
   ) {
-    this.places = new Int32Array(fn.wordCount);
+    this.places = int32Table(fn.wordCount);
     this.banks = fn.banks;
   }
 
@@ -86,16 +87,18 @@ export function findLiveness(fn: MachineFunction): void {
   new Liveness(fn, Bank.Vector).solve();
 }
 
-/** Sets a block's pressure in the bank of `live`, which it takes from the block's end to its start. */
-export function measurePressure(fn: MachineFunction, block: MachineBlock, live: WordSet): void {
+/** Sets a block's pressure in the bank of `live`, which it takes from the block's end to its start. Gives whether it met the bank. */
+export function measurePressure(fn: MachineFunction, block: MachineBlock, live: WordSet): boolean {
   const { body } = block;
   const flow = block.flow(live.bank);
   const words = fn.operandWords;
   const bankBit = 1 << live.bank;
   let pressure = live.size;
+  let isTouched = flow.phis.length > 0;
   for (let at = body.length - 1; at >= 0; at--) {
     const instruction = body[at];
     if ((instruction.needs & bankBit) === 0) continue;
+    isTouched = true;
     const afterwards = live.size + live.deleteRange(words, instruction.firstDef, instruction.firstUse);
     const apart = instruction.earlyClobber ? afterwards - live.size : 0;
     live.addRange(words, instruction.firstUse, instruction.endOfUses);
@@ -105,6 +108,7 @@ export function measurePressure(fn: MachineFunction, block: MachineBlock, live: 
   const { phis } = flow;
   for (let i = 0; i < phis.length; i++) live.delete(phis[i].word);
   flow.pressure = Math.max(pressure, live.size + phis.length);
+  return isTouched;
 }
 
 export function highestPressure(fn: MachineFunction, bank: Bank): number {
@@ -115,6 +119,8 @@ export function highestPressure(fn: MachineFunction, bank: Bank): number {
 
 class Liveness {
   private readonly live: WordSet;
+  /** A list that `live` is known to equal. Mostly it is the one that the block before starts from. */
+  private contents: readonly number[] | null = null;
   private readonly flows: Flow[];
   /** By block, the operands that it gives to phis. */
   private readonly phiOperands: (number[] | null)[];
@@ -161,7 +167,7 @@ class Liveness {
       if (open.length > 0) {
         live.reset(flow.liveIn);
         live.addAll(open[open.length - 1].liveIn);
-        flow.liveIn = live.toArray();
+        this.contents = flow.liveIn = live.toArray();
       }
       open.push(flow);
     }
@@ -173,14 +179,17 @@ class Liveness {
     const { flows, live } = this;
     const flow = flows[index];
     const { succs } = flow;
+    // A gate is no part of the lanes' graph.
+    if (succs.length === 0 && flow.preds.length === 0 && index > 0) return;
     const first = succs.length > 0 ? flows[succs[0].index].liveIn : NO_WORDS;
-    live.reset(first);
+    if (first !== this.contents) live.reset(first);
     for (let i = 1; i < succs.length; i++) live.addAll(flows[succs[i].index].liveIn);
     live.addAll(this.phiOperands[index] ?? NO_WORDS);
     // The sets only grow, so one of the same size is the same.
+    this.contents = null;
     if (again && live.size === flow.liveOut.length) return;
     flow.liveOut = live.size === first.length ? first : live.toArray();
-    measurePressure(this.fn, this.fn.blocks[index], live);
-    flow.liveIn = live.toArray();
+    const isTouched = measurePressure(this.fn, this.fn.blocks[index], live);
+    this.contents = flow.liveIn = isTouched ? live.toArray() : flow.liveOut;
   }
 }

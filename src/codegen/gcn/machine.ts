@@ -16,6 +16,7 @@ import type { Opcode } from "../../isa/gcn/opcode.ts";
 import { NO_POSITION } from "../../support/diagnostics.ts";
 import type { Fixup } from "../../target/program.ts";
 import type { Target } from "../../target/target.ts";
+import { maxWorkGroupSize } from "../shared/work-group.ts";
 import type { Shader } from "./shader-entry.ts";
 import type { InlineAssembler } from "./splice-assembly.ts";
 
@@ -294,6 +295,7 @@ export class MachineFunction {
   readonly set: InstructionSet;
   /** The words in a lane mask. */
   readonly maskSize: number;
+  readonly maxWorkGroupSize: number;
   blocks: MachineBlock[] = [];
 
   /** The lists of words that operands name. A word is also a place here, which holds the word itself. */
@@ -303,7 +305,7 @@ export class MachineFunction {
   readonly constants: (number | null)[] = [];
 
   /** From `findLiveness` on: the lists that each instruction's `firstDef`, `firstUse` and `endOfUses` point into. */
-  operandWords = new Int32Array(0);
+  operandWords: Int32Array = new Int32Array(0);
 
   /** The words that the function finds in registers when it starts, by the name of what they hold. */
   readonly inputs = new Map<string, Ref>();
@@ -351,6 +353,7 @@ export class MachineFunction {
   ) {
     this.set = instructionSet(target);
     this.maskSize = target.features.waveSize / 32;
+    this.maxWorkGroupSize = maxWorkGroupSize(source);
     this.scratchBytes = source.frameBytes;
     this.isCallable = isCallable(source.signature.convention);
     while (this.members.length < Refs.FirstWord) this.addMember(NO_WORD, Bank.Constant, null);
@@ -375,11 +378,10 @@ export class MachineFunction {
   /** The words of `parts`, one after another. */
   join(parts: readonly Ref[]): Ref {
     const first = this.members.length;
-    for (const part of parts) {
-      for (let i = 0; i < sizeOf(part); i++) {
-        const word = this.word(part, i);
-        this.addMember(word, this.banks[word], null);
-      }
+    for (let i = 0; i < parts.length; i++) {
+      const start = parts[i] >> Refs.SizeBits;
+      for (let at = start; at < start + (parts[i] & Refs.SizeMask); at++)
+        this.addMember(this.members[at], this.banks[at], null);
     }
     return (first << Refs.SizeBits) | (this.members.length - first);
   }
@@ -390,7 +392,7 @@ export class MachineFunction {
 
   /** One word of an operand, as an operand. */
   part(ref: Ref, index: number): Ref {
-    return refOf(this.word(ref, index));
+    return (this.members[(ref >> Refs.SizeBits) + index] << Refs.SizeBits) | 1;
   }
 
   /** The bank of its first word, which in an instruction is that of all. */
@@ -412,8 +414,9 @@ export class MachineFunction {
   /** The opcode for lane masks, given its name for 64 lanes. */
   maskOpcode(name: string): string {
     if (this.maskSize === 2) return name;
-    if (!narrowNames.has(name)) narrowNames.set(name, name.replace("b64", "b32"));
-    return narrowNames.get(name) as string;
+    let narrow = narrowNames.get(name);
+    if (narrow === undefined) narrowNames.set(name, (narrow = name.replace("b64", "b32")));
+    return narrow;
   }
 
   instruction(

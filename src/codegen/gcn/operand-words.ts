@@ -3,20 +3,21 @@
  * allocation then run over numbers, and need not take operands apart again.
  */
 import { Operand } from "../../isa/gcn/instruction.ts";
+import { int32Table } from "../../support/tables.ts";
 import { type MachineFunction, type MachineInstruction, Needs, type Ref, Refs } from "./machine.ts";
 
 /** The most that an instruction's own six operands can name. */
 const OWN_WORDS = 6 * Refs.SizeMask;
 
 class OperandWords {
-  words: Int32Array<ArrayBuffer>;
+  words: Int32Array;
   length = 0;
   /** By word: one more than where it was last listed. */
   private readonly listedAt: Int32Array;
 
   constructor(private readonly fn: MachineFunction) {
-    this.words = new Int32Array(3 * fn.wordCount + OWN_WORDS);
-    this.listedAt = new Int32Array(fn.wordCount);
+    this.words = int32Table(3 * fn.wordCount + OWN_WORDS);
+    this.listedAt = int32Table(fn.wordCount);
   }
 
   list(instruction: MachineInstruction): void {
@@ -61,7 +62,7 @@ class OperandWords {
 
   private grow(room: number): void {
     const old = this.words;
-    this.words = new Int32Array(2 * old.length + room);
+    this.words = int32Table(2 * old.length + room);
     this.words.set(old);
   }
 }

@@ -36,7 +36,7 @@ export function takesDerivatives(value: Value): boolean {
   );
 }
 
-function endsLanes(value: Value): boolean {
+export function endsLanes(value: Value): boolean {
   return isNamed(value, "amdgcn.kill") || isNamed(value, "amdgcn.wqm.demote");
 }
 

@@ -1,4 +1,5 @@
 /** Which registers have a memory operation outstanding, for each counter, and how long ago it was issued. */
+import { byteTable, int32Table } from "../../support/tables.ts";
 import type { Counter } from "./machine.ts";
 
 export const COUNTERS = 6;
@@ -25,13 +26,13 @@ const OLDEST = 62;
 export type Snapshot = readonly number[];
 
 export class Scoreboard {
-  private readonly issued = new Int32Array(COUNTERS);
-  private readonly finished = new Int32Array(COUNTERS);
+  private readonly issued = int32Table(COUNTERS);
+  private readonly finished = int32Table(COUNTERS);
   /** By counter and key: the number of the last operation. */
-  private readonly stamps = new Int32Array(COUNTERS * KEYS);
+  private readonly stamps = int32Table(COUNTERS * KEYS);
   private readonly touched: number[] = [];
   /** By key: a bit for each counter that may have something outstanding for it. This spares most exact questions. */
-  readonly suspects = new Uint8Array(KEYS);
+  readonly suspects = byteTable(KEYS);
   /** A bit for each counter that has anything outstanding. */
   busy = 0;
 

@@ -1,6 +1,7 @@
 /** After allocation: removes the blocks, EXEC writes and skips that have turned out to do nothing useful. */
 import { Operand } from "../../isa/gcn/instruction.ts";
 import { Format, isVectorAlu } from "../../isa/gcn/opcode.ts";
+import { byteTable } from "../../support/tables.ts";
 import { Condition, type MachineBlock, type MachineFunction, type MachineInstruction, Role } from "./machine.ts";
 
 /** A taken branch costs about as much as this many instructions with no lanes. */
@@ -31,7 +32,7 @@ export function tidyBranches(fn: MachineFunction): void {
     if (block.body.length === 0 && index > 0 && succs[0] !== block) landing[index] = succs[0];
   }
 
-  const reached = new Uint8Array(blocks.length);
+  const reached = byteTable(blocks.length);
   reached[0] = 1;
   for (const block of blocks) {
     if (reached[block.index] === 0) continue;

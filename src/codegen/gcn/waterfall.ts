@@ -19,7 +19,7 @@ import { takesDerivatives } from "./quad-mode.ts";
 const NONE: readonly number[] = [];
 
 /** The operands that every active lane must agree on. */
-function scalarOperands(value: Value): readonly number[] {
+export function scalarOperands(value: Value): readonly number[] {
   if (value.op !== Op.Intrinsic) return value.op === Op.Call && value.args[0].op !== Op.Address ? [0] : NONE;
   const form = resourceForm(value.intrinsic);
   if (value.intrinsic.name === "amdgcn.image.bvh.intersect.ray") return [value.args.length - 1];

@@ -37,7 +37,7 @@ const MODES: Readonly<Record<string, LaneMode | undefined>> = {
   "amdgcn.lds.direct.load": LaneMode.Quads,
 };
 
-function modeAskedBy(value: Value): LaneMode | undefined {
+export function modeAskedBy(value: Value): LaneMode | undefined {
   return value.op === Op.Intrinsic ? MODES[value.intrinsic.name] : undefined;
 }
 

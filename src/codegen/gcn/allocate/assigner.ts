@@ -5,6 +5,7 @@
  * when next used. A constant is just loaded again.
  */
 import { Operand } from "../../../isa/gcn/instruction.ts";
+import { byteTable, int16Table, int32Table } from "../../../support/tables.ts";
 import { BodyEdit } from "../body-edit.ts";
 import {
   ANY_REGISTER,
@@ -60,9 +61,9 @@ export class Assigner {
   ) {
     this.bank = file.bank;
     this.firstCode = codeOf(file.bank, 0);
-    this.resultRegisters = new Int16Array(fn.operandWords.length);
-    this.lastUse = new Int32Array(fn.wordCount);
-    this.spilled = new Uint8Array(fn.wordCount);
+    this.resultRegisters = int16Table(fn.operandWords.length);
+    this.lastUse = int32Table(fn.wordCount);
+    this.spilled = byteTable(fn.wordCount);
   }
 
   assign(instruction: MachineInstruction): void {

@@ -6,6 +6,7 @@
  */
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { Format, OperandType } from "../../../isa/gcn/opcode.ts";
+import { byteTable, int16Table, int32Table } from "../../../support/tables.ts";
 import {
   ANY_REGISTER,
   Bank,
@@ -45,14 +46,14 @@ export class Hints {
 
   constructor(private readonly fn: MachineFunction) {
     const count = fn.wordCount;
-    this.web = new Int32Array(count);
-    this.start = new Int32Array(count);
-    this.end = new Int32Array(count);
-    this.nextInWeb = new Int32Array(count);
-    this.pending = new Int32Array(count);
-    this.tuple = new Int32Array(count);
-    this.placeInTuple = new Uint8Array(count);
-    this.preferred = new Int16Array(count).fill(NO_REGISTER);
+    this.web = int32Table(count);
+    this.start = int32Table(count);
+    this.end = int32Table(count);
+    this.nextInWeb = int32Table(count);
+    this.pending = int32Table(count);
+    this.tuple = int32Table(count);
+    this.placeInTuple = byteTable(count);
+    this.preferred = int16Table(count).fill(NO_REGISTER);
     this.formWebs();
 
     for (let index = fn.blocks.length - 1; index >= 0; index--) {

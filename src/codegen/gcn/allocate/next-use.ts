@@ -1,4 +1,5 @@
 /** How soon each word is needed again, which decides what to spill. It is worked out only when something must be. */
+import { int32Table } from "../../../support/tables.ts";
 import type { Bank, MachineBlock, MachineFunction } from "../machine.ts";
 
 /** Leaving a loop counts as this many instructions, so that what the loop itself uses stays in registers. */
@@ -20,10 +21,10 @@ export class NextUse {
     const words: number[] = [];
     const positions: number[] = [];
     for (const block of fn.blocks) listUses(fn, bank, block, words, positions);
-    const starts = (this.starts = new Int32Array(fn.wordCount + 1));
+    const starts = (this.starts = int32Table(fn.wordCount + 1));
     for (let i = 0; i < words.length; i++) starts[words[i]]++;
     for (let word = 1; word < starts.length; word++) starts[word] += starts[word - 1];
-    this.positions = new Int32Array(words.length);
+    this.positions = int32Table(words.length);
     for (let i = words.length - 1; i >= 0; i--) this.positions[--starts[words[i]]] = positions[i];
   }
 

@@ -1,5 +1,6 @@
 /** One bank's registers at one point of the program, and the search for room in them. Registers count from 0 in a bank. */
 import { Operand } from "../../../isa/gcn/instruction.ts";
+import { int16Table, int32Table } from "../../../support/tables.ts";
 import { Bank, NO_WORD } from "../machine.ts";
 import { NO_REGISTER } from "./hints.ts";
 
@@ -21,13 +22,13 @@ export function alignmentOf(bank: Bank, size: number): number {
 
 export class RegisterFile {
   /** By register: its word, or `NO_WORD`. */
-  readonly occupant = new Int32Array(REGISTERS);
+  readonly occupant = int32Table(REGISTERS);
   /** By word: its register, or `NO_REGISTER`. */
   readonly location: Int16Array;
   /** By register: the position of the last instruction that has claimed it for an operand. */
-  readonly lockedAt = new Int32Array(REGISTERS);
+  readonly lockedAt = int32Table(REGISTERS);
   /** By register: the position where a word that has been promised it will be defined. */
-  readonly promisedAt = new Int32Array(REGISTERS);
+  readonly promisedAt = int32Table(REGISTERS);
   /** The registers below this are used freely; more only when these do not do. */
   budget: number;
   /** One more than the highest register used, VCC aside. */
@@ -42,7 +43,7 @@ export class RegisterFile {
     readonly limit: number,
     wanted: number,
   ) {
-    this.location = new Int16Array(wordCount).fill(NO_REGISTER);
+    this.location = int16Table(wordCount).fill(NO_REGISTER);
     this.budget = 0;
     this.widen(wanted);
     this.occupant.fill(BLOCKED, limit);

@@ -2,7 +2,16 @@
  * Allocates one bank: walks the blocks in order, starts each from the registers of a predecessor, and lets the assigner
  * do the rest. A word may end up in different places on the two sides of an edge; `reconcileEdges` mends that.
  */
-import { type Bank, type Flow, type MachineBlock, type MachineFunction, NO_WORD, type Phi } from "../machine.ts";
+import { int16Table } from "../../../support/tables.ts";
+import {
+  type Bank,
+  type Flow,
+  type MachineBlock,
+  type MachineFunction,
+  NO_WORD,
+  NO_WORDS,
+  type Phi,
+} from "../machine.ts";
 import { Assigner } from "./assigner.ts";
 import { type Hints, NO_REGISTER } from "./hints.ts";
 import type { NextUse } from "./next-use.ts";
@@ -10,12 +19,15 @@ import type { RegisterFile } from "./register-file.ts";
 
 export class Walk {
   /** By block: the register of each word of `liveIn` and of `liveOut`, or `NO_REGISTER` when it is in memory. */
-  readonly entryRegisters: number[][] = [];
-  readonly exitRegisters: number[][] = [];
+  readonly entryRegisters: (readonly number[])[] = [];
+  readonly exitRegisters: (readonly number[])[] = [];
   readonly assigner: Assigner;
   private readonly bank: Bank;
   /** By word, for the predecessor that `loadExit` was last given. */
-  readonly exitLocation: Int16Array;
+  private readonly exitLocation: Int16Array;
+  private loaded: MachineBlock | null = null;
+  /** The block at whose end the register file stands. */
+  private last: MachineBlock;
 
   constructor(
     readonly fn: MachineFunction,
@@ -24,8 +36,9 @@ export class Walk {
     nextUse: NextUse | null,
   ) {
     this.bank = file.bank;
+    this.last = fn.blocks[0];
     this.assigner = new Assigner(fn, file, hints, nextUse);
-    this.exitLocation = new Int16Array(fn.wordCount);
+    this.exitLocation = int16Table(fn.wordCount);
   }
 
   run(): void {
@@ -33,19 +46,30 @@ export class Walk {
     for (let index = 0; index < blocks.length; index++) {
       const block = blocks[index];
       const flow = block.flow(this.bank);
+      // A gate is no part of the lanes' graph.
+      if (flow.preds.length === 0 && flow.succs.length === 0 && index > 0) {
+        this.entryRegisters.push(NO_WORDS);
+        this.exitRegisters.push(NO_WORDS);
+        continue;
+      }
       this.enter(block, flow);
-      this.entryRegisters.push(this.registersOf(flow.liveIn));
       this.findLastUses(block, flow);
       this.releaseUnused(flow, block.start);
       this.assignBody(block);
-      const { liveOut } = flow;
-      this.exitRegisters.push(this.registersOf(liveOut));
-      for (let i = 0; i < liveOut.length; i++) this.file.release(liveOut[i]);
+      this.exitRegisters.push(this.registersOf(flow.liveOut));
+      this.last = block;
     }
+    this.releaseAll(this.last.flow(this.bank).liveOut);
+  }
+
+  private releaseAll(words: readonly number[]): void {
+    for (let i = 0; i < words.length; i++) this.file.release(words[i]);
   }
 
   loadExit(pred: MachineBlock): Int16Array {
     const { exitLocation } = this;
+    if (pred === this.loaded) return exitLocation;
+    this.loaded = pred;
     const words = pred.flow(this.bank).liveOut;
     const registers = this.exitRegisters[pred.index];
     for (let i = 0; i < words.length; i++) exitLocation[words[i]] = registers[i];
@@ -98,14 +122,21 @@ export class Walk {
     assigner.position = block.start;
     while (loops.length > 0 && loops[loops.length - 1].end < block.start) loops.pop();
     if (latch >= 0) loops.push({ start: block.start, end: this.fn.blocks[latch].end });
-    if (preds.length === 0) return;
-
-    const location = this.loadExit(preds[0]);
-    for (let i = 0; i < liveIn.length; i++) {
-      if (location[liveIn[i]] !== NO_REGISTER) file.assign(liveIn[i], location[liveIn[i]]);
+    const left = this.last.flow(this.bank).liveOut;
+    if (preds.length === 1 && preds[0] === this.last && phis.length === 0 && left === liveIn) {
+      this.entryRegisters.push(this.exitRegisters[this.last.index]);
+      return;
     }
-    if (assigner.nextUse !== null && preds.length > 1) this.relieve(block, assigner.nextUse);
-    if (phis.length > 0) this.placePhis(block, phis);
+    this.releaseAll(left);
+    if (preds.length > 0) {
+      const location = this.loadExit(preds[0]);
+      for (let i = 0; i < liveIn.length; i++) {
+        if (location[liveIn[i]] !== NO_REGISTER) file.assign(liveIn[i], location[liveIn[i]]);
+      }
+      if (assigner.nextUse !== null && preds.length > 1) this.relieve(block, assigner.nextUse);
+      if (phis.length > 0) this.placePhis(block, phis);
+    }
+    this.entryRegisters.push(this.registersOf(liveIn));
   }
 
   /** Leaves in memory what some way into the block has there, and what a crowded loop does not use. */
@@ -134,7 +165,6 @@ export class Walk {
   private placePhis(block: MachineBlock, phis: readonly Phi[]): void {
     const { assigner, file, fn, bank } = this;
     const { preds } = block.flow(bank);
-    const settle = (phi: Phi, register: number): void => assigner.settle(phi.word, (phi.register = register));
     for (let place = 0; place < preds.length && preds[place].index < block.index; place++) {
       const location = this.loadExit(preds[place]);
       for (const phi of phis) {
@@ -142,7 +172,7 @@ export class Walk {
         if (phi.register !== NO_REGISTER || operand === NO_WORD || fn.banks[operand] !== bank) continue;
         const register = location[operand];
         if (register !== NO_REGISTER && file.occupant[register] === NO_WORD && !file.isVcc(register))
-          settle(phi, register);
+          assigner.settle(phi.word, (phi.register = register));
       }
     }
     for (const phi of phis) {
@@ -151,7 +181,7 @@ export class Walk {
       if (register === NO_REGISTER || file.isVcc(register))
         register = file.findFree(block.start, this.hints.end[phi.word], false);
       if (register === NO_REGISTER) assigner.spilled[phi.word] = 1;
-      else settle(phi, register);
+      else assigner.settle(phi.word, (phi.register = register));
     }
   }
 }

@@ -1,4 +1,5 @@
 /** Which nodes of a block must stay after which, by their words and by memory. Linear in the nodes and their operands. */
+import { int32Table } from "../../../support/tables.ts";
 import { Memory } from "../machine.ts";
 import type { Node, Workspace } from "./node.ts";
 
@@ -23,9 +24,9 @@ export class Dependencies {
   constructor(nodes: readonly Node[], space: Workspace) {
     const { before } = this;
     const { words, definer } = space;
-    const beforeStart = (this.beforeStart = new Int32Array(nodes.length + 1));
+    const beforeStart = (this.beforeStart = int32Table(nodes.length + 1));
     // It holds counts until all edges are known.
-    const afterStart = (this.afterStart = new Int32Array(nodes.length + 1));
+    const afterStart = (this.afterStart = int32Table(nodes.length + 1));
     let lastOrdered = -1;
     let fence = -1;
     for (let index = 0; index < nodes.length; index++) {
@@ -48,7 +49,7 @@ export class Dependencies {
     }
     space.forgetDefinitions(nodes);
 
-    const after = (this.after = new Int32Array(before.length));
+    const after = (this.after = int32Table(before.length));
     for (let index = 1; index <= nodes.length; index++) afterStart[index] += afterStart[index - 1];
     for (let index = nodes.length - 1; index >= 0; index--) {
       for (let i = beforeStart[index]; i < beforeStart[index + 1]; i++) after[--afterStart[before[i]]] = index;

@@ -3,6 +3,7 @@
  * first, with the arithmetic for their addresses, as far as a budget of VGPRs allows. Each wait looks a fixed
  * distance ahead.
  */
+import { int32Table } from "../../../support/tables.ts";
 import type { Node, Workspace } from "./node.ts";
 
 const WINDOW = 96;
@@ -45,7 +46,7 @@ class Hoisting {
     private readonly budget: number,
     private readonly space: Workspace,
   ) {
-    this.place = new Int32Array(nodes.length);
+    this.place = int32Table(nodes.length);
   }
 
   visit(node: Node): void {

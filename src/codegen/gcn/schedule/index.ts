@@ -4,6 +4,7 @@
  */
 import { alignUp } from "../../../ir/types.ts";
 import { Trait } from "../../../isa/gcn/opcode.ts";
+import { byteTable, int32Table } from "../../../support/tables.ts";
 import { limitsOf } from "../limits.ts";
 import { measurePressure, WordSet } from "../liveness.ts";
 import { Bank, type MachineBlock, type MachineFunction, type MachineInstruction } from "../machine.ts";
@@ -37,7 +38,7 @@ class Scheduler {
     this.vectors = new WordSet(fn, Bank.Vector);
     this.space = new Workspace(fn, this.vectors);
     this.orders = fn.blocks.map(() => null);
-    this.changed = new Uint8Array(fn.blocks.length);
+    this.changed = byteTable(fn.blocks.length);
   }
 
   run(): void {
@@ -75,7 +76,7 @@ class Scheduler {
     const { space } = this;
     const { liveOut } = block.vector;
     const order = this.orders[block.index] ?? space.nodesOf(block);
-    const pressure = new Int32Array(order.length);
+    const pressure = int32Table(order.length);
     const allowed = Math.max(budget, space.pressureOf(order, liveOut, pressure));
     const hoisted = hoistLoads(order, pressure, budget, space);
     if (hoisted !== null && space.pressureOf(hoisted, liveOut, null) <= allowed) this.adopt(block, hoisted);

@@ -1,6 +1,7 @@
 /** The units that the scheduler moves, and the pressure that an order of them gives. */
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { Trait } from "../../../isa/gcn/opcode.ts";
+import { int32Table } from "../../../support/tables.ts";
 import type { WordSet } from "../liveness.ts";
 import {
   Bank,
@@ -64,10 +65,11 @@ export class Workspace {
     private readonly live: WordSet,
   ) {
     this.banks = fn.banks;
-    this.words = fn.operandWords.slice();
-    this.definer = new Int32Array(fn.wordCount);
-    this.remaining = new Int32Array(fn.wordCount);
-    this.users = new Int32Array(fn.wordCount);
+    this.words = int32Table(fn.operandWords.length);
+    this.words.set(fn.operandWords);
+    this.definer = int32Table(fn.wordCount);
+    this.remaining = int32Table(fn.wordCount);
+    this.users = int32Table(fn.wordCount);
   }
 
   nodesOf({ body, condition }: MachineBlock): Node[] {

@@ -3,6 +3,7 @@
  * starts: a node is emitted when something that is wanted depends on it, or as soon as it can run without raising the
  * pressure. Linear in the nodes and their edges.
  */
+import { int32Table } from "../../../support/tables.ts";
 import { Bank } from "../machine.ts";
 import type { Dependencies } from "./dependencies.ts";
 import type { Node, Workspace } from "./node.ts";
@@ -44,9 +45,10 @@ class Ordering {
   ) {
     const { beforeStart } = dependencies;
     const { words, remaining, users } = space;
-    this.waitingFor = new Int32Array(nodes.length);
-    this.nextEdge = beforeStart.slice();
+    this.waitingFor = int32Table(nodes.length);
+    this.nextEdge = int32Table(nodes.length);
     for (let index = 0; index < nodes.length; index++) {
+      this.nextEdge[index] = beforeStart[index];
       this.waitingFor[index] = beforeStart[index + 1] - beforeStart[index];
       for (let i = nodes[index].firstUse; i < nodes[index].endOfUses; i++) {
         remaining[words[i]]++;

@@ -11,6 +11,7 @@ import { loopContains } from "../../../ir/loops.ts";
 import { Op } from "../../../ir/ops.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
+import { int32Table } from "../../../support/tables.ts";
 import { Level, NOBODY_WAITS } from "../divergence.ts";
 import { appended, Bank, Condition, link, MachineBlock, NO_WORD, Phi, type Ref, Role, sizeOf } from "../machine.ts";
 import { conditionToScc, freeOpposite } from "./conditions.ts";
@@ -34,11 +35,11 @@ class Destination {
   /** Where the wavefront enters: the gate, or else the body. */
   entrance = this.body;
   /** The blocks with parked lanes that this one owns. */
-  readonly owned: Block[] = [];
+  owned: Block[] = [];
   /** Each IR phi's registers. */
   readonly phis: Ref[] = [];
   /** For each successor, this block's place among its predecessors. */
-  readonly places: number[] = [];
+  readonly places = [0, 0];
 }
 
 /** The lanes that take an edge: those of `mask`, or the others. `Operand.None` stands for all active lanes. */
@@ -55,9 +56,12 @@ export class ControlFlow {
   constructor(private readonly s: Selector) {
     const { blocks } = s.source;
     this.destinations = blocks.map(() => new Destination());
-    for (const block of blocks) {
-      block.preds.forEach((pred, place) => (this.of(pred).places[pred.succs.indexOf(block)] = place));
-      this.makePhis(block);
+    for (let index = 0; index < blocks.length; index++) {
+      const block = blocks[index];
+      const { preds } = block;
+      for (let place = 0; place < preds.length; place++)
+        this.of(preds[place]).places[preds[place].succs[0] === block ? 0 : 1] = place;
+      if (block.phis.length > 0) this.makePhis(block);
     }
     this.planGathering();
   }
@@ -75,8 +79,11 @@ export class ControlFlow {
       link(Bank.Scalar, entrance, body);
     }
     s.startBlock(body);
-    block.phis.forEach((phi, i) => s.define(phi, phis[i]));
-    for (const phi of block.phis) s.keepForLanes(phi);
+    for (let i = 0; i < phis.length; i++) {
+      const phi = block.phis[i];
+      s.define(phi, phis[i]);
+      if (s.divergence.escapes[phi.id] === 1) s.keepForLanes(phi);
+    }
   }
 
   /** For a block that ends in a jump or a branch. */
@@ -127,14 +134,16 @@ export class ControlFlow {
   private planGathering(): void {
     const { source, divergence, dominators } = this.s;
     const { blocks } = source;
-    const owners = new Int32Array(blocks.length);
+    const owners = int32Table(blocks.length);
     for (let i = 1; i < blocks.length; i++) {
       owners[i] = dominators.parent[i];
       for (let loop = divergence.loopOf[owners[i]]; loop !== null && !loopContains(loop, i); loop = loop.parent)
         owners[i] = loop.header - 1;
     }
     // The furthest target of a block's own edges, and of the edges of all that it owns.
-    const ownReach = blocks.map(({ succs }) => succs.reduce((furthest, succ) => Math.max(furthest, succ.index), 0));
+    const ownReach = blocks.map(({ succs }) =>
+      succs.length === 0 ? 0 : Math.max(succs[0].index, succs[succs.length - 1].index),
+    );
     const reach = ownReach.slice();
     for (let i = blocks.length - 1; i > 0; i--) reach[owners[i]] = Math.max(reach[owners[i]], reach[i]);
 
@@ -156,7 +165,8 @@ export class ControlFlow {
       }
       destination.gathering = reachOfElders <= i ? Gathering.Saved : Gathering.ByEdge;
       destination.mask = this.s.newMask();
-      this.destinations[owners[i]].owned.push(blocks[i]);
+      const owner = this.destinations[owners[i]];
+      owner.owned = appended(owner.owned, blocks[i]);
     }
   }
 
@@ -164,14 +174,16 @@ export class ControlFlow {
   private prepareOwned(block: Block, diverges: boolean): Ref {
     const { s } = this;
     let saved: Ref = Operand.None;
-    for (const owned of this.of(block).owned) {
+    const all = this.of(block).owned;
+    for (let at = 0; at < all.length; at++) {
+      const owned = all[at];
       const { gathering, mask, phis } = this.of(owned);
       if (gathering === Gathering.Saved) saved = mask;
       if (diverges && block.succs.includes(owned)) continue;
       if (gathering === Gathering.ByEdge) s.maskOp("s_mov_b64", s.constantMask(false), Operand.None, mask);
-      owned.phis.forEach((phi, i) => {
-        if (phi.type.bits === 1) s.maskOp("s_mov_b64", s.constantMask(false), Operand.None, phis[i]);
-      });
+      for (let i = 0; i < phis.length; i++) {
+        if (owned.phis[i].type.bits === 1) s.maskOp("s_mov_b64", s.constantMask(false), Operand.None, phis[i]);
+      }
     }
     return saved;
   }
@@ -181,17 +193,28 @@ export class ControlFlow {
     const { s } = this;
     const succ = block.succs[side];
     const place = this.of(block).places[side];
-    return succ.phis.map((phi, i) => {
-      if (phi.args[place].op === Op.Undef) return Operand.None;
-      const ref = s.ref(phi.args[place]);
-      const bank = s.fn.bankOf(this.of(succ).phis[i]);
-      if (phi.type.bits === 1) return ref;
-      return s.mapWords(ref, (word) => {
-        const fits =
-          s.fn.bankOf(word) === bank || (s.fn.bankOf(word) === Bank.Constant && !(inRegisters && bank === Bank.Vector));
-        return fits ? word : s.copy(bank, word);
-      });
-    });
+    const operands = this.of(succ).phis.slice();
+    for (let i = 0; i < operands.length; i++) {
+      const { args, type } = succ.phis[i];
+      const bank = s.fn.bankOf(operands[i]);
+      operands[i] = args[place].op === Op.Undef ? Operand.None : s.ref(args[place]);
+      if (operands[i] === Operand.None || type.bits === 1) continue;
+      const takesConstants = !(inRegisters && bank === Bank.Vector);
+      operands[i] =
+        sizeOf(operands[i]) === 1
+          ? this.fitted(operands[i], bank, takesConstants)
+          : this.fittedWords(operands[i], bank, takesConstants);
+    }
+    return operands;
+  }
+
+  private fitted(word: Ref, bank: Bank, takesConstants: boolean): Ref {
+    const own = this.s.fn.bankOf(word);
+    return own === bank || (own === Bank.Constant && takesConstants) ? word : this.s.copy(bank, word);
+  }
+
+  private fittedWords(ref: Ref, bank: Bank, takesConstants: boolean): Ref {
+    return this.s.mapWords(ref, (word) => this.fitted(word, bank, takesConstants));
   }
 
   private jump(block: Block, side: number, operands: Ref[] = this.phiOperands(block, side, false)): void {
@@ -255,18 +278,18 @@ export class ControlFlow {
       if (active === Operand.None) active = this.restrict(Operand.Exec, lanes, first ? mask : s.newMask());
       if (!first) s.maskOp("s_or_b64", mask, active, mask);
     }
-    to.phis.forEach((phi, i) => {
-      if (phi.type.bits !== 1) return;
+    for (let i = 0; i < phis.length; i++) {
+      if (to.phis[i].type.bits !== 1) continue;
       const constant = operands[i] === Operand.None ? 0 : s.constantOf(operands[i]);
       if (constant === 0) {
         if (first) s.maskOp("s_mov_b64", s.constantMask(false), Operand.None, phis[i]);
-        return;
+        continue;
       }
       if (active === Operand.None) active = this.restrict(Operand.Exec, lanes);
       if (first) s.maskOp("s_and_b64", operands[i], active, phis[i]);
       else
         s.maskOp("s_or_b64", phis[i], constant === null ? s.maskOp("s_and_b64", operands[i], active) : active, phis[i]);
-    });
+    }
   }
 
   /** Records the lanes' own edge, with its phi operands and the place for its copies. */
@@ -274,18 +297,17 @@ export class ControlFlow {
     const { s } = this;
     const { body, phis } = this.of(to);
     link(Bank.Vector, s.block, body);
-    const filled = [0, 0];
-    to.phis.forEach((phi, i) => {
-      if (this.isGathered(phi)) return;
-      const bank = s.fn.bankOf(phis[i]);
+    for (let i = 0, scalars = 0, vectors = 0; i < phis.length; i++) {
+      if (this.isGathered(to.phis[i])) continue;
+      const isScalar = s.fn.bankOf(phis[i]) === Bank.Scalar;
       for (let word = 0; word < sizeOf(phis[i]); word++) {
-        const taker = body.flow(bank).phis[filled[bank]++];
+        const taker = isScalar ? body.scalar.phis[scalars++] : body.vector.phis[vectors++];
         taker.operands = appended(
           taker.operands,
           operands[i] === Operand.None ? NO_WORD : s.fn.word(operands[i], word),
         );
       }
-    });
+    }
     if (to.preds.length === 1 && to.phis.length === 0) return;
     const edge = s.append(s.fn.pseudo(Role.Edge));
     edge.target = body;

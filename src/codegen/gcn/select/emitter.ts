@@ -3,7 +3,7 @@
  * constants, literals and the constant bus. An operand may come with words of any bank, even a mixture.
  */
 import { Operand } from "../../../isa/gcn/instruction.ts";
-import { Format, type Opcode, OperandType, Trait } from "../../../isa/gcn/opcode.ts";
+import { Format, OperandType, Place, Trait } from "../../../isa/gcn/opcode.ts";
 import { inlineConstant, is16Bit, registersOfType } from "../../../isa/gcn/operands.ts";
 import { NO_POSITION } from "../../../support/diagnostics.ts";
 import { Generation } from "../../../target/chips.ts";
@@ -15,6 +15,7 @@ import {
   type MachineFunction,
   MachineInstruction,
   type Ref,
+  Refs,
   sizeOf,
 } from "../machine.ts";
 import { moveConstant, moveWord } from "../moves.ts";
@@ -32,7 +33,7 @@ const enum Placement {
 interface Copy {
   readonly ref: Ref;
   /** The IR block for a scalar; the count of instructions so far for a vector. */
-  readonly madeAt: number;
+  madeAt: number;
 }
 
 export abstract class Emitter {
@@ -116,18 +117,20 @@ export abstract class Emitter {
   }
 
   isVector(ref: Ref): boolean {
-    return isVirtual(ref) && this.placement(ref) === Placement.Vector;
+    return ref >= Refs.FirstVirtual && this.placement(ref) === Placement.Vector;
   }
 
   /** The operand, in VGPRs. */
   vgpr(ref: Ref): Ref {
     if (this.placement(ref) === Placement.Vector) return ref;
-    if (sizeOf(ref) > 1)
-      return this.mapWords(ref, (word) => (this.isVector(word) ? word : this.copy(Bank.Vector, word)));
+    if (sizeOf(ref) > 1) return this.gatherIn(Bank.Vector, ref);
     const known = this.vectorCopies.get(ref);
-    const recent = known !== undefined && known.madeAt >= Math.max(this.blockStart, this.emitted - VECTOR_COPY_REACH);
     const madeAt = this.emitted;
-    const copy = recent ? known.ref : this.copy(Bank.Vector, ref);
+    if (known !== undefined && known.madeAt >= Math.max(this.blockStart, madeAt - VECTOR_COPY_REACH)) {
+      known.madeAt = madeAt;
+      return known.ref;
+    }
+    const copy = this.copy(Bank.Vector, ref);
     this.vectorCopies.set(ref, { ref: copy, madeAt });
     return copy;
   }
@@ -137,25 +140,18 @@ export abstract class Emitter {
     if (!isVirtual(ref)) return ref;
     const placement = this.placement(ref);
     if (placement === Placement.Scalar) return ref;
-    if (sizeOf(ref) === 1) return this.remember(ref, () => this.copy(Bank.Scalar, ref));
-    if (placement !== Placement.Constant) {
-      return this.mapWords(ref, (word) => (this.fn.bankOf(word) === Bank.Scalar ? word : this.copy(Bank.Scalar, word)));
-    }
+    if (sizeOf(ref) === 1) return this.recall(ref) ?? this.keep(ref, this.copy(Bank.Scalar, ref));
+    if (placement !== Placement.Constant || sizeOf(ref) > 2) return this.gatherIn(Bank.Scalar, ref);
     const inline = this.inline(ref, OperandType.B64);
     if (inline !== Operand.None)
       return this.append(this.fn.instruction("s_mov_b64", this.fn.newRegister(Bank.Scalar, 2), inline)).dst;
     const key = `${this.fn.word(ref, 0)} ${this.fn.word(ref, 1)}`;
-    const make = (): Ref => this.mapWords(ref, (word) => this.copy(Bank.Scalar, word));
-    return sizeOf(ref) === 2 ? this.remember(key, make) : make();
+    return this.recall(key) ?? this.keep(key, this.gatherIn(Bank.Scalar, ref));
   }
 
   /** Scalar registers that are made once, and shared by all the blocks that they reach. */
   remember(key: Ref | string, make: () => Ref): Ref {
-    const known = this.scalarCopies.get(key);
-    if (known !== undefined && this.reaches(known.madeAt)) return known.ref;
-    const ref = make();
-    this.scalarCopies.set(key, { ref, madeAt: this.here });
-    return ref;
+    return this.recall(key) ?? this.keep(key, make());
   }
 
   /** One word in a new register. */
@@ -179,6 +175,7 @@ export abstract class Emitter {
   }
 
   split(ref: Ref): Ref[] {
+    if (sizeOf(ref) === 2) return [this.fn.part(ref, 0), this.fn.part(ref, 1)];
     const words: Ref[] = [];
     for (let i = 0; i < sizeOf(ref); i++) words.push(this.fn.part(ref, i));
     return words;
@@ -194,19 +191,18 @@ export abstract class Emitter {
 
   /** A scalar instruction with a new result, which it gives. */
   salu(name: string, a: Ref = Operand.None, b: Ref = Operand.None): Ref {
-    const type = this.fn.opcode(name).results[0] ?? OperandType.None;
-    const dst =
-      type === OperandType.None ? Operand.None : this.fn.newRegister(Bank.Scalar, registersOfType(this.fn.set, type));
-    return this.saluInto(dst, name, a, b).dst;
+    const { fn } = this;
+    const instruction = fn.instruction(name);
+    const type = instruction.opcode.types[Place.Dst];
+    if (type !== OperandType.None) instruction.dst = fn.newRegister(Bank.Scalar, registersOfType(fn.set, type));
+    return this.appendScalar(instruction, a, b).dst;
   }
 
   /** What makes its operands legal leaves SCC alone, so it may stand between SCC's writer and reader. */
   saluInto(dst: Ref, name: string, a: Ref = Operand.None, b: Ref = Operand.None): MachineInstruction {
     const instruction = this.fn.instruction(name, dst);
-    instruction.src0 = this.scalarSource(instruction, a, 0);
-    instruction.src1 = this.scalarSource(instruction, b, 1);
     instruction.ordered = dst !== Operand.None && !isVirtual(dst);
-    return this.append(instruction);
+    return this.appendScalar(instruction, a, b);
   }
 
   /** An operation on lane masks, by its name for 64 lanes. */
@@ -230,20 +226,28 @@ export abstract class Emitter {
     instruction.abs = this.abs;
     instruction.modifiers = this.modifiers;
     this.neg = this.abs = this.modifiers = 0;
-    if (isShort(instruction.opcode) && b !== Operand.None && !this.isVector(b)) this.swapIfBetter(instruction);
-
-    const [result, carry = OperandType.None] = instruction.opcode.results;
+    const { format, types, traits } = instruction.opcode;
+    const isShort = format >= Format.Vop1 && format <= Format.Vopc;
+    const result = types[Place.Dst];
+    const carry = types[Place.Dst2];
     const mayStayShort =
-      isShort(instruction.opcode) &&
+      isShort &&
       (instruction.neg | instruction.abs | instruction.modifiers) === 0 &&
       result !== OperandType.Mask &&
       (carry === OperandType.None || carryToVcc) &&
       c === Operand.None;
-    this.legaliseSources(instruction, mayStayShort);
+    const secondIsVector = b === Operand.None || this.isVector(b);
+    if (isShort && !secondIsVector) this.swapIfBetter(instruction);
+    if (
+      !secondIsVector ||
+      !this.isVector(a) ||
+      (c !== Operand.None && (types[Place.Src2] === OperandType.Mask || !this.isVector(c)))
+    )
+      this.legaliseSources(instruction, mayStayShort);
     // gfx11's wide multiply-add forwards its own result to its sources.
     instruction.earlyClobber =
-      (instruction.opcode.traits & Trait.EarlyClobber) !== 0 ||
-      (fn.target.generation === Generation.Gfx11 && /^v_mad_[iu]64/.test(name));
+      (traits & Trait.EarlyClobber) !== 0 ||
+      (fn.target.generation === Generation.Gfx11 && result === OperandType.B64 && carry === OperandType.Mask);
     instruction.dst = fn.newRegister(
       result === OperandType.Mask ? Bank.Scalar : Bank.Vector,
       registersOfType(fn.set, result),
@@ -253,15 +257,39 @@ export abstract class Emitter {
     return this.append(instruction);
   }
 
+  private recall(key: Ref | string): Ref | null {
+    const known = this.scalarCopies.get(key);
+    return known !== undefined && this.reaches(known.madeAt) ? known.ref : null;
+  }
+
+  private keep(key: Ref | string, ref: Ref): Ref {
+    this.scalarCopies.set(key, { ref, madeAt: this.here });
+    return ref;
+  }
+
+  /** A tuple, with copies for those of its words that are not in the bank. */
+  private gatherIn(bank: Bank, ref: Ref): Ref {
+    const words = this.split(ref);
+    for (let i = 0; i < words.length; i++) if (this.fn.bankOf(words[i]) !== bank) words[i] = this.copy(bank, words[i]);
+    return this.fn.join(words);
+  }
+
   private placement(ref: Ref): Placement {
-    const { fn } = this;
-    const bank = fn.bankOf(ref);
-    for (let i = sizeOf(ref) - 1; i > 0; i--) if (fn.banks[fn.word(ref, i)] !== bank) return Placement.Mixed;
-    return bank as number;
+    const { banks } = this.fn;
+    const first = ref >> Refs.SizeBits;
+    for (let at = first + (ref & Refs.SizeMask) - 1; at > first; at--)
+      if (banks[at] !== banks[first]) return Placement.Mixed;
+    return banks[first] as number;
+  }
+
+  private appendScalar(instruction: MachineInstruction, a: Ref, b: Ref): MachineInstruction {
+    instruction.src0 = this.scalarSource(instruction, a, 0);
+    instruction.src1 = this.scalarSource(instruction, b, 1);
+    return this.append(instruction);
   }
 
   private scalarSource(instruction: MachineInstruction, ref: Ref, index: number): Ref {
-    if (!isVirtual(ref)) return ref;
+    if (ref < Refs.FirstVirtual || this.placement(ref) === Placement.Scalar) return ref;
     const inline = this.inline(ref, instruction.opcode.sources[index]);
     if (inline !== Operand.None) return inline;
     const constant = sizeOf(ref) === 1 ? this.constantOf(ref) : null;
@@ -275,9 +303,10 @@ export abstract class Emitter {
   private swapIfBetter(instruction: MachineInstruction): void {
     const { src0, src1, opcode } = instruction;
     if (opcode.swapped === null) return;
-    const wantsLiteral = this.constantOf(src1) !== null && this.inline(src1, opcode.sources[1]) === Operand.None;
-    const swapped = this.fn.set.find(opcode.swapped);
-    if (swapped === undefined || !(this.isVector(src0) || wantsLiteral)) return;
+    const gains =
+      this.isVector(src0) || (this.constantOf(src1) !== null && this.inline(src1, opcode.sources[1]) === Operand.None);
+    const swapped = opcode.swapped === opcode.name ? opcode : this.fn.set.find(opcode.swapped);
+    if (swapped === undefined || !gains) return;
     instruction.opcode = swapped;
     instruction.src0 = src1;
     instruction.src1 = src0;
@@ -290,9 +319,9 @@ export abstract class Emitter {
    * instruction reads is on it first.
    */
   private legaliseSources(instruction: MachineInstruction, mayStayShort: boolean): void {
-    const { sources, traits, name, format } = instruction.opcode;
+    const { sources, traits, format } = instruction.opcode;
     const wide = this.fn.target.features.hasWideConstantBus;
-    let room = wide && !name.endsWith("rev_b64") && !name.endsWith("rev_i64") ? 2 : 1;
+    let room = wide && (traits & Trait.OneScalar) === 0 ? 2 : 1;
     if ((traits & Trait.ReadsVcc) !== 0 || sources[2] === OperandType.Mask) room--;
     if (sources[2] === OperandType.Mask) instruction.src2 = this.sgpr(instruction.src2);
     let hasLiteral = false;
@@ -329,10 +358,6 @@ export abstract class Emitter {
       }
     }
   }
-}
-
-function isShort({ format }: Opcode): boolean {
-  return format === Format.Vop1 || format === Format.Vop2 || format === Format.Vopc;
 }
 
 function swapLowBits(bits: number): number {

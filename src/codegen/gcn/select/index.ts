@@ -20,21 +20,16 @@ export function select(fn: MachineFunction): void {
   const flow = new ControlFlow(s);
   const entry = fn.pseudo(Role.Entry);
   entry.ordered = true;
-  for (const block of fn.source.blocks) {
+  const { blocks } = fn.source;
+  for (let index = 0; index < blocks.length; index++) {
+    const block = blocks[index];
     flow.enter(block);
     if (block.index === 0) {
       s.append(entry);
       s.resetM0();
       selectEntry(s);
     }
-    for (let i = 0; i < block.body.length - 1; i++) {
-      const value = block.body[i];
-      s.position = value.position;
-      if (fn.laneModes !== null) s.setMode(fn.laneModes.get(value) ?? LaneMode.Active);
-      s.define(value, selectValue(s, value));
-      s.setMode(LaneMode.Active);
-      s.keepForLanes(value);
-    }
+    selectBody(s, block.body);
     s.position = block.terminator.position;
     if (block.terminator.op === Op.Return) selectReturn(s, block.terminator);
     else flow.leave(block);
@@ -43,14 +38,25 @@ export function select(fn: MachineFunction): void {
   for (const ref of fn.inputs.values()) inputs.define(ref, fn.inputRegisters.get(ref) ?? Operand.None);
 }
 
+/** All but the terminator. */
+function selectBody(s: Selector, body: readonly Value[]): void {
+  const { laneModes } = s.fn;
+  const { escapes } = s.divergence;
+  for (let i = 0; i < body.length - 1; i++) {
+    const value = body[i];
+    s.position = value.position;
+    if (laneModes !== null) s.setMode(laneModes.get(value) ?? LaneMode.Active);
+    s.define(value, selectValue(s, value));
+    if (laneModes !== null) s.setMode(LaneMode.Active);
+    if (escapes[value.id] === 1) s.keepForLanes(value);
+  }
+}
+
 function selectValue(s: Selector, value: Value): Ref {
   const { op, args } = value;
   switch (op) {
     case Op.Tuple:
-      return s.carry(
-        value,
-        args.map((arg) => s.ref(arg)),
-      );
+      return s.carry(value, s.refsOf(args));
     case Op.Word:
       return s.wordOf(args[0], value.imm);
     case Op.ExtractValue:

@@ -12,6 +12,7 @@ import { Operand } from "../../../isa/gcn/instruction.ts";
 import type { Opcode } from "../../../isa/gcn/opcode.ts";
 import { AddressSpace } from "../../../support/address-space.ts";
 import type { SkerryError } from "../../../support/diagnostics.ts";
+import { byteTable, int32Table } from "../../../support/tables.ts";
 import type { Features } from "../../../target/features.ts";
 import { bankOfRegister } from "../calling-convention.ts";
 import { Divergence, Level } from "../divergence.ts";
@@ -52,15 +53,14 @@ export class Selector extends Emitter {
     this.divergence = new Divergence(source, fn.target);
     this.dominators = new Dominators(source);
     this.current = source.blocks[0];
-    this.refs = new Int32Array(source.valueCount);
-    this.fused = new Uint8Array(source.valueCount);
-    const counts = (this.useCounts = new Int32Array(source.valueCount));
-    for (const block of source.blocks) {
-      for (const phi of block.phis) for (const arg of phi.args) counts[arg.id]++;
-      for (const value of block.body) {
-        for (const arg of value.args) counts[arg.id]++;
-        this.needsLdsBound ||= this.features.ldsNeedsM0 && mayTouchLds(value);
-      }
+    this.refs = int32Table(source.valueCount);
+    this.fused = byteTable(source.valueCount);
+    this.useCounts = int32Table(source.valueCount);
+    for (let index = 0; index < source.blocks.length; index++) {
+      const { phis, body } = source.blocks[index];
+      countUses(phis, this.useCounts);
+      countUses(body, this.useCounts);
+      this.needsLdsBound ||= this.features.ldsNeedsM0 && body.some(mayTouchLds);
     }
   }
 
@@ -76,9 +76,8 @@ export class Selector extends Emitter {
     this.refs[value.id] = ref;
   }
 
-  /** Makes the copy that a value needs if it is used after a divergent loop. */
+  /** Makes the copy that a value needs when it `escapes` a divergent loop. */
   keepForLanes(value: Value): void {
-    if (this.divergence.escapes[value.id] === 0) return;
     const fields = this.fields.get(value);
     if (fields === undefined) return void this.laneCopies.set(value, this.laneCopy(value.type, this.refs[value.id]));
     const copyOf = (words: Ref[], i: number): Ref[] =>
@@ -118,10 +117,17 @@ export class Selector extends Emitter {
   }
 
   ref(value: Value): Ref {
-    if (value.block === null) return this.leaf(value);
-    if (this.sees(value)) return this.refs[value.id];
+    if (value.block === null) return this.refs[value.id] !== UNSET ? this.refs[value.id] : this.leaf(value);
+    if (value.block === this.current || this.sees(value)) return this.refs[value.id];
     const copy = this.laneCopies.get(value) as Ref;
     return value.type.bits === 1 ? this.valu("v_cmp_ne_u32", this.constant(0), copy) : copy;
+  }
+
+  refsOf(values: readonly Value[]): Ref[] {
+    if (values.length === 2) return [this.ref(values[0]), this.ref(values[1])];
+    const refs: Ref[] = [];
+    for (let i = 0; i < values.length; i++) refs.push(this.ref(values[i]));
+    return refs;
   }
 
   level(value: Value): Level {
@@ -129,7 +135,7 @@ export class Selector extends Emitter {
   }
 
   isScalar(value: Value): boolean {
-    return this.level(value) === Level.Scalar;
+    return this.divergence.levelAt(value, this.current) === Level.Scalar;
   }
 
   isUsed(value: Value): boolean {
@@ -202,7 +208,6 @@ export class Selector extends Emitter {
   }
 
   private leaf(value: Value): Ref {
-    if (this.refs[value.id] !== UNSET) return this.refs[value.id];
     if (value.op === Op.Address) return this.address(value);
     if (value.op === Op.FrameAddress) return pointerToVariable(this, value.imm);
     let ref: Ref;
@@ -237,6 +242,13 @@ export class Selector extends Emitter {
     instruction.role = Role.Address;
     instruction.symbol = { name: symbol.name, kind, addend };
     return this.append(instruction).dst;
+  }
+}
+
+function countUses(users: readonly Value[], counts: Int32Array): void {
+  for (let i = 0; i < users.length; i++) {
+    const { args } = users[i];
+    for (let k = 0; k < args.length; k++) counts[args[k].id]++;
   }
 }
 

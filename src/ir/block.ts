@@ -1,12 +1,15 @@
 /** Basic blocks and the edits of the edges between them. Two blocks are never joined by more than one edge. */
+import { appended, emptyList, removeAt, SHORT_LIST } from "./lists.ts";
 import type { Value } from "./value.ts";
 
 export class Block {
-  phis: Value[] = [];
+  phis = emptyList<Value>();
   /** Everything but the phis; the last is the terminator. */
-  body: Value[] = [];
-  preds: Block[] = [];
-  succs: Block[] = [];
+  body = emptyList<Value>();
+  preds = emptyList<Block>();
+  succs = emptyList<Block>();
+  /** Where it last stood among the many predecessors of some block. Only `predecessorIndex` relies on it, and checks it. */
+  edgeHint = 0;
 
   constructor(
     /** Its place in `Func.blocks`. */
@@ -20,15 +23,28 @@ export class Block {
 
 /** The caller gives each phi of `to` its new operand. */
 export function addEdge(from: Block, to: Block): void {
-  from.succs.push(to);
-  to.preds.push(from);
+  from.succs = appended(from.succs, to);
+  from.edgeHint = to.preds.length;
+  to.preds = appended(to.preds, from);
 }
 
-/** Takes `from` out of the predecessors and the phis of `to`. The caller mends `from.succs`. */
+/** The place of `from` in `to.preds`. A search of a long list notes every place, so that asking for all is linear. */
+export function predecessorIndex(to: Block, from: Block): number {
+  const preds = to.preds;
+  if (preds.length <= SHORT_LIST) return preds.indexOf(from);
+  if (from.edgeHint >= preds.length || preds[from.edgeHint] !== from) {
+    for (let i = 0; i < preds.length; i++) preds[i].edgeHint = i;
+  }
+  return from.edgeHint;
+}
+
+/** Takes `from` out of the predecessors and the phis of `to`; the others may move. The caller mends `from.succs`. */
 export function removePredecessor(to: Block, from: Block): void {
-  const index = to.preds.indexOf(from);
-  to.preds.splice(index, 1);
-  for (const phi of to.phis) phi.args.splice(index, 1);
+  const { preds, phis } = to;
+  const index = predecessorIndex(to, from);
+  removeAt(preds, index);
+  if (index < preds.length) preds[index].edgeHint = index;
+  for (let i = 0; i < phis.length; i++) removeAt(phis[i].args, index);
 }
 
 export function replaceSuccessor(from: Block, old: Block, replacement: Block): void {
@@ -36,5 +52,6 @@ export function replaceSuccessor(from: Block, old: Block, replacement: Block): v
 }
 
 export function replacePredecessor(to: Block, old: Block, replacement: Block): void {
-  to.preds[to.preds.indexOf(old)] = replacement;
+  replacement.edgeHint = predecessorIndex(to, old);
+  to.preds[replacement.edgeHint] = replacement;
 }

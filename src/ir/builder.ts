@@ -6,7 +6,7 @@ import { MemoryAccess } from "./memory-access.ts";
 import type { Func } from "./module.ts";
 import { type FloatPredicate, type IntPredicate, Op } from "./ops.ts";
 import { I1, type Type, VOID } from "./types.ts";
-import type { Payload, Value } from "./value.ts";
+import { NO_ARGS, type Payload, type Value } from "./value.ts";
 
 export class Builder {
   /** Given to each new instruction. */
@@ -86,7 +86,7 @@ export class Builder {
   }
 
   jump(to: Block): void {
-    this.emit(Op.Jump, VOID, []);
+    this.emit(Op.Jump, VOID, NO_ARGS);
     addEdge(this.block, to);
   }
 

@@ -1,13 +1,14 @@
 /**
  * Block order and dominators. Dominators come from the iterative algorithm of Cooper, Harvey and Kennedy ("A Simple,
- * Fast Dominance Algorithm"), which needs two sweeps on a reducible graph. The tables are indexed by `Block.index`.
+ * Fast Dominance Algorithm"), which needs one sweep on a reducible graph. The tables are indexed by `Block.index`.
  */
 import { type Block, removePredecessor } from "./block.ts";
+import { emptyList } from "./lists.ts";
 import type { Func } from "./module.ts";
 
 /** The reachable blocks, with the first successor of a branch before the second wherever both orders would do. */
 export function reversePostorder(fn: Func): Block[] {
-  const order: Block[] = [];
+  const order = emptyList<Block>();
   const unvisitedSuccs = new Int32Array(fn.blocks.length).fill(-1);
   const stack = [fn.blocks[0]];
   unvisitedSuccs[0] = stack[0].succs.length;
@@ -32,67 +33,99 @@ export function sortBlocks(fn: Func): void {
   const order = reversePostorder(fn);
   fn.setBlocks(order);
   if (order.length === all.length) return;
-  for (const block of all) {
-    if (order[block.index] === block) continue;
-    for (const succ of block.succs) if (order[succ.index] === succ) removePredecessor(succ, block);
+  for (let b = 0; b < all.length; b++) {
+    const block = all[b];
+    if (isListed(order, block)) continue;
+    for (let i = 0; i < block.succs.length; i++) {
+      if (isListed(order, block.succs[i])) removePredecessor(block.succs[i], block);
+    }
   }
 }
 
-/** The dominator tree of a function in which every block is reachable and follows its dominators. */
+/** Whether a block is still among a function's. */
+export function isListed(blocks: readonly Block[], block: Block): boolean {
+  return block.index < blocks.length && blocks[block.index] === block;
+}
+
+/** The dominator tree of a function in which every block follows its dominators, and one of its predecessors. */
 export class Dominators {
   /** The immediate dominator; the entry's is itself. */
   readonly parent: Int32Array;
-  /** A preorder number, and the number of blocks that it dominates, which make `dominates` a range test. */
-  private readonly preorder: Int32Array;
-  private readonly size: Int32Array;
+  /** Every edge that goes backward leads to a block that dominates its source. */
+  readonly reducible: boolean;
+  /** For each block a preorder number, then how many blocks it dominates. They make `dominates` a range test. */
+  private readonly ranges: Int32Array;
 
   constructor(fn: Func) {
-    const count = fn.blocks.length;
-    const parent = (this.parent = new Int32Array(count).fill(-1));
-    parent[0] = 0;
-    // Blocks that a walk has passed are below `found`, so a later walk can stop there. That keeps a wide join linear.
-    const passedIn = new Int32Array(count);
-    let round = 0;
-    for (let changed = true; changed;) {
-      changed = false;
-      for (let i = 1; i < count; i++) {
-        let found = -1;
-        round++;
-        for (const pred of fn.blocks[i].preds) {
-          let at = pred.index;
-          if (parent[at] < 0) continue;
-          if (found < 0) found = at;
-          while (at !== found && passedIn[at] !== round) {
-            passedIn[Math.max(at, found)] = round;
-            if (at > found) at = parent[at];
-            else found = parent[found];
-          }
-        }
-        changed ||= parent[i] !== found;
-        parent[i] = found;
-      }
-    }
-    const size = (this.size = new Int32Array(count).fill(1));
-    for (let i = count - 1; i > 0; i--) size[parent[i]] += size[i];
-    const preorder = (this.preorder = new Int32Array(count));
-    const taken = new Int32Array(count).fill(1);
-    for (let i = 1; i < count; i++) {
-      preorder[i] = preorder[parent[i]] + taken[parent[i]];
-      taken[parent[i]] += size[i];
-    }
+    const blocks = fn.blocks;
+    this.parent = new Int32Array(blocks.length).fill(-1);
+    this.ranges = new Int32Array(2 * blocks.length);
+    this.parent[0] = 0;
+    this.sweep(blocks);
+    this.number();
+    this.reducible = this.dominatesBackEdges(blocks);
+    if (this.reducible) return;
+    while (this.sweep(blocks));
+    this.number();
   }
 
   /** A block dominates itself. */
   dominates(above: number, below: number): boolean {
-    return (this.preorder[below] - this.preorder[above]) >>> 0 < this.size[above];
+    const ranges = this.ranges;
+    const distance = ranges[2 * below] - ranges[2 * above];
+    return distance >= 0 && distance < ranges[2 * above + 1];
   }
 
   /** The nearest block that dominates both. */
   common(a: number, b: number): number {
-    while (a !== b) {
-      if (a > b) a = this.parent[a];
-      else b = this.parent[b];
+    const later = a > b ? a : b;
+    let found = a > b ? b : a;
+    while (!this.dominates(found, later)) found = this.parent[found];
+    return found;
+  }
+
+  /** Says whether it changed a parent. */
+  private sweep(blocks: readonly Block[]): boolean {
+    const parent = this.parent;
+    // Blocks that a walk has passed are below `found`, so a later walk can stop there. That keeps a wide join linear.
+    const passedFor = this.ranges.fill(0);
+    let changed = false;
+    for (let b = 1; b < blocks.length; b++) {
+      const preds = blocks[b].preds;
+      let found = -1;
+      for (let i = 0; i < preds.length; i++) {
+        let at = preds[i].index;
+        if (parent[at] < 0) continue;
+        if (found < 0) found = at;
+        while (at !== found && passedFor[at] !== b) {
+          passedFor[at > found ? at : found] = b;
+          if (at > found) at = parent[at];
+          else found = parent[found];
+        }
+      }
+      changed ||= parent[b] !== found;
+      parent[b] = found;
     }
-    return a;
+    return changed;
+  }
+
+  /** The first loop leaves each block's number relative to its parent's. */
+  private number(): void {
+    const { parent, ranges } = this;
+    ranges.fill(1);
+    ranges[0] = 0;
+    for (let b = parent.length - 1; b > 0; b--) {
+      ranges[2 * b] = ranges[2 * parent[b] + 1];
+      ranges[2 * parent[b] + 1] += ranges[2 * b + 1];
+    }
+    for (let b = 1; b < parent.length; b++) ranges[2 * b] += ranges[2 * parent[b]];
+  }
+
+  private dominatesBackEdges(blocks: readonly Block[]): boolean {
+    for (let b = 1; b < blocks.length; b++) {
+      const preds = blocks[b].preds;
+      for (let i = 0; i < preds.length; i++) if (preds[i].index > b && !this.dominates(b, preds[i].index)) return false;
+    }
+    return true;
   }
 }

@@ -12,9 +12,10 @@ export interface Loop {
 
 /** The innermost loop around each block. */
 export function findLoops(fn: Func): (Loop | null)[] {
-  const loopOf: (Loop | null)[] = [];
+  const loopOf = new Array<Loop | null>(fn.blocks.length).fill(null);
   let current = null as Loop | null;
-  for (const block of fn.blocks) {
+  for (let b = 0; b < loopOf.length; b++) {
+    const block = fn.blocks[b];
     while (current !== null && current.latch < block.index) current = current.parent;
     if (block.preds.length === 2 && block.preds[1].index >= block.index) {
       const parent: Loop | null = current;
@@ -25,7 +26,7 @@ export function findLoops(fn: Func): (Loop | null)[] {
         depth: parent === null ? 1 : parent.depth + 1,
       };
     }
-    loopOf.push(current);
+    loopOf[b] = current;
   }
   return loopOf;
 }

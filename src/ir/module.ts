@@ -2,9 +2,11 @@
 import { AddressSpace } from "../support/address-space.ts";
 import { inputError, NO_POSITION, type SkerryError, type SourceText } from "../support/diagnostics.ts";
 import { Block } from "./block.ts";
+import { ConstantPool } from "./constant-pool.ts";
+import { emptyList } from "./lists.ts";
 import { Op } from "./ops.ts";
 import { I1, I32, type Type, type Types } from "./types.ts";
-import { Value } from "./value.ts";
+import { NO_ARGS, Value } from "./value.ts";
 
 export class Module {
   triple = "";
@@ -132,14 +134,14 @@ export interface Signature {
   readonly variadic: boolean;
 }
 
-const NO_ARGS: Value[] = [];
+const NO_ATTRIBUTES: ReadonlyMap<string, string> = /* @__PURE__ */ new Map();
 
 export class Func extends GlobalValue {
   /** The entry, which has no predecessors, is first. Empty for a declaration. */
-  blocks: Block[] = [];
-  readonly arguments: Value[];
+  blocks = emptyList<Block>();
+  readonly arguments = emptyList<Value>();
   /** Both kinds: `noinline` maps to the empty string, `"target-cpu"="gfx900"` to its value. */
-  attributes: ReadonlyMap<string, string> = new Map();
+  attributes: ReadonlyMap<string, string> = NO_ATTRIBUTES;
   /** Attachments that are plain lists, such as `reqd_work_group_size` and `kernel_arg_type`. */
   readonly metadata = new Map<string, readonly (string | number)[]>();
   /** One more than the greatest `Value.id`: the size of a side table. */
@@ -152,8 +154,7 @@ export class Func extends GlobalValue {
   ldsBytes = 0;
   /** A kernel that reads the arguments which the runtime places after the explicit ones, or calls what may. */
   usesHiddenArguments = false;
-  /** By type, then by bits: a number where one word gives them, else a bigint; null for `Undef`. */
-  private readonly constants = new Map<Type, Map<number | bigint | null, Value>>();
+  private readonly constants = new ConstantPool();
 
   constructor(
     name: string,
@@ -161,11 +162,11 @@ export class Func extends GlobalValue {
     readonly types: Types,
   ) {
     super(name, AddressSpace.Flat);
-    this.arguments = signature.parameters.map((parameter, index) => {
-      const argument = this.newValue(Op.Argument, parameter.type, NO_ARGS);
+    for (let index = 0; index < signature.parameters.length; index++) {
+      const argument = this.newValue(Op.Argument, signature.parameters[index].type, NO_ARGS);
       argument.imm = index;
-      return argument;
-    });
+      this.arguments.push(argument);
+    }
   }
 
   get isKernel(): boolean {
@@ -193,28 +194,22 @@ export class Func extends GlobalValue {
    * with zeros above the type's width; a wider one has its bits in `data` as well.
    */
   constant(type: Type, low: number, high: number = low >> 31): Value {
-    if (type.bits === 64 && (high | 0) === low >> 31) {
-      return this.constantsOf(type).get(low | 0) ?? this.newConstant(type, low | 0, low, high);
-    }
-    if (type.bits > 32) return this.bigConstant(type, (BigInt(high | 0) << 32n) | BigInt(low >>> 0));
-    const bits = type.bits === 32 ? low | 0 : low & ((1 << type.bits) - 1);
-    return this.constantsOf(type).get(bits) ?? this.newConstant(type, bits, bits, 0);
+    const bits = type.bits;
+    if (bits <= 32) return this.pooled(Op.Const, type, bits === 32 ? low | 0 : low & (-1 >>> (32 - bits)), 0, null);
+    if (bits <= 64) return this.pooled(Op.Const, type, low | 0, high & (-1 >>> (64 - bits)), null);
+    return this.bigConstant(type, (BigInt(high | 0) << 32n) | BigInt(low >>> 0));
   }
 
   bigConstant(type: Type, value: bigint): Value {
-    const bits = BigInt.asUintN(type.bits, value);
-    if (type.bits <= 32) return this.constant(type, Number(bits));
-    const signed = BigInt.asIntN(64, bits);
-    if (type.bits === 64 && signed === BigInt.asIntN(32, bits)) return this.constant(type, Number(signed));
-    const known = this.constantsOf(type).get(bits);
-    if (known !== undefined) return known;
-    const made = this.newConstant(type, bits, Number(BigInt.asIntN(32, bits)), Number(BigInt.asIntN(32, bits >> 32n)));
-    if (type.bits > 64) made.data = bits;
-    return made;
+    const low = Number(BigInt.asIntN(32, value)) | 0;
+    if (type.bits <= 32) return this.constant(type, low);
+    const high = Number(BigInt.asIntN(32, value >> 32n)) | 0;
+    if (type.bits <= 64) return this.constant(type, low, high);
+    return this.pooled(Op.Const, type, low, high, BigInt.asUintN(type.bits, value));
   }
 
   i32(value: number): Value {
-    return this.constant(I32, value);
+    return this.pooled(Op.Const, I32, value | 0, 0, null);
   }
 
   bool(value: boolean): Value {
@@ -222,10 +217,7 @@ export class Func extends GlobalValue {
   }
 
   undef(type: Type): Value {
-    const table = this.constantsOf(type);
-    let value = table.get(null);
-    if (value === undefined) table.set(null, (value = this.newValue(Op.Undef, type, NO_ARGS)));
-    return value;
+    return this.pooled(Op.Undef, type, 0, 0, null);
   }
 
   /** `type` is the pointer's, or in lowered code the integer's of that width. */
@@ -242,21 +234,20 @@ export class Func extends GlobalValue {
     return inputError(position === NO_POSITION ? `in @${this.name}: ${message}` : message, this.source, position);
   }
 
-  private constantsOf(type: Type): Map<number | bigint | null, Value> {
-    let table = this.constants.get(type);
-    if (table === undefined) this.constants.set(type, (table = new Map()));
-    return table;
+  private pooled(op: Op, type: Type, low: number, high: number, data: bigint | null): Value {
+    return this.constants.find(op, type, low, high, data) ?? this.newConstant(op, type, low, high, data);
   }
 
-  private newConstant(type: Type, key: number | bigint, low: number, high: number): Value {
-    const value = this.newValue(Op.Const, type, NO_ARGS);
-    value.imm = low | 0;
-    value.imm2 = high | 0;
-    if (type.bits <= 32) {
+  private newConstant(op: Op, type: Type, low: number, high: number, data: bigint | null): Value {
+    const value = this.newValue(op, type, NO_ARGS);
+    value.imm = low;
+    value.imm2 = high;
+    value.data = data;
+    if (op === Op.Const && type.bits <= 32) {
       value.knownZero = ~low;
       value.signBits = Math.clz32(low ^ (low >> 31));
     }
-    this.constantsOf(type).set(key, value);
+    this.constants.add(value);
     return value;
   }
 }

@@ -31,6 +31,10 @@ export class Type {
   space: AddressSpace = AddressSpace.Flat;
   /** The distance between two of these in an array. */
   readonly size: number;
+  /** The bytes that a load or a store touches. */
+  readonly storeSize: number;
+  readonly isFloat: boolean;
+  readonly isAggregate: boolean;
 
   constructor(
     readonly kind: Kind,
@@ -38,20 +42,10 @@ export class Type {
     readonly bits: number,
     readonly align: number,
   ) {
-    this.size = alignUp(Math.ceil(bits / 8), align);
-  }
-
-  /** The bytes that a load or a store touches. */
-  get storeSize(): number {
-    return Math.ceil(this.bits / 8);
-  }
-
-  get isFloat(): boolean {
-    return this.kind >= Kind.Half && this.kind <= Kind.Quad;
-  }
-
-  get isAggregate(): boolean {
-    return this.kind >= Kind.Array;
+    this.storeSize = compact(Math.ceil(bits / 8));
+    this.size = alignUp(this.storeSize, align);
+    this.isFloat = kind >= Kind.Half && kind <= Kind.Quad;
+    this.isAggregate = kind >= Kind.Array;
   }
 
   /** The type of the element or field at `index`. */
@@ -124,16 +118,20 @@ export class Types {
   ) {}
 
   int(bits: number): Type {
-    return intern(this.ints, bits, () => new Type(Kind.Int, bits, Math.min(powerOfTwoAtLeast(bits / 8), 8)));
+    let type = this.ints.get(bits);
+    if (type === undefined)
+      this.ints.set(bits, (type = new Type(Kind.Int, bits, Math.min(powerOfTwoAtLeast(bits / 8), 8))));
+    return type;
   }
 
   pointer(space: AddressSpace): Type {
-    return intern(this.pointers, space, () => {
+    let type = this.pointers.get(space);
+    if (type === undefined) {
       const bits = this.pointerBits(space);
-      const type = new Type(Kind.Pointer, bits, powerOfTwoAtLeast(bits / 8));
+      this.pointers.set(space, (type = new Type(Kind.Pointer, bits, powerOfTwoAtLeast(bits / 8))));
       type.space = space;
-      return type;
-    });
+    }
+    return type;
   }
 
   /** The integer type of the offsets that are added to a pointer. */
@@ -142,17 +140,11 @@ export class Types {
   }
 
   vector(element: Type, length: number): Type {
-    const bits = element.bits * length;
-    return sequence(this.vectors, element, length, () => new Type(Kind.Vector, bits, powerOfTwoAtLeast(bits / 8)));
+    return this.vectors.get(element)?.get(length) ?? addSequence(this.vectors, Kind.Vector, element, length);
   }
 
   array(element: Type, length: number): Type {
-    return sequence(
-      this.arrays,
-      element,
-      length,
-      () => new Type(Kind.Array, compact(element.size * length * 8), element.align),
-    );
+    return this.arrays.get(element)?.get(length) ?? addSequence(this.arrays, Kind.Array, element, length);
   }
 
   struct(fields: readonly Type[], packed = false): Type {
@@ -177,14 +169,13 @@ function intern<Key, Made>(table: Map<Key, Made>, key: Key, make: () => Made): M
   return made;
 }
 
-function sequence(table: Map<Type, Map<number, Type>>, element: Type, length: number, make: () => Type): Type {
-  const byLength = intern(table, element, () => new Map<number, Type>());
-  return intern(byLength, length, () => {
-    const type = make();
-    type.element = element;
-    type.length = length;
-    return type;
-  });
+function addSequence(table: Map<Type, Map<number, Type>>, kind: Kind, element: Type, length: number): Type {
+  const bits = compact((kind === Kind.Vector ? element.bits : element.size * 8) * length);
+  const type = new Type(kind, bits, kind === Kind.Vector ? powerOfTwoAtLeast(bits / 8) : element.align);
+  type.element = element;
+  type.length = length;
+  intern(table, element, () => new Map<number, Type>()).set(length, type);
+  return type;
 }
 
 function layOutStruct(fields: readonly Type[], packed: boolean): Type {

@@ -4,6 +4,7 @@
  */
 import type { Block } from "./block.ts";
 import { Effect, type Intrinsic } from "./intrinsics.ts";
+import { emptyList } from "./lists.ts";
 import type { MemoryAccess } from "./memory-access.ts";
 import type { GlobalValue, Signature } from "./module.ts";
 import { Flag, Op } from "./ops.ts";
@@ -18,6 +19,9 @@ export interface InlineAssembly {
 /** Which of these a value holds follows from its `Op`. */
 export type Payload =
   null | bigint | Type | MemoryAccess | GlobalValue | Signature | Intrinsic | InlineAssembly | readonly number[];
+
+/** For whatever has no operands and will never be given any. */
+export const NO_ARGS = /* @__PURE__ */ emptyList<Value>();
 
 export class Value {
   /** Null for a leaf. */
@@ -87,6 +91,7 @@ export function redirectOperands(value: Value): void {
 /** A constant's bits, as an unsigned number. */
 export function constantBits(constant: Value): bigint {
   if (constant.type.bits > 64) return constant.data as bigint;
+  if (constant.imm2 === 0) return BigInt(constant.imm >>> 0);
   return (BigInt(constant.imm2 >>> 0) << 32n) | BigInt(constant.imm >>> 0);
 }
 

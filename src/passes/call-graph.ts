@@ -35,7 +35,8 @@ export function buildCallGraph(functions: readonly Func[], canCall: (callee: Fun
   const sites = new Int32Array(functions.length);
   const callees = functions.map((fn, index) => {
     const called: number[] = [];
-    for (const { phis, body } of fn.blocks) {
+    for (let b = 0; b < fn.blocks.length; b++) {
+      const { phis, body } = fn.blocks[b];
       ownSizes[index] += phis.length + body.length;
       for (let i = 0; i < body.length; i++) {
         const callee = body[i].op === Op.Call ? definedCallee(body[i]) : null;

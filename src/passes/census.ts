@@ -1,6 +1,7 @@
 /** One sweep that says which of the rarer things a function contains, so that the passes for the others can be skipped. */
 import type { Func } from "../ir/module.ts";
 import { Op } from "../ir/ops.ts";
+import type { Value } from "../ir/value.ts";
 import { AddressSpace } from "../support/address-space.ts";
 import { isFlatPointer } from "./address-spaces.ts";
 import { isResourceIntrinsic } from "./expand/resources.ts";
@@ -24,27 +25,49 @@ export const enum Contains {
 /** A set of `Contains`. */
 export function takeCensus(fn: Func): number {
   let found = (fn.isKernel ? Contains.Kernel : 0) | (fn.blocks.length > 1 ? Contains.Branches : 0);
-  for (let b = 0; b < fn.blocks.length; b++) {
-    const body = fn.blocks[b].body;
-    for (let i = 0; i < body.length; i++) {
-      const value = body[i];
-      const op = value.op;
-      if (op >= Op.Alloca && isWaveIntrinsic(value)) found |= Contains.WaveIntrinsics;
-      if (op === Op.Intrinsic && isResourceIntrinsic(value)) found |= Contains.Resources;
-      if (op < Op.Alloca) {
-        if (isWideArithmetic(value)) found |= Contains.WideArithmetic;
-      } else if (op === Op.Alloca || op === Op.LifetimeStart || op === Op.LifetimeEnd) {
-        found |= Contains.Allocas;
-      } else if (op <= Op.CmpXchg) {
-        if (value.access.space === AddressSpace.Flat) found |= Contains.FlatAccesses;
-        if (op >= Op.AtomicRmw) found |= Contains.Atomics;
-      } else if (op >= Op.MemCopy && op <= Op.MemSet) {
-        found |= Contains.MemoryIntrinsics;
-        if (value.args.some((arg) => isFlatPointer(arg.type))) found |= Contains.FlatAccesses;
-      } else if (op === Op.Switch) {
-        found |= Contains.Switches;
-      }
+  for (let b = 0; b < fn.blocks.length; b++) found |= censusOfBody(fn.blocks[b].body);
+  return found;
+}
+
+function censusOfBody(body: readonly Value[]): number {
+  let found = 0;
+  for (let i = 0; i < body.length; i++) {
+    const value = body[i];
+    const op = value.op;
+    if (op === Op.Load || op === Op.Store) {
+      if (value.access.space === AddressSpace.Flat) found |= Contains.FlatAccesses;
+    } else if (op >= Op.Alloca) {
+      if (op !== Op.Jump && op !== Op.Branch) found |= censusOfEffect(value);
+    } else if ((op >= Op.UDiv && op <= Op.SRem) || (op >= Op.FpToSI && op <= Op.UIToFp)) {
+      if (isWideArithmetic(value)) found |= Contains.WideArithmetic;
     }
   }
   return found;
+}
+
+function censusOfEffect(value: Value): number {
+  switch (value.op) {
+    case Op.Intrinsic:
+      return (
+        (isWaveIntrinsic(value) ? Contains.WaveIntrinsics : 0) | (isResourceIntrinsic(value) ? Contains.Resources : 0)
+      );
+    case Op.Alloca:
+      return Contains.Allocas | (isWaveIntrinsic(value) ? Contains.WaveIntrinsics : 0);
+    case Op.LifetimeStart:
+    case Op.LifetimeEnd:
+      return Contains.Allocas;
+    case Op.AtomicRmw:
+    case Op.CmpXchg:
+      return Contains.Atomics | (value.access.space === AddressSpace.Flat ? Contains.FlatAccesses : 0);
+    case Op.MemCopy:
+    case Op.MemMove:
+    case Op.MemSet:
+      return (
+        Contains.MemoryIntrinsics | (value.args.some((arg) => isFlatPointer(arg.type)) ? Contains.FlatAccesses : 0)
+      );
+    case Op.Switch:
+      return Contains.Switches;
+    default:
+      return 0;
+  }
 }

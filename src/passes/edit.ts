@@ -2,10 +2,11 @@
 import { Block, replacePredecessor } from "../ir/block.ts";
 import { Builder } from "../ir/builder.ts";
 import { sortBlocks } from "../ir/cfg.ts";
+import { emptyList } from "../ir/lists.ts";
 import type { Func } from "../ir/module.ts";
 import { Op } from "../ir/ops.ts";
 import { Kind, type Type } from "../ir/types.ts";
-import { redirectOperands, type Value } from "../ir/value.ts";
+import { NO_ARGS, redirectOperands, type Value } from "../ir/value.ts";
 
 export function forEachInstruction(fn: Func, visit: (value: Value) => void): void {
   for (let b = 0; b < fn.blocks.length; b++) {
@@ -18,10 +19,13 @@ export function forEachInstruction(fn: Func, visit: (value: Value) => void): voi
 /** Makes every `replacement` take effect. */
 export function redirectAll(fn: Func): void {
   for (let b = 0; b < fn.blocks.length; b++) {
-    const { phis, body } = fn.blocks[b];
-    for (let i = 0; i < phis.length; i++) redirectOperands(phis[i]);
-    for (let i = 0; i < body.length; i++) redirectOperands(body[i]);
+    redirectEach(fn.blocks[b].phis);
+    redirectEach(fn.blocks[b].body);
   }
+}
+
+function redirectEach(values: readonly Value[]): void {
+  for (let i = 0; i < values.length; i++) redirectOperands(values[i]);
 }
 
 /** A builder whose instructions wait outside the function until `prepend` places them. */
@@ -30,7 +34,7 @@ export function detachedBuilder(fn: Func): Builder {
 }
 
 export function prepend(block: Block, values: Value[]): void {
-  for (const value of values) value.block = block;
+  for (let i = 0; i < values.length; i++) values[i].block = block;
   block.body = values.concat(block.body);
 }
 
@@ -41,11 +45,21 @@ export function insertBeforeTerminator(block: Block, value: Value): void {
   block.body.push(terminator);
 }
 
+/** Moves all of a block's instructions but its terminator to the end of `to`, which has none at present. */
+export function moveBody(from: Block, to: Block): void {
+  const body = from.body;
+  for (let i = 0; i < body.length - 1; i++) {
+    body[i].block = to;
+    to.body.push(body[i]);
+  }
+  if (body.length > 1) from.body = [from.terminator];
+}
+
 /** Makes a block's terminator a jump. The caller mends the predecessors of the blocks that it gains and loses. */
 export function turnIntoJump(block: Block, to: Block): void {
   const terminator = block.terminator;
   terminator.op = Op.Jump;
-  terminator.args = [];
+  terminator.args = NO_ARGS;
   terminator.data = null;
   block.succs = [to];
 }
@@ -56,11 +70,13 @@ export type Expansion = (builder: Builder, value: Value) => Value | null;
 /** Rebuilds a block with the wanted instructions expanded. The builder's last block inherits the successors. */
 export function expandInBlock(fn: Func, block: Block, wanted: (value: Value) => boolean, expand: Expansion): void {
   const { body, succs } = block;
-  if (!body.some(wanted)) return;
+  let first = 0;
+  while (first < body.length && !wanted(body[first])) first++;
+  if (first === body.length) return;
   const builder = new Builder(fn, block);
-  block.body = [];
-  block.succs = [];
-  for (let i = 0; i < body.length; i++) {
+  block.body = body.slice(0, first);
+  block.succs = emptyList();
+  for (let i = first; i < body.length; i++) {
     const value = body[i];
     if (wanted(value)) {
       builder.position = value.position;
@@ -71,7 +87,12 @@ export function expandInBlock(fn: Func, block: Block, wanted: (value: Value) => 
     }
   }
   builder.block.succs = succs;
-  if (builder.block !== block) for (const succ of succs) replacePredecessor(succ, block, builder.block);
+  if (builder.block !== block) inheritEdges(builder.block, block);
+}
+
+/** `heir` has been given the successors of `old`, and takes its place among their predecessors. */
+export function inheritEdges(heir: Block, old: Block): void {
+  for (let i = 0; i < heir.succs.length; i++) replacePredecessor(heir.succs[i], old, heir);
 }
 
 /** Expands the wanted instructions of a whole function, and keeps its blocks in reverse postorder. */

@@ -5,10 +5,11 @@
  * covers everything reachable from a start marker without passing an end marker; spans are packed by a linear scan.
  */
 import type { Block } from "../ir/block.ts";
+import { emptyList, truncate } from "../ir/lists.ts";
 import type { Func } from "../ir/module.ts";
 import { Op } from "../ir/ops.ts";
 import { alignUp } from "../ir/types.ts";
-import { constantBits, type Value } from "../ir/value.ts";
+import { constantBits, NO_ARGS, type Value } from "../ir/value.ts";
 import { redirectAll } from "./edit.ts";
 
 /** The scratch size field of the hardware gives a lane a little under this. */
@@ -42,8 +43,9 @@ interface Slot {
 export function staticAllocas(fn: Func): Value[] {
   // Every block of a cycle lies between the two ends of some backward edge.
   let cycleEnd = -1;
-  const found: Value[] = [];
-  for (const { index, preds, body } of fn.blocks) {
+  const found = emptyList<Value>();
+  for (let index = 0; index < fn.blocks.length; index++) {
+    const { preds, body } = fn.blocks[index];
     for (let i = 0; i < preds.length; i++) if (preds[i].index >= index) cycleEnd = Math.max(cycleEnd, preds[i].index);
     if (index <= cycleEnd) continue;
     for (let i = 0; i < body.length; i++) {
@@ -64,7 +66,7 @@ export function layOutFrame(fn: Func): void {
   }
   const blockTimes = takeOutMarkers(fn, variables);
   if (variables.size === 0) return;
-  findLifetimes(fn, [...variables.values()], blockTimes);
+  if (variables.size > 1) findLifetimes(fn, [...variables.values()], blockTimes);
 
   // Small slots go first, where an instruction's offset field reaches them.
   for (const slot of pack([...variables.values()]).sort((a, b) => a.bytes - b.bytes)) {
@@ -75,7 +77,7 @@ export function layOutFrame(fn: Func): void {
       if (fn.frameBytes > MAX_FRAME_BYTES) {
         throw fn.error(`the stack frame of @${fn.name} is larger than the limit of ${MAX_FRAME_BYTES} bytes`, alloca);
       }
-      alloca.replacement = fn.newValue(Op.FrameAddress, alloca.type, []);
+      alloca.replacement = fn.newValue(Op.FrameAddress, alloca.type, NO_ARGS);
       alloca.replacement.imm = offset;
     }
   }
@@ -87,17 +89,23 @@ function takeOutMarkers(fn: Func, variables: Map<Value, Variable>): number[] {
   const blockTimes = [0];
   let time = 0;
   let allUnderstood = true;
-  for (const block of fn.blocks) {
-    block.body = block.body.filter((value) => {
+  for (let b = 0; b < fn.blocks.length; b++) {
+    const block = fn.blocks[b];
+    const body = block.body;
+    let kept = 0;
+    for (let i = 0; i < body.length; i++) {
+      const value = body[i];
       time++;
-      if (value.op === Op.Alloca) return !variables.has(value);
-      if (value.op !== Op.LifetimeStart && value.op !== Op.LifetimeEnd) return true;
-      let pointer = value.args[0];
-      while (pointer.op === Op.AddrSpaceCast) pointer = pointer.args[0];
-      allUnderstood &&= pointer.op === Op.Alloca || pointer.op === Op.Undef;
-      variables.get(pointer)?.markers.push({ block, time, starts: value.op === Op.LifetimeStart });
-      return false;
-    });
+      if (value.op === Op.LifetimeStart || value.op === Op.LifetimeEnd) {
+        let pointer = value.args[0];
+        while (pointer.op === Op.AddrSpaceCast) pointer = pointer.args[0];
+        allUnderstood &&= pointer.op === Op.Alloca || pointer.op === Op.Undef;
+        variables.get(pointer)?.markers.push({ block, time, starts: value.op === Op.LifetimeStart });
+      } else if (value.op !== Op.Alloca || !variables.has(value)) {
+        body[kept++] = value;
+      }
+    }
+    truncate(body, kept);
     blockTimes.push(++time);
   }
   if (!allUnderstood) for (const variable of variables.values()) variable.markers.length = 0;
@@ -120,7 +128,8 @@ function findLifetimes(fn: Func, variables: Variable[], blockTimes: number[]): v
     });
     for (let block = leftAlive.pop(); block !== undefined; block = leftAlive.pop()) {
       variable.last = Math.max(variable.last, blockTimes[block.index + 1]);
-      for (const succ of block.succs) {
+      for (let i = 0; i < block.succs.length; i++) {
+        const succ = block.succs[i];
         visitsLeft--;
         if (entered[succ.index] === variable) continue;
         entered[succ.index] = variable;

@@ -5,6 +5,7 @@
  * Whatever is hoisted holds a register throughout the loop. So only whole expressions that save several instructions
  * are moved, and each loop gives only a few registers to them. Two sweeps, on code in the fixed shape.
  */
+import { truncate } from "../ir/lists.ts";
 import { findLoops, type Loop } from "../ir/loops.ts";
 import type { Func } from "../ir/module.ts";
 import { isPure, Op } from "../ir/ops.ts";
@@ -15,14 +16,16 @@ import { addsSmallConstant } from "./memory/location.ts";
 
 const LEAST_SAVING = 3;
 const REGISTERS_PER_LOOP = 6;
+/** Keeps the pass linear in a deep nest. */
+const MAX_LOOPS_LEFT = 64;
 
 export function hoistInvariants(fn: Func): void {
   const loops = findLoops(fn);
   if (loops.every((loop) => loop === null)) return;
   const hoister = new Hoister(fn);
-  for (const { index, body } of fn.blocks) {
+  for (let index = 0; index < loops.length; index++) {
     const loop = loops[index];
-    if (loop !== null) for (let i = 0; i < body.length; i++) hoister.visit(body[i], loop);
+    if (loop !== null) hoister.visitAll(fn.blocks[index].body, loop);
   }
   hoister.move();
 }
@@ -44,7 +47,11 @@ class Hoister {
     this.registersGiven = new Uint8Array(fn.blocks.length);
   }
 
-  visit(value: Value, loop: Loop): void {
+  visitAll(body: readonly Value[], loop: Loop): void {
+    for (let i = 0; i < body.length; i++) this.visit(body[i], loop);
+  }
+
+  private visit(value: Value, loop: Loop): void {
     const { header, saving } = this;
     const args = value.args;
     if (isPure(value.op)) {
@@ -55,7 +62,10 @@ class Hoister {
         latest = Math.max(latest, header[arg.id] > 0 ? header[arg.id] - 1 : (arg.block?.index ?? 0));
         cost += saving[arg.id];
       }
-      for (let at: Loop | null = loop; at !== null && at.header > latest; at = at.parent) header[value.id] = at.header;
+      let at: Loop | null = loop;
+      for (let steps = 0; at !== null && at.header > latest && steps < MAX_LOOPS_LEFT; steps++, at = at.parent) {
+        header[value.id] = at.header;
+      }
       if (header[value.id] > 0) saving[value.id] = Math.min(cost, LEAST_SAVING);
     }
     for (let i = 0; i < args.length; i++) if (header[args[i].id] !== header[value.id]) this.consider(args[i]);
@@ -75,18 +85,23 @@ class Hoister {
     for (let each = pending.pop(); each !== undefined; each = pending.pop()) {
       if (this.header[each.id] === 0 || this.chosen[each.id] === 1) continue;
       this.chosen[each.id] = 1;
-      for (const arg of each.args) pending.push(arg);
+      for (let i = 0; i < each.args.length; i++) pending.push(each.args[i]);
     }
   }
 
   /** A preheader comes before the blocks that give to it, so values arrive in their old order. */
   move(): void {
     if (!this.anyChosen) return;
-    for (const block of this.fn.blocks) {
-      block.body = block.body.filter((value) => {
-        if (this.chosen[value.id] === 1) insertBeforeTerminator(this.fn.blocks[this.header[value.id] - 1], value);
-        return this.chosen[value.id] === 0;
-      });
+    for (let b = 0; b < this.fn.blocks.length; b++) this.moveOutOf(this.fn.blocks[b].body);
+  }
+
+  private moveOutOf(body: Value[]): void {
+    let kept = 0;
+    for (let i = 0; i < body.length; i++) {
+      const value = body[i];
+      if (this.chosen[value.id] === 0) body[kept++] = value;
+      else insertBeforeTerminator(this.fn.blocks[this.header[value.id] - 1], value);
     }
+    truncate(body, kept);
   }
 }

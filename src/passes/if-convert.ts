@@ -6,16 +6,18 @@
  * Blocks are visited from the last, so inner conditions go first. A converted one leaves a chain of jumps, which an
  * outer one takes as a single arm; its budget bounds that walk.
  */
-import { type Block, removePredecessor, replacePredecessor } from "../ir/block.ts";
+import { type Block, predecessorIndex, removePredecessor, replacePredecessor } from "../ir/block.ts";
 import { Builder } from "../ir/builder.ts";
+import { sortBlocks } from "../ir/cfg.ts";
+import { emptyList } from "../ir/lists.ts";
 import type { Func } from "../ir/module.ts";
 import { isPure, Op } from "../ir/ops.ts";
 import { F64, I1, I32 } from "../ir/types.ts";
 import { resolve, type Value } from "../ir/value.ts";
 import { Family } from "../target/chips.ts";
 import type { Target } from "../target/target.ts";
-import { redirectAll, turnIntoJump } from "./edit.ts";
-import { simplifyControlFlow } from "./simplify-cfg.ts";
+import { moveBody, redirectAll, turnIntoJump } from "./edit.ts";
+import { bringSameValues, simplifyControlFlow } from "./simplify-cfg.ts";
 
 /** In simple instructions. A branch on TeraScale ends a clause, which costs about forty cycles. */
 const GCN_BUDGET = 16;
@@ -30,7 +32,8 @@ export function costOf({ op, type }: Value): number {
 }
 
 interface Arm {
-  readonly blocks: Block[];
+  /** Its blocks lead from this one to `join`; there may be none. */
+  readonly first: Block;
   /** The block where it ends, and the one from which it gets there. */
   readonly join: Block;
   readonly last: Block;
@@ -50,52 +53,64 @@ export function convertBranches(fn: Func, target: Target): void {
   }
   if (!changed) return;
   redirectAll(fn);
+  sortBlocks(fn);
   simplifyControlFlow(fn);
 }
 
 /** Stops counting once it is over the budget. */
 function speculationCost({ body }: Block, budget: number): number {
   let cost = 0;
-  for (let i = 0; i < body.length - 1 && cost <= budget; i++) cost += isPure(body[i].op) ? costOf(body[i]) : Infinity;
+  for (let i = 0; i < body.length - 1 && cost <= budget; i++) cost += isPure(body[i].op) ? costOf(body[i]) : budget + 1;
   return cost;
 }
 
 function followArm(head: Block, first: Block, budget: number): Arm {
-  const blocks: Block[] = [];
   let cost = 0;
+  let last = head;
   let join = first;
-  while (join.preds.length === 1 && join.phis.length === 0 && join.succs.length === 1 && blocks.length <= budget) {
+  for (let count = 0; count <= budget; count++) {
+    if (join.preds.length !== 1 || join.phis.length > 0 || join.succs.length !== 1) break;
     cost += speculationCost(join, budget);
     if (cost > budget) break;
-    blocks.push(join);
+    last = join;
     join = join.succs[0];
   }
-  return { blocks, join, last: blocks.at(-1) ?? head, cost };
+  return { first, join, last, cost };
 }
 
 function convert(fn: Func, head: Block, whenTrue: Arm, whenFalse: Arm, budget: number): boolean {
   const join = whenTrue.join;
-  const trueEdge = join.preds.indexOf(whenTrue.last);
-  const falseEdge = join.preds.indexOf(whenFalse.last);
-  const differing = join.phis.filter(({ args }) => resolve(args[trueEdge]) !== resolve(args[falseEdge]));
-  if (whenTrue.cost + whenFalse.cost + SELECT_COST * differing.length > budget) return false;
+  const phis = join.phis;
+  const trueEdge = predecessorIndex(join, whenTrue.last);
+  const falseEdge = predecessorIndex(join, whenFalse.last);
+  let cost = whenTrue.cost + whenFalse.cost;
+  for (let i = 0; i < phis.length; i++) {
+    if (resolve(phis[i].args[trueEdge]) !== resolve(phis[i].args[falseEdge])) cost += SELECT_COST;
+  }
+  if (cost > budget) return false;
 
   const builder = new Builder(fn, head);
   const branch = head.body.pop()!;
   builder.position = branch.position;
-  for (const block of [...whenTrue.blocks, ...whenFalse.blocks]) {
-    for (const value of block.body.splice(0, block.body.length - 1)) builder.append(value);
-    block.succs = [];
-  }
-  for (const { args, type } of differing) {
+  takeArm(head, whenTrue);
+  takeArm(head, whenFalse);
+  for (let i = 0; i < phis.length; i++) {
+    const { args, type } = phis[i];
+    if (resolve(args[trueEdge]) === resolve(args[falseEdge])) continue;
     args[trueEdge] = builder.emit(Op.Select, type === I1 ? I1 : I32, [branch.args[0], args[trueEdge], args[falseEdge]]);
   }
   builder.append(branch);
   turnIntoJump(head, join);
   removePredecessor(join, whenFalse.last);
-  join.preds[join.preds.indexOf(whenTrue.last)] = head;
-  if (join.preds.length === 1) for (const phi of join.phis.splice(0)) phi.replacement = phi.args[0];
+  replacePredecessor(join, whenTrue.last, head);
+  if (join.preds.length > 1) return true;
+  for (let i = 0; i < phis.length; i++) phis[i].replacement = phis[i].args[0];
+  join.phis = emptyList();
   return true;
+}
+
+function takeArm(head: Block, { first, join }: Arm): void {
+  for (let block = first; block !== join; block = block.succs.pop()!) moveBody(block, head);
 }
 
 /** Takes in the successor on `side`, if that is cheap and can also branch to the other successor, with the same values. */
@@ -105,13 +120,12 @@ function absorbBranch(fn: Func, head: Block, side: number, budget: number): bool
   if (second.preds.length > 1 || second.phis.length > 0 || second.terminator.op !== Op.Branch) return false;
   const commonSide = second.succs.indexOf(common);
   if (commonSide < 0 || speculationCost(second, budget) > budget / 2) return false;
-  const [direct, indirect] = [head, second].map((pred) => common.preds.indexOf(pred));
-  if (common.phis.some(({ args }) => resolve(args[direct]) !== resolve(args[indirect]))) return false;
+  if (!bringSameValues(common, predecessorIndex(common, head), predecessorIndex(common, second))) return false;
 
   const builder = new Builder(fn, head);
   const branch = head.body.pop()!;
   builder.position = branch.position;
-  for (const value of second.body.splice(0, second.body.length - 1)) builder.append(value);
+  moveBody(second, head);
   const own = second.terminator.args[0];
   const condition = commonSide === side ? builder.binary(Op.Xor, own, fn.bool(true)) : own;
   branch.args[0] = builder.binary(side === 0 ? Op.And : Op.Or, branch.args[0], condition);
@@ -119,6 +133,6 @@ function absorbBranch(fn: Func, head: Block, side: number, budget: number): bool
   const onward = (head.succs[side] = second.succs[1 - commonSide]);
   replacePredecessor(onward, second, head);
   removePredecessor(common, second);
-  second.succs = [];
+  second.succs = emptyList();
   return true;
 }

@@ -8,6 +8,7 @@
 import type { Block } from "../ir/block.ts";
 import { Builder } from "../ir/builder.ts";
 import { sortBlocks } from "../ir/cfg.ts";
+import { emptyList } from "../ir/lists.ts";
 import { MemoryAccess } from "../ir/memory-access.ts";
 import {
   Convention,
@@ -27,14 +28,16 @@ import { Family } from "../target/chips.ts";
 import type { Target } from "../target/target.ts";
 import { isFlatPointer } from "./address-spaces.ts";
 import { buildCallGraph, type CallNode, definedCallee } from "./call-graph.ts";
-import { detachedBuilder, expandInBlock, forEachInstruction, prepend, redirectAll } from "./edit.ts";
+import { detachedBuilder, expandInBlock, prepend, redirectAll } from "./edit.ts";
 import { symbolsUsedBy } from "./references.ts";
 
 /** The instructions that inlining may add to one function. */
 const GROWTH_LIMIT = 2_000_000;
 
 export function inlineCalls(module: Module, target: Target): void {
-  const graph = buildCallGraph(module.functions, (callee) => canCall(module, callee, target));
+  // Shaders have no stack to call with.
+  const hasStack = module.functions.every((fn) => fn.isKernel || fn.signature.convention === Convention.C);
+  const graph = buildCallGraph(module.functions, (callee) => hasStack && canCall(callee, target));
   // A set's iterator also visits what is added on the way.
   const live = new Set<GlobalValue>([...module.functions, ...module.globals].filter(mustBeKept));
   for (const { symbol } of module.aliases) live.add(symbol);
@@ -50,13 +53,12 @@ export function inlineCalls(module: Module, target: Target): void {
   module.globals = module.globals.filter((global) => live.has(global));
 }
 
-/** Shaders have no stack to call with, and without flat instructions only inlining shows where a pointer points. */
-function canCall(module: Module, callee: Func, { family, features }: Target): boolean {
+/** Without flat instructions only inlining shows where a pointer points. */
+function canCall(callee: Func, { family, features }: Target): boolean {
   const { convention, parameters, result } = callee.signature;
   const mayBeFlat = (type: Type): boolean => type.isAggregate || isFlatPointer(type);
   if (family !== Family.Gcn || !isCallable(convention)) return false;
-  if (!features.hasFlat && (mayBeFlat(result) || parameters.some(({ type }) => mayBeFlat(type)))) return false;
-  return module.functions.every((fn) => fn.isKernel || fn.signature.convention === Convention.C);
+  return features.hasFlat || !(mayBeFlat(result) || parameters.some(({ type }) => mayBeFlat(type)));
 }
 
 function mustBeKept(symbol: Func | Global): boolean {
@@ -101,16 +103,16 @@ class Inliner {
 
   private inline(builder: Builder, call: Value): Value | null {
     const callee = definedCallee(call)!;
-    const copies = new Array<Value | null>(callee.valueCount).fill(null);
-    for (const argument of callee.arguments) copies[argument.id] = this.pass(builder, callee, call, argument.imm);
-    const blocks = this.copyBody(callee, call, copies);
+    const actuals = callee.arguments.map((_, index) => this.pass(builder, callee, call, index));
+    const blocks = new BodyCopier(this.fn, callee, call, this.onceIndirect).copy(actuals);
     const unscoped = this.hoistVariables(blocks);
 
     for (const variable of unscoped) builder.emit(Op.LifetimeStart, VOID, [variable]);
     builder.jump(blocks[0]);
     const after = this.fn.newBlock();
-    const results: Value[] = [];
-    for (const block of blocks) {
+    const results = emptyList<Value>();
+    for (let i = 0; i < blocks.length; i++) {
+      const block = blocks[i];
       if (block.terminator.op !== Op.Return) continue;
       results.push(...block.body.pop()!.args);
       builder.block = block;
@@ -134,42 +136,6 @@ class Inliner {
     return copy.type === actual.type ? copy : builder.convert(Op.AddrSpaceCast, copy, actual.type);
   }
 
-  /** Instructions are copied first and given their operands second, as an operand may be defined further on. */
-  private copyBody(callee: Func, call: Value, copies: (Value | null)[]): Block[] {
-    const fn = this.fn;
-    const blocks = callee.blocks.map(() => fn.newBlock());
-    const copyInstruction = (value: Value): Value => {
-      const copy = fn.newValue(
-        value.op,
-        value.type,
-        value.args,
-        callee.source === fn.source ? value.position : call.position,
-      );
-      copy.block = blocks[value.block!.index];
-      // A call is a tail call of the caller only as far as the call that is inlined was one.
-      copy.flags = value.flags & (call.flags | ~(Flag.Tail | Flag.MustTail));
-      copy.imm = value.imm;
-      copy.imm2 = value.imm2;
-      copy.data =
-        value.data instanceof MemoryAccess ? value.data.resized(value.data.bytes, value.data.align) : value.data;
-      if (value.op === Op.Call && value.args[0].op !== Op.Address) this.onceIndirect.add(copy);
-      return (copies[value.id] = copy);
-    };
-    const copyBlock = (block: Block): Block => blocks[block.index];
-    for (const original of callee.blocks) {
-      const block = copyBlock(original);
-      block.phis = original.phis.map(copyInstruction);
-      block.body = original.body.map(copyInstruction);
-      block.preds = original.preds.map(copyBlock);
-      block.succs = original.succs.map(copyBlock);
-    }
-    const copyOperand = (value: Value): Value => (copies[value.id] ??= copyLeaf(fn, value, copyOperand));
-    forEachInstruction(callee, (value) => {
-      copies[value.id]!.args = value.args.map(copyOperand);
-    });
-    return blocks;
-  }
-
   /** Moves the callee's fixed-size variables to the caller's entry, and gives those that have no lifetime markers. */
   private hoistVariables(blocks: Block[]): Set<Value> {
     const isVariable = (value: Value): boolean => value.op === Op.Alloca && value.args[0].op === Op.Const;
@@ -177,20 +143,94 @@ class Inliner {
     if (variables.size === 0) return variables;
     blocks[0].body = blocks[0].body.filter((value) => !isVariable(value));
     for (const variable of variables) this.entry.append(variable);
-    for (const { body } of blocks) {
+    for (let b = 0; b < blocks.length; b++) {
+      const body = blocks[b].body;
       for (let i = 0; i < body.length; i++) if (body[i].op === Op.LifetimeStart) variables.delete(body[i].args[0]);
     }
     return variables;
   }
 }
 
-function copyLeaf(fn: Func, leaf: Value, copyMember: (member: Value) => Value): Value {
-  if (leaf.op === Op.Undef) return fn.undef(leaf.type);
-  if (leaf.op === Op.Const) {
-    return leaf.type.bits <= 32 ? fn.constant(leaf.type, leaf.imm) : fn.bigConstant(leaf.type, constantBits(leaf));
+/** Copies a callee's blocks to the end of its caller's, for one call. */
+class BodyCopier {
+  /** By the id of the original. */
+  private readonly copies: (Value | null)[];
+  private readonly blocks = emptyList<Block>();
+
+  constructor(
+    private readonly fn: Func,
+    private readonly callee: Func,
+    private readonly call: Value,
+    private readonly onceIndirect: Set<Value>,
+  ) {
+    this.copies = new Array<Value | null>(callee.valueCount).fill(null);
   }
-  const copy = fn.newValue(leaf.op, leaf.type, leaf.args.map(copyMember));
-  copy.imm = leaf.imm;
-  copy.data = leaf.data;
-  return copy;
+
+  /** Instructions are copied first and given their operands second, as an operand may be defined further on. */
+  copy(actuals: readonly Value[]): Block[] {
+    const { blocks, callee } = this;
+    for (let i = 0; i < actuals.length; i++) this.copies[callee.arguments[i].id] = actuals[i];
+    while (blocks.length < callee.blocks.length) blocks.push(this.fn.newBlock());
+    for (let b = 0; b < blocks.length; b++) {
+      const original = callee.blocks[b];
+      blocks[b].phis = this.copyInstructions(original.phis, blocks[b]);
+      blocks[b].body = this.copyInstructions(original.body, blocks[b]);
+      blocks[b].preds = this.copyEdges(original.preds);
+      blocks[b].succs = this.copyEdges(original.succs);
+    }
+    for (let b = 0; b < blocks.length; b++) {
+      this.giveOperands(blocks[b].phis);
+      this.giveOperands(blocks[b].body);
+    }
+    return blocks;
+  }
+
+  private copyEdges(originals: readonly Block[]): Block[] {
+    const blocks = originals.slice();
+    for (let i = 0; i < blocks.length; i++) blocks[i] = this.blocks[blocks[i].index];
+    return blocks;
+  }
+
+  private copyInstructions(originals: readonly Value[], block: Block): Value[] {
+    const { fn, call } = this;
+    const values = originals.slice();
+    for (let i = 0; i < values.length; i++) {
+      const value = values[i];
+      const data = value.data;
+      const position = this.callee.source === fn.source ? value.position : call.position;
+      const copy = (values[i] = this.copies[value.id] = fn.newValue(value.op, value.type, value.args, position));
+      copy.block = block;
+      // A call is a tail call of the caller only as far as the call that is inlined was one.
+      copy.flags = value.flags & (call.flags | ~(Flag.Tail | Flag.MustTail));
+      copy.imm = value.imm;
+      copy.imm2 = value.imm2;
+      copy.data = data instanceof MemoryAccess ? data.resized(data.bytes, data.align) : data;
+      if (value.op === Op.Call && value.args[0].op !== Op.Address) this.onceIndirect.add(copy);
+    }
+    return values;
+  }
+
+  private giveOperands(values: readonly Value[]): void {
+    for (let i = 0; i < values.length; i++) values[i].args = this.copyOperands(values[i].args);
+  }
+
+  private copyOperands(originals: readonly Value[]): Value[] {
+    const args = originals.slice();
+    for (let i = 0; i < args.length; i++) args[i] = this.copies[args[i].id] ??= this.copyLeaf(args[i]);
+    return args;
+  }
+
+  private copyLeaf(leaf: Value): Value {
+    const { op, type } = leaf;
+    if (op === Op.Undef) return this.fn.undef(type);
+    if (op === Op.Const) {
+      return type.bits <= 64
+        ? this.fn.constant(type, leaf.imm, leaf.imm2)
+        : this.fn.bigConstant(type, constantBits(leaf));
+    }
+    const copy = this.fn.newValue(op, type, this.copyOperands(leaf.args));
+    copy.imm = leaf.imm;
+    copy.data = leaf.data;
+    return copy;
+  }
 }

@@ -6,7 +6,9 @@
  * data-flow problem finds the regions that each pointer may point into, and a second the regions written on the way
  * to each load. Both sweep the blocks in reverse postorder until nothing changes, which is twice for most functions.
  */
+import type { Block } from "../ir/block.ts";
 import { Effect } from "../ir/intrinsics.ts";
+import { emptyList } from "../ir/lists.ts";
 import { type MemoryAccess, Ordering, Scope } from "../ir/memory-access.ts";
 import { type Func, Global, ParameterFlag } from "../ir/module.ts";
 import { isLeaf, Op } from "../ir/ops.ts";
@@ -26,30 +28,47 @@ export function isConstantSpace(space: AddressSpace, types: Types): boolean {
 
 export function markInvariantLoads(fn: Func): void {
   const regions = new Regions(fn);
-  // What is written by the end of each block. After a synchronisation, other work-items' writes count as well.
-  const writtenAfter = new Int32Array(fn.blocks.length);
-  const accesses = fn.blocks.map((block) => block.body.filter((value) => value.op >= Op.Load && value.op < Op.Jump));
+  const blocks = fn.blocks;
+  // For each block, the regions that it writes; then, those written by its end on any path.
+  const writtenAfter = new Int32Array(blocks.length);
+  const effects = regions.effects;
   let writtenAnywhere = 0;
-  for (const each of accesses) for (let i = 0; i < each.length; i++) writtenAnywhere |= regions.writtenBy(each[i]);
+  for (let i = 0; i < effects.length; i++) writtenAnywhere |= regions.writtenBy(effects[i]);
+  // After a synchronisation, other work-items' writes count as well.
+  for (let i = 0; i < effects.length; i++) {
+    writtenAfter[effects[i].block!.index] |= regions.writtenBy(effects[i]) | publishedBy(effects[i], writtenAnywhere);
+  }
+  if (!fn.isKernel) writtenAfter[0] = EVERYWHERE;
+  while (spread(blocks, writtenAfter));
 
-  const sweep = (mark: boolean): boolean => {
-    let changed = false;
-    for (const block of fn.blocks) {
-      let written = fn.isKernel ? 0 : EVERYWHERE;
-      for (let i = 0; i < block.preds.length; i++) written |= writtenAfter[block.preds[i].index];
-      const values = accesses[block.index];
-      for (let i = 0; i < values.length; i++) {
-        const value = values[i];
-        if (mark && value.op === Op.Load && regions.isUntouched(value, written)) value.access.invariant = true;
-        written |= regions.writtenBy(value) | publishedBy(value, writtenAnywhere);
-      }
-      changed ||= writtenAfter[block.index] !== written;
-      writtenAfter[block.index] = written;
+  let block: Block | null = null;
+  let written = 0;
+  for (let i = 0; i < effects.length; i++) {
+    const value = effects[i];
+    if (value.block !== block) {
+      block = value.block!;
+      written = fn.isKernel ? writtenBefore(block, writtenAfter) : EVERYWHERE;
     }
-    return changed;
-  };
-  while (fn.blocks.length > 1 && sweep(false));
-  sweep(true);
+    if (value.op === Op.Load && regions.isUntouched(value, written)) value.access.invariant = true;
+    written |= regions.writtenBy(value) | publishedBy(value, writtenAnywhere);
+  }
+}
+
+function writtenBefore({ preds }: Block, writtenAfter: Int32Array): number {
+  let written = 0;
+  for (let i = 0; i < preds.length; i++) written |= writtenAfter[preds[i].index];
+  return written;
+}
+
+/** Says whether it found more. */
+function spread(blocks: readonly Block[], writtenAfter: Int32Array): boolean {
+  let changed = false;
+  for (let b = 1; b < blocks.length; b++) {
+    const written = writtenAfter[b] | writtenBefore(blocks[b], writtenAfter);
+    changed ||= writtenAfter[b] !== written;
+    writtenAfter[b] = written;
+  }
+  return changed;
 }
 
 /** The writes of others that an instruction may make visible. Beyond the work-group, the writer may be another kernel. */
@@ -64,32 +83,49 @@ function reachesGlobalMemory({ space }: MemoryAccess): boolean {
 }
 
 class Regions {
+  /** The instructions that may touch memory, in order. */
+  readonly effects = emptyList<Value>();
+  private readonly pointers = emptyList<Value>();
   /** By value id. Zero is memory that cannot be written, or no memory at all. */
   private readonly ofPointer: Int32Array;
 
   constructor(private readonly fn: Func) {
-    const ofPointer = (this.ofPointer = new Int32Array(fn.valueCount));
+    this.ofPointer = new Int32Array(fn.valueCount);
     let nextBit = 1;
-    fn.signature.parameters.forEach(({ flags }, index) => {
+    for (let index = 0; index < fn.arguments.length; index++) {
+      const flags = fn.signature.parameters[index].flags;
       const alone = (flags & ParameterFlag.NoAlias) !== 0 && fn.isKernel;
-      if (alone && (flags & ParameterFlag.ReadOnly) !== 0) return;
-      const region = alone && nextBit < REGION_BITS ? 1 << nextBit++ : REST;
-      ofPointer[fn.arguments[index].id] = region;
-    });
+      if (alone && (flags & ParameterFlag.ReadOnly) !== 0) continue;
+      this.ofPointer[fn.arguments[index].id] = alone && nextBit < REGION_BITS ? 1 << nextBit++ : REST;
+    }
+    let throughPhis = false;
+    for (let b = 0; b < fn.blocks.length; b++) {
+      const count = this.pointers.length;
+      this.gather(fn.blocks[b].phis);
+      throughPhis ||= this.pointers.length > count;
+      this.gather(fn.blocks[b].body);
+    }
+    while (this.deriveAll() && throughPhis);
+  }
 
-    const pointers: Value[] = [];
-    for (const { phis, body } of fn.blocks) {
-      for (let i = 0; i < phis.length; i++) if (phis[i].type.kind === Kind.Pointer) pointers.push(phis[i]);
-      for (let i = 0; i < body.length; i++) if (body[i].type.kind === Kind.Pointer) pointers.push(body[i]);
+  private gather(values: readonly Value[]): void {
+    for (let i = 0; i < values.length; i++) {
+      const value = values[i];
+      if (value.type.kind === Kind.Pointer) this.pointers.push(value);
+      if (value.op >= Op.Load && value.op < Op.Jump) this.effects.push(value);
     }
-    for (let changed = true; changed;) {
-      changed = false;
-      for (let i = 0; i < pointers.length; i++) {
-        const found = this.derive(pointers[i]);
-        changed ||= ofPointer[pointers[i].id] !== found;
-        ofPointer[pointers[i].id] = found;
-      }
+  }
+
+  /** Says whether it found more. */
+  private deriveAll(): boolean {
+    const { pointers, ofPointer } = this;
+    let changed = false;
+    for (let i = 0; i < pointers.length; i++) {
+      const found = this.derive(pointers[i]);
+      changed ||= ofPointer[pointers[i].id] !== found;
+      ofPointer[pointers[i].id] = found;
     }
+    return changed;
   }
 
   writtenBy(value: Value): number {

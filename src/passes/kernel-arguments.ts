@@ -3,11 +3,10 @@
  * constant cache read whole words, so every load made here is of aligned words, and anything smaller is shifted out.
  */
 import type { Builder } from "../ir/builder.ts";
-import { intrinsic } from "../ir/intrinsics.ts";
 import { type Func, type Parameter, ParameterFlag } from "../ir/module.ts";
 import { Op } from "../ir/ops.ts";
 import { alignUp, Kind, type Type } from "../ir/types.ts";
-import type { Value } from "../ir/value.ts";
+import { NO_ARGS, type Value } from "../ir/value.ts";
 import { AddressSpace } from "../support/address-space.ts";
 import { Family } from "../target/chips.ts";
 import type { KernelArgument } from "../target/program.ts";
@@ -16,7 +15,6 @@ import {
   alignmentAt,
   assemble,
   detachedBuilder,
-  forEachInstruction,
   fromInteger,
   memberOffset,
   offsetPointer,
@@ -38,6 +36,11 @@ const SEGMENT_ALIGN = 16;
 export function layOutKernelArguments(fn: Func, target: Target): KernelArgumentLayout {
   const start = target.abi === Abi.None ? GRID_SIZE_BYTES : 0;
   let end = 0;
+  const names = fn.metadata.get("kernel_arg_name");
+  const typeNames = fn.metadata.get("kernel_arg_type");
+  const baseTypeNames = fn.metadata.get("kernel_arg_base_type");
+  const typeQualifiers = fn.metadata.get("kernel_arg_type_qual");
+  const accessQualifiers = fn.metadata.get("kernel_arg_access_qual");
   const laidOut = fn.signature.parameters.map((parameter, index): KernelArgument => {
     const inPlace = pointeeInSegment(parameter);
     const type = inPlace ?? parameter.type;
@@ -45,23 +48,26 @@ export function layOutKernelArguments(fn: Func, target: Target): KernelArgumentL
     const isPointer = inPlace === null && type.kind === Kind.Pointer;
     const offset = alignUp(end, align);
     end = offset + type.size;
-    const described = (kind: string): string => String(fn.metadata.get(kind)?.[index] ?? "");
     return {
-      name: described("kernel_arg_name") || parameter.name,
+      name: textAt(names, index) || parameter.name,
       offset: start + offset,
       size: type.size,
       align,
       addressSpace: isPointer ? type.space : null,
       pointeeAlign: isPointer ? parameter.align : 0,
       actualAccess: isPointer ? actualAccess(parameter.flags) : null,
-      typeName: described("kernel_arg_type"),
-      baseTypeName: described("kernel_arg_base_type"),
-      typeQualifiers: described("kernel_arg_type_qual"),
-      accessQualifier: described("kernel_arg_access_qual"),
+      typeName: textAt(typeNames, index),
+      baseTypeName: textAt(baseTypeNames, index),
+      typeQualifiers: textAt(typeQualifiers, index),
+      accessQualifier: textAt(accessQualifiers, index),
     };
   });
   const hiddenOffset = start + alignUp(end, target.abi === Abi.Hsa ? 8 : 4);
   return { arguments: laidOut, explicitBytes: start + end, hiddenOffset };
+}
+
+function textAt(items: readonly (string | number)[] | undefined, index: number): string {
+  return items === undefined || index >= items.length ? "" : String(items[index]);
 }
 
 function pointeeInSegment(parameter: Parameter): Type | null {
@@ -76,36 +82,64 @@ function actualAccess(flags: number): KernelArgument["actualAccess"] {
 
 /** Afterwards a kernel uses no `Argument` and no `implicitarg.ptr`. */
 export function loadKernelArguments(fn: Func, target: Target): void {
-  const layout = layOutKernelArguments(fn, target);
-  const builder = detachedBuilder(fn);
-  const space = target.family === Family.Gcn ? AddressSpace.Constant : AddressSpace.Parameter;
-  const segment = builder.intrinsic("amdgcn.kernarg.segment.ptr", fn.types.pointer(space), []);
-  const pointerTo = (offset: number, type: Type): Value => {
-    const pointer = offsetPointer(builder, segment, offset);
-    return type === pointer.type ? pointer : builder.convert(Op.AddrSpaceCast, pointer, type);
-  };
-  const read = ({ type, imm: index }: Value): Value => {
-    const offset = layout.arguments[index].offset;
-    const inPlace = pointeeInSegment(fn.signature.parameters[index]) !== null;
-    return inPlace ? pointerTo(offset, type) : loadFromWords(builder, segment, offset, type);
-  };
+  const loader = new ArgumentLoader(fn, target);
+  for (let b = 0; b < fn.blocks.length; b++) {
+    loader.rewrite(fn.blocks[b].phis);
+    loader.rewrite(fn.blocks[b].body);
+  }
+  prepend(fn.blocks[0], loader.builder.block.body);
+}
 
-  const hiddenPointers = [intrinsic("amdgcn.implicitarg.ptr"), intrinsic("r600.implicitarg.ptr")];
-  const loaded = new Array<Value | null>(fn.arguments.length).fill(null);
-  forEachInstruction(fn, (value) => {
-    const args = value.args;
-    for (let i = 0; i < args.length; i++)
-      if (args[i].op === Op.Argument) args[i] = loaded[args[i].imm] ??= read(args[i]);
-    if (value.op === Op.Call) {
-      fn.usesHiddenArguments ||= !fn.attributes.has("amdgpu-no-implicitarg-ptr");
-    } else if (value.op === Op.Intrinsic && hiddenPointers.includes(value.intrinsic)) {
-      fn.usesHiddenArguments = true;
-      value.op = Op.PtrAdd;
-      value.args = [pointerTo(0, value.type), fn.constant(fn.types.offset(value.type), layout.hiddenOffset)];
-      value.data = null;
+class ArgumentLoader {
+  readonly builder: Builder;
+  private readonly layout: KernelArgumentLayout;
+  private readonly segment: Value;
+  /** By the number of the argument. */
+  private readonly loaded: (Value | null)[];
+
+  constructor(
+    private readonly fn: Func,
+    target: Target,
+  ) {
+    this.builder = detachedBuilder(fn);
+    this.layout = layOutKernelArguments(fn, target);
+    const space = target.family === Family.Gcn ? AddressSpace.Constant : AddressSpace.Parameter;
+    this.segment = this.builder.intrinsic("amdgcn.kernarg.segment.ptr", fn.types.pointer(space), NO_ARGS);
+    this.loaded = new Array<Value | null>(fn.arguments.length).fill(null);
+  }
+
+  rewrite(values: readonly Value[]): void {
+    for (let v = 0; v < values.length; v++) {
+      const { op, args } = values[v];
+      for (let i = 0; i < args.length; i++) {
+        if (args[i].op === Op.Argument) args[i] = this.loaded[args[i].imm] ??= this.read(args[i]);
+      }
+      if (op === Op.Call || op === Op.Intrinsic) this.noteHiddenArguments(values[v]);
     }
-  });
-  prepend(fn.blocks[0], builder.block.body);
+  }
+
+  private noteHiddenArguments(call: Value): void {
+    const fn = this.fn;
+    if (call.op === Op.Call) {
+      fn.usesHiddenArguments ||= !fn.attributes.has("amdgpu-no-implicitarg-ptr");
+    } else if (call.intrinsic.name === "amdgcn.implicitarg.ptr" || call.intrinsic.name === "r600.implicitarg.ptr") {
+      fn.usesHiddenArguments = true;
+      call.op = Op.PtrAdd;
+      call.args = [this.pointerTo(0, call.type), fn.constant(fn.types.offset(call.type), this.layout.hiddenOffset)];
+      call.data = null;
+    }
+  }
+
+  private read({ type, imm: index }: Value): Value {
+    const offset = this.layout.arguments[index].offset;
+    const inPlace = pointeeInSegment(this.fn.signature.parameters[index]) !== null;
+    return inPlace ? this.pointerTo(offset, type) : loadFromWords(this.builder, this.segment, offset, type);
+  }
+
+  private pointerTo(offset: number, type: Type): Value {
+    const pointer = offsetPointer(this.builder, this.segment, offset);
+    return type === pointer.type ? pointer : this.builder.convert(Op.AddrSpaceCast, pointer, type);
+  }
 }
 
 function loadFromWords(builder: Builder, segment: Value, offset: number, type: Type): Value {

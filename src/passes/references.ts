@@ -6,10 +6,13 @@ import type { Value } from "../ir/value.ts";
 /** Calls `visit` with each place where an `Address` is an operand or a member of a constant. */
 export function forEachAddress(fn: Func, visit: (operands: Value[], index: number) => void): void {
   for (let b = 0; b < fn.blocks.length; b++) {
-    const { phis, body } = fn.blocks[b];
-    for (let i = 0; i < phis.length; i++) visitAddresses(phis[i].args, visit);
-    for (let i = 0; i < body.length; i++) visitAddresses(body[i].args, visit);
+    visitOperands(fn.blocks[b].phis, visit);
+    visitOperands(fn.blocks[b].body, visit);
   }
+}
+
+function visitOperands(users: readonly Value[], visit: (operands: Value[], index: number) => void): void {
+  for (let i = 0; i < users.length; i++) visitAddresses(users[i].args, visit);
 }
 
 function visitAddresses(operands: Value[], visit: (operands: Value[], index: number) => void): void {

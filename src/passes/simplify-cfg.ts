@@ -1,22 +1,23 @@
 /**
  * Tidies control flow: decides branches on constants, takes no edge that can only end in `unreachable`, removes phis
  * that choose nothing, skips empty blocks and joins chains of blocks. It works on code before and after lowering, and
- * leaves the blocks reachable and in reverse postorder.
+ * takes and leaves the blocks reachable and in reverse postorder.
  *
  * A round looks at blocks and phis alone. Other instructions are visited once, at the end, if a phi has gone.
  */
-import { type Block, removePredecessor, replacePredecessor, replaceSuccessor } from "../ir/block.ts";
+import { type Block, predecessorIndex, removePredecessor, replaceSuccessor } from "../ir/block.ts";
 import { sortBlocks } from "../ir/cfg.ts";
+import { truncate } from "../ir/lists.ts";
 import type { Func } from "../ir/module.ts";
 import { isLeaf, Op } from "../ir/ops.ts";
 import { hasSideEffects, resolve, type Value } from "../ir/value.ts";
-import { redirectAll, turnIntoJump } from "./edit.ts";
+import { inheritEdges, redirectAll, turnIntoJump } from "./edit.ts";
 
 /** A round can give the next something to do, but after this many the gain is not worth another. */
 const MAX_ROUNDS = 4;
+const MAX_SUCCESSORS = 64;
 
 export function simplifyControlFlow(fn: Func): void {
-  sortBlocks(fn);
   let replaced = false;
   for (let round = 0, changed = true; changed && round < MAX_ROUNDS; round++) {
     changed = decideBranches(fn);
@@ -30,26 +31,31 @@ export function simplifyControlFlow(fn: Func): void {
 }
 
 function decideBranches(fn: Func): boolean {
-  // A doomed block does nothing and leads only to `unreachable`.
-  const doomed = new Uint8Array(fn.blocks.length);
+  const blocks = fn.blocks;
+  let doomed: Uint8Array | null = null;
   let changed = false;
-  for (let i = fn.blocks.length - 1; i >= 0; i--) {
-    const block = fn.blocks[i];
-    const terminator = block.terminator;
-    let leadsNowhere = terminator.op !== Op.Return;
-    for (let s = 0; s < block.succs.length && leadsNowhere; s++) leadsNowhere = doomed[block.succs[s].index] === 1;
-    if (leadsNowhere && block.body.every((value) => value === terminator || !hasSideEffects(value))) doomed[i] = 1;
-    if (terminator.op !== Op.Branch && terminator.op !== Op.Switch) continue;
+  for (let i = blocks.length - 1; i >= 0; i--) {
+    const block = blocks[i];
+    const op = block.terminator.op;
+    if (op !== Op.Return && isDoomed(block, doomed)) (doomed ??= new Uint8Array(blocks.length))[i] = 1;
+    if (op !== Op.Branch && op !== Op.Switch) continue;
     const taken = onlySuccessor(block, doomed);
     if (taken === null) continue;
-    for (const succ of block.succs) if (succ !== taken) removePredecessor(succ, block);
+    for (let s = 0; s < block.succs.length; s++) if (block.succs[s] !== taken) removePredecessor(block.succs[s], block);
     turnIntoJump(block, taken);
     changed = true;
   }
   return changed;
 }
 
-function onlySuccessor({ terminator, succs }: Block, doomed: Uint8Array): Block | null {
+/** It does nothing and leads only to `unreachable`. `doomed` is null while no block is known to be. */
+function isDoomed({ succs, body }: Block, doomed: Uint8Array | null): boolean {
+  for (let i = 0; i < succs.length; i++) if (doomed === null || doomed[succs[i].index] === 0) return false;
+  for (let i = 0; i < body.length - 1; i++) if (hasSideEffects(body[i])) return false;
+  return true;
+}
+
+function onlySuccessor({ terminator, succs }: Block, doomed: Uint8Array | null): Block | null {
   const tested = resolve(terminator.args[0]);
   if (tested.op === Op.Undef || succs.length === 1) return succs[0];
   if (terminator.op === Op.Switch) {
@@ -58,6 +64,7 @@ function onlySuccessor({ terminator, succs }: Block, doomed: Uint8Array): Block 
     return succs[match < 0 ? 0 : terminator.indices[match - 1]];
   }
   if (tested.op === Op.Const) return succs[tested.imm === 0 ? 1 : 0];
+  if (doomed === null) return null;
   if (doomed[succs[0].index] === 1) return succs[1];
   return doomed[succs[1].index] === 1 ? succs[0] : null;
 }
@@ -79,7 +86,7 @@ export function removeTrivialPhis(fn: Func): boolean {
         if (phis[i].replacement === null) phis[kept++] = phis[i];
       }
       if (kept === phis.length) continue;
-      phis.length = kept;
+      truncate(phis, kept);
       changed = true;
     }
   }
@@ -103,38 +110,58 @@ function onlyOperand(fn: Func, phi: Value): Value | null {
 
 /** Blocks in front of a loop's header stay, since the fixed shape would only put them back. */
 function skipEmptyBlocks(fn: Func): boolean {
-  const isHeader = new Uint8Array(fn.blocks.length);
-  for (const { index, succs } of fn.blocks) {
-    for (let i = 0; i < succs.length; i++) if (succs[i].index <= index) isHeader[succs[i].index] = 1;
-  }
+  let isHeader: Uint8Array | null = null;
   let changed = false;
   for (let i = fn.blocks.length - 1; i > 0; i--) {
     const block = fn.blocks[i];
-    if (block.body.length > 1 || block.phis.length > 0 || block.terminator.op !== Op.Jump) continue;
+    if (block.body.length > 1 || block.phis.length > 0 || block.body[0].op !== Op.Jump) continue;
+    // Each skip searches and renumbers a switch's successors. Its cases can wait until it is a tree of branches.
+    if (block.preds.length === 1 && block.preds[0].succs.length > MAX_SUCCESSORS) continue;
+    isHeader ??= findHeaders(fn.blocks);
     if (isHeader[block.succs[0].index] === 0 && skip(block, block.succs[0])) changed = true;
   }
   return changed;
 }
 
+function findHeaders(blocks: readonly Block[]): Uint8Array {
+  const isHeader = new Uint8Array(blocks.length);
+  for (let b = 0; b < blocks.length; b++) {
+    const succs = blocks[b].succs;
+    for (let i = 0; i < succs.length; i++) if (succs[i].index <= b) isHeader[succs[i].index] = 1;
+  }
+  return isHeader;
+}
+
 /** Sends the predecessors of an empty block straight to `next`, but for those whose edges must stay distinct. */
 function skip(empty: Block, next: Block): boolean {
-  const edge = next.preds.indexOf(empty);
-  const count = empty.preds.length;
-  for (const phi of next.phis) phi.args[edge] = resolve(phi.args[edge]);
-  empty.preds = empty.preds.filter((pred) => {
-    if (!pred.succs.includes(next)) {
-      replaceSuccessor(pred, empty, next);
-      next.preds.push(pred);
-      for (const phi of next.phis) phi.args.push(phi.args[edge]);
-      return false;
-    }
-    const direct = next.preds.indexOf(pred);
-    if (next.phis.some((phi) => resolve(phi.args[direct]) !== phi.args[edge])) return true;
-    if (pred.terminator.op === Op.Branch) turnIntoJump(pred, next);
-    else mergeCases(pred, pred.succs.indexOf(empty), pred.succs.indexOf(next));
-    return false;
-  });
-  return empty.preds.length < count;
+  const preds = empty.preds;
+  const edge = predecessorIndex(next, empty);
+  let kept = 0;
+  for (let i = 0; i < preds.length; i++) if (!bypass(preds[i], empty, next, edge)) preds[kept++] = preds[i];
+  if (kept === preds.length) return false;
+  truncate(preds, kept);
+  return true;
+}
+
+/** `edge` is the place of `empty` among the predecessors of `next`. */
+function bypass(pred: Block, empty: Block, next: Block, edge: number): boolean {
+  const phis = next.phis;
+  if (!pred.succs.includes(next)) {
+    replaceSuccessor(pred, empty, next);
+    next.preds.push(pred);
+    for (let i = 0; i < phis.length; i++) phis[i].args.push(resolve(phis[i].args[edge]));
+    return true;
+  }
+  if (!bringSameValues(next, predecessorIndex(next, pred), edge)) return false;
+  if (pred.terminator.op === Op.Branch) turnIntoJump(pred, next);
+  else mergeCases(pred, pred.succs.indexOf(empty), pred.succs.indexOf(next));
+  return true;
+}
+
+/** Whether two of a block's edges give each of its phis the same value. */
+export function bringSameValues({ phis }: Block, a: number, b: number): boolean {
+  for (let i = 0; i < phis.length; i++) if (resolve(phis[i].args[a]) !== resolve(phis[i].args[b])) return false;
+  return true;
 }
 
 /** Makes the successors `a` and `b` of a switch one, which goes where `b` went. */
@@ -147,24 +174,33 @@ function mergeCases(block: Block, a: number, b: number): void {
   terminator.data = terminator.indices.map((index) => (index === dropped ? kept : index > dropped ? index - 1 : index));
 }
 
+/** A block that is taken in is left without predecessors. */
 function joinChains(fn: Func): boolean {
-  const absorbed = new Uint8Array(fn.blocks.length);
-  let changed = false;
-  for (const block of fn.blocks) {
-    if (absorbed[block.index] === 1) continue;
-    while (block.terminator.op === Op.Jump && block.succs[0].preds.length === 1 && block.succs[0].phis.length === 0) {
-      const next = block.succs[0];
-      block.body.pop();
-      for (let i = 0; i < next.body.length; i++) {
-        next.body[i].block = block;
-        block.body.push(next.body[i]);
-      }
-      block.succs = next.succs;
-      for (const succ of next.succs) replacePredecessor(succ, next, block);
-      absorbed[next.index] = 1;
-      changed = true;
-    }
+  const blocks = fn.blocks;
+  let kept = 0;
+  for (let i = 0; i < blocks.length; i++) {
+    const block = blocks[i];
+    if (i > 0 && block.preds.length === 0) continue;
+    while (block.succs.length === 1 && isChained(block, block.succs[0])) takeIn(block, block.succs[0]);
+    block.index = kept;
+    blocks[kept++] = block;
   }
-  if (changed) fn.setBlocks(fn.blocks.filter((block) => absorbed[block.index] === 0));
-  return changed;
+  if (kept === blocks.length) return false;
+  truncate(blocks, kept);
+  return true;
+}
+
+function isChained(block: Block, next: Block): boolean {
+  return next.preds.length === 1 && next.phis.length === 0 && block.terminator.op === Op.Jump;
+}
+
+function takeIn(block: Block, next: Block): void {
+  block.body.pop();
+  for (let i = 0; i < next.body.length; i++) {
+    next.body[i].block = block;
+    block.body.push(next.body[i]);
+  }
+  block.succs = next.succs;
+  inheritEdges(block, next);
+  next.preds.pop();
 }

@@ -3,7 +3,9 @@
  * holds its register for less long. A value never enters or leaves a loop, and it stays where it is if moving it would
  * keep more registers of operands alive than it frees. One backward sweep, on code in the fixed shape.
  */
+import type { Block } from "../ir/block.ts";
 import { Dominators } from "../ir/cfg.ts";
+import { emptyList } from "../ir/lists.ts";
 import { findLoops, type Loop } from "../ir/loops.ts";
 import type { Func } from "../ir/module.ts";
 import { isPure, Op } from "../ir/ops.ts";
@@ -26,6 +28,8 @@ class Sinker {
   /** By value id, for the uses seen so far: the block that dominates them all, and the last block that has one. */
   private readonly usedWithin: Int32Array;
   private readonly lastUse: Int32Array;
+  /** By block: what moves there, last first. */
+  private readonly arrivals: (Value[] | null)[];
   private readonly sinksArguments: boolean;
 
   constructor(private readonly fn: Func) {
@@ -33,38 +37,49 @@ class Sinker {
     this.loops = findLoops(fn);
     this.usedWithin = new Int32Array(fn.valueCount).fill(UNUSED);
     this.lastUse = new Int32Array(fn.valueCount);
-    const loads = fn.blocks[0].body.filter((value) => this.isArgumentLoad(value));
-    this.sinksArguments = loads.reduce((sum, load) => sum + words(load), 0) > ARGUMENT_WORDS_KEPT;
+    this.arrivals = new Array<Value[] | null>(fn.blocks.length).fill(null);
+    const entry = fn.blocks[0].body;
+    let argumentWords = 0;
+    for (let i = 0; i < entry.length; i++) if (this.isArgumentLoad(entry[i])) argumentWords += words(entry[i]);
+    this.sinksArguments = argumentWords > ARGUMENT_WORDS_KEPT;
   }
 
   run(): void {
     const blocks = this.fn.blocks;
-    const arrivals = new Array<Value[] | null>(blocks.length).fill(null);
-    for (const { phis, preds } of blocks) {
-      for (const phi of phis) for (let i = 0; i < preds.length; i++) this.noteUse(phi.args[i], preds[i].index);
+    for (let index = 0; index < blocks.length; index++) this.notePhis(blocks[index]);
+    for (let index = blocks.length - 1; index >= 0; index--) this.sinkOutOf(blocks[index]);
+    for (let index = 0; index < blocks.length; index++) {
+      const values = this.arrivals[index];
+      if (values !== null) prepend(blocks[index], values.reverse());
     }
-    for (let index = blocks.length - 1; index >= 0; index--) {
-      const body = blocks[index].body;
-      let kept = body.length;
-      for (let i = body.length - 1; i >= 0; i--) {
-        const value = body[i];
-        const home = this.usedWithin[value.id] > index ? this.bestBlock(value, index) : index;
-        if (home === index) body[--kept] = value;
-        else (arrivals[home] ??= []).push(value);
-        for (let a = 0; a < value.args.length; a++) this.noteUse(value.args[a], home);
-      }
-      if (kept > 0) body.splice(0, kept);
+  }
+
+  private notePhis({ phis, preds }: Block): void {
+    for (let p = 0; p < phis.length; p++) {
+      for (let i = 0; i < preds.length; i++) this.noteUse(phis[p].args[i], preds[i].index);
     }
-    arrivals.forEach((values, index) => values !== null && prepend(blocks[index], values.reverse()));
+  }
+
+  private sinkOutOf(block: Block): void {
+    const { body, index } = block;
+    let kept = body.length;
+    for (let i = body.length - 1; i >= 0; i--) {
+      const value = body[i];
+      const home = this.usedWithin[value.id] > index ? this.bestBlock(value, index) : index;
+      if (home === index) body[--kept] = value;
+      else (this.arrivals[home] ??= emptyList()).push(value);
+      for (let a = 0; a < value.args.length; a++) this.noteUse(value.args[a], home);
+    }
+    if (kept > 0) block.body = body.slice(kept);
   }
 
   private noteUse(value: Value, block: number): void {
     if (value.block === null) return;
     const within = this.usedWithin[value.id];
-    if (within !== value.block.index) {
+    if (within !== block && within !== value.block.index) {
       this.usedWithin[value.id] = within === UNUSED ? block : this.dominators.common(within, block);
     }
-    this.lastUse[value.id] = Math.max(this.lastUse[value.id], block);
+    if (block > this.lastUse[value.id]) this.lastUse[value.id] = block;
   }
 
   private bestBlock(value: Value, from: number): number {
@@ -74,7 +89,8 @@ class Sinker {
     let to = this.usedWithin[value.id];
     while (this.loops[to] !== this.loops[from]) to = this.dominators.parent[to];
     let prolonged = 0;
-    for (const arg of value.args) {
+    for (let i = 0; i < value.args.length; i++) {
+      const arg = value.args[i];
       if (arg.block !== null && this.lastUse[arg.id] < to && !this.comesFromArguments(arg)) prolonged += words(arg);
     }
     return prolonged <= words(value) || value.op === Op.Load ? to : from;
@@ -96,5 +112,5 @@ class Sinker {
 }
 
 function words(value: Value): number {
-  return Math.ceil(value.type.bits / 32);
+  return (value.type.bits + 31) >> 5;
 }

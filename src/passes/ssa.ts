@@ -6,9 +6,10 @@
  *
  * A variable is an `Alloca` that is in no block and has the type of its contents; only `Load` and `Store` use it.
  */
-import type { Block } from "../ir/block.ts";
+import { type Block, predecessorIndex } from "../ir/block.ts";
 import { Builder } from "../ir/builder.ts";
 import { Dominators } from "../ir/cfg.ts";
+import { emptyList, filledList, truncate } from "../ir/lists.ts";
 import type { Func } from "../ir/module.ts";
 import { Op } from "../ir/ops.ts";
 import { resolve, type Value } from "../ir/value.ts";
@@ -16,100 +17,188 @@ import { redirectAll } from "./edit.ts";
 
 /** Each block must follow its dominators. */
 export function buildSsa(fn: Func, variables: readonly Value[]): void {
-  variables.forEach((variable, number) => (variable.imm = number));
+  for (let number = 0; number < variables.length; number++) variables[number].imm = number;
   const dominators = new Dominators(fn);
-  rename(fn, variables, dominators.parent, placePhis(fn, variables, dominators));
+  const firstNewPhi = fn.valueCount;
+  new PhiPlacer(fn, dominators, variables).run();
+  new Renamer(fn, variables, firstNewPhi).run(dominators.parent);
   redirectAll(fn);
 }
 
-/** The number of the variable that an instruction reads or writes, or -1. */
+const NONE = -1;
+
+/** The number of the variable that an instruction reads or writes, or `NONE`. */
 function variableOf({ op, args }: Value): number {
-  return (op === Op.Load || op === Op.Store) && args[0].op === Op.Alloca && args[0].block === null ? args[0].imm : -1;
+  return (op === Op.Load || op === Op.Store) && args[0].op === Op.Alloca && args[0].block === null ? args[0].imm : NONE;
 }
 
-function dominanceFrontiers(fn: Func, parent: Int32Array): number[][] {
-  const frontiers = fn.blocks.map((): number[] => []);
-  for (const { index, preds } of fn.blocks) {
-    for (const pred of preds) {
-      for (let at = pred.index; at !== parent[index] && frontiers[at].at(-1) !== index; at = parent[at]) {
-        frontiers[at].push(index);
-      }
+/** Lists of numbers, linked within two arrays, since most have one entry or none. The newest entry is first. */
+class NumberLists {
+  readonly first: Int32Array;
+  /** By entry. */
+  readonly next: number[] = [];
+  readonly numbers: number[] = [];
+
+  constructor(count: number) {
+    this.first = new Int32Array(count).fill(NONE);
+  }
+
+  /** Does nothing, and says so, if the number is already the list's newest. */
+  add(list: number, number: number): boolean {
+    if (this.startsWith(list, number)) return false;
+    this.next.push(this.first[list]);
+    this.first[list] = this.numbers.push(number) - 1;
+    return true;
+  }
+
+  startsWith(list: number, number: number): boolean {
+    return this.first[list] !== NONE && this.numbers[this.first[list]] === number;
+  }
+}
+
+/** Until renaming is over, a new phi's `imm` is its variable's number. */
+class PhiPlacer {
+  /** By block. */
+  private readonly frontiers: NumberLists;
+  private readonly lastPlaced: Int32Array;
+  /** By variable. Its scope is a block that dominates all its uses, and where it is written first. */
+  private readonly storedIn: NumberLists;
+  private readonly crossesBlocks: Uint8Array;
+  private readonly scope: Int32Array;
+
+  constructor(
+    private readonly fn: Func,
+    private readonly dominators: Dominators,
+    private readonly variables: readonly Value[],
+  ) {
+    this.frontiers = new NumberLists(fn.blocks.length);
+    this.lastPlaced = new Int32Array(fn.blocks.length).fill(NONE);
+    this.storedIn = new NumberLists(variables.length);
+    this.crossesBlocks = new Uint8Array(variables.length);
+    this.scope = new Int32Array(variables.length).fill(NONE);
+  }
+
+  run(): void {
+    const blocks = this.fn.blocks;
+    for (let b = 0; b < blocks.length; b++) {
+      this.addToFrontiers(blocks[b]);
+      this.noteAccesses(blocks[b]);
+    }
+    for (let number = 0; number < this.variables.length; number++) {
+      if (this.crossesBlocks[number] === 1) this.place(number);
     }
   }
-  return frontiers;
-}
 
-/** Gives the new phis of each block. Until renaming is over, a phi's `imm` is its variable's number. */
-function placePhis(fn: Func, variables: readonly Value[], dominators: Dominators): Value[][] {
-  const frontiers = dominanceFrontiers(fn, dominators.parent);
-  const storedIn = variables.map((): number[] => []);
-  const crossesBlocks = new Uint8Array(variables.length);
-  const scope = new Int32Array(variables.length).fill(-1);
-  for (const { index, body } of fn.blocks) {
+  private addToFrontiers({ index, preds }: Block): void {
+    const parent = this.dominators.parent;
+    for (let i = 0; i < preds.length; i++) {
+      let at = preds[i].index;
+      while (at !== parent[index] && this.frontiers.add(at, index)) at = parent[at];
+    }
+  }
+
+  private noteAccesses({ index, body }: Block): void {
+    const { scope, storedIn } = this;
     for (let i = 0; i < body.length; i++) {
       const number = variableOf(body[i]);
-      if (number < 0 || storedIn[number].at(-1) === index) continue;
-      if (scope[number] < 0) scope[number] = body[i].op === Op.Store ? index : 0;
-      else if (!dominators.dominates(scope[number], index)) scope[number] = 0;
-      if (body[i].op === Op.Store) storedIn[number].push(index);
-      else crossesBlocks[number] = 1;
+      if (number === NONE || storedIn.startsWith(number, index)) continue;
+      if (scope[number] === NONE) scope[number] = body[i].op === Op.Store ? index : 0;
+      else if (!this.dominators.dominates(scope[number], index)) scope[number] = 0;
+      if (body[i].op === Op.Store) storedIn.add(number, index);
+      else this.crossesBlocks[number] = 1;
     }
   }
 
-  const phis = fn.blocks.map((): Value[] => []);
-  const lastPlaced = new Int32Array(fn.blocks.length).fill(-1);
-  const builder = new Builder(fn, fn.blocks[0]);
-  storedIn.forEach((pending, number) => {
-    while (crossesBlocks[number] === 1 && pending.length > 0) {
-      for (const join of frontiers[pending.pop()!]) {
-        if (lastPlaced[join] === number || join === scope[number] || !dominators.dominates(scope[number], join))
-          continue;
+  /** A phi is a store too, so its block joins the list that is being emptied. */
+  private place(number: number): void {
+    const { fn, frontiers, storedIn, lastPlaced } = this;
+    const scope = this.scope[number];
+    const type = this.variables[number].type;
+    while (storedIn.first[number] !== NONE) {
+      const store = storedIn.first[number];
+      storedIn.first[number] = storedIn.next[store];
+      for (let entry = frontiers.first[storedIn.numbers[store]]; entry !== NONE; entry = frontiers.next[entry]) {
+        const join = frontiers.numbers[entry];
+        if (lastPlaced[join] === number || join === scope || !this.dominators.dominates(scope, join)) continue;
         lastPlaced[join] = number;
-        pending.push(join);
-        builder.block = fn.blocks[join];
-        const type = variables[number].type;
-        const phi = builder.phi(type, new Array<Value>(builder.block.preds.length).fill(fn.undef(type)));
-        phi.imm = number;
-        phis[join].push(phi);
+        storedIn.add(number, join);
+        const block = fn.blocks[join];
+        new Builder(fn, block).phi(type, filledList(block.preds.length, fn.undef(type))).imm = number;
       }
     }
-  });
-  return phis;
+  }
 }
 
-function rename(fn: Func, variables: readonly Value[], parent: Int32Array, phis: Value[][]): void {
-  const children = fn.blocks.map((): Block[] => []);
-  for (let i = 1; i < fn.blocks.length; i++) children[parent[i]].push(fn.blocks[i]);
-  const current = variables.map((variable) => fn.undef(variable.type));
-  const overwrittenNumbers: number[] = [];
-  const overwrittenValues: Value[] = [];
-  const assign = (number: number, value: Value): void => {
-    overwrittenNumbers.push(number);
-    overwrittenValues.push(current[number]);
-    current[number] = value;
-  };
-  /** How many assignments were in force at the end of each block. */
-  const heightAfter = new Int32Array(fn.blocks.length);
+class Renamer {
+  /** By variable. */
+  private readonly current: Value[];
+  /** What the assignments in force have replaced, so that they can be undone. */
+  private readonly overwrittenNumbers: number[] = [];
+  private readonly overwrittenValues = emptyList<Value>();
 
-  const pending = [fn.blocks[0]];
-  for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
-    while (overwrittenNumbers.length > heightAfter[parent[block.index]]) {
-      current[overwrittenNumbers.pop()!] = overwrittenValues.pop()!;
-    }
-    for (const phi of phis[block.index]) assign(phi.imm, phi);
-    block.body = block.body.filter((value) => {
-      const number = variableOf(value);
-      if (number < 0) return true;
-      if (value.op === Op.Store) assign(number, resolve(value.args[1]));
-      else value.replacement = current[number];
-      return false;
-    });
-    heightAfter[block.index] = overwrittenNumbers.length;
-    for (const succ of block.succs) {
-      const edge = succ.preds.indexOf(block);
-      for (const phi of phis[succ.index]) phi.args[edge] = current[phi.imm];
-    }
-    for (const child of children[block.index]) pending.push(child);
+  constructor(
+    private readonly fn: Func,
+    variables: readonly Value[],
+    /** The phis from this id on are the variables'. They come last in a block. */
+    private readonly firstNewPhi: number,
+  ) {
+    this.current = variables.slice();
+    for (let i = 0; i < variables.length; i++) this.current[i] = fn.undef(variables[i].type);
   }
-  for (const each of phis) for (const phi of each) phi.imm = 0;
+
+  run(parent: Int32Array): void {
+    const blocks = this.fn.blocks;
+    const children = new NumberLists(blocks.length);
+    for (let i = 1; i < blocks.length; i++) children.add(parent[i], i);
+    // How many assignments were in force at the end of each block.
+    const heightAfter = new Int32Array(blocks.length);
+    const pending = [0];
+    while (pending.length > 0) {
+      const index = pending.pop()!;
+      this.undoTo(heightAfter[parent[index]]);
+      this.visit(blocks[index]);
+      heightAfter[index] = this.overwrittenNumbers.length;
+      for (let entry = children.first[index]; entry !== NONE; entry = children.next[entry]) {
+        pending.push(children.numbers[entry]);
+      }
+    }
+    for (let b = 0; b < blocks.length; b++) {
+      const phis = blocks[b].phis;
+      for (let i = 0; i < phis.length; i++) phis[i].imm = 0;
+    }
+  }
+
+  private visit(block: Block): void {
+    const { phis, body, succs } = block;
+    for (let i = 0; i < phis.length; i++) if (phis[i].id >= this.firstNewPhi) this.assign(phis[i].imm, phis[i]);
+    let kept = 0;
+    for (let i = 0; i < body.length; i++) {
+      const value = body[i];
+      const number = variableOf(value);
+      if (number === NONE) body[kept++] = value;
+      else if (value.op === Op.Store) this.assign(number, resolve(value.args[1]));
+      else value.replacement = this.current[number];
+    }
+    truncate(body, kept);
+    for (let i = 0; i < succs.length; i++) if (succs[i].phis.length > 0) this.supply(succs[i], block);
+  }
+
+  private supply(to: Block, from: Block): void {
+    const edge = predecessorIndex(to, from);
+    for (let i = to.phis.length - 1; i >= 0 && to.phis[i].id >= this.firstNewPhi; i--) {
+      to.phis[i].args[edge] = this.current[to.phis[i].imm];
+    }
+  }
+
+  private assign(number: number, value: Value): void {
+    this.overwrittenNumbers.push(number);
+    this.overwrittenValues.push(this.current[number]);
+    this.current[number] = value;
+  }
+
+  private undoTo(height: number): void {
+    while (this.overwrittenNumbers.length > height) {
+      this.current[this.overwrittenNumbers.pop()!] = this.overwrittenValues.pop()!;
+    }
+  }
 }

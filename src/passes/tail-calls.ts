@@ -106,9 +106,11 @@ function returnsAlike({ signature }: Func, call: Value): boolean {
 
 export function confirmTailCalls(module: Module): void {
   for (const fn of definedCallables(module)) {
-    for (const block of fn.blocks) {
-      const last = tailCallOf(block);
-      for (const value of block.body) if (value !== last || !returnsAlike(fn, value)) value.flags &= ~Flag.Tail;
+    for (let b = 0; b < fn.blocks.length; b++) {
+      const call = tailCallOf(fn.blocks[b]);
+      const kept = call !== null && returnsAlike(fn, call) ? call : null;
+      const body = fn.blocks[b].body;
+      for (let i = 0; i < body.length; i++) if (body[i] !== kept) body[i].flags &= ~Flag.Tail;
     }
   }
 }

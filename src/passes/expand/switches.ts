@@ -3,9 +3,10 @@
  * Neighbouring cases with one target form a range. The tree halves the ranges until few are left, and those are tested
  * in turn, with one branch for each target. The cost is that of sorting the cases.
  */
-import { type Block, removePredecessor } from "../../ir/block.ts";
+import { type Block, predecessorIndex, removePredecessor } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
 import { sortBlocks } from "../../ir/cfg.ts";
+import { emptyList, truncate } from "../../ir/lists.ts";
 import type { Func } from "../../ir/module.ts";
 import { IntPredicate, Op } from "../../ir/ops.ts";
 import { constantBits, type Value } from "../../ir/value.ts";
@@ -20,55 +21,69 @@ interface Range {
 }
 
 export function expandSwitches(fn: Func): void {
-  for (const block of fn.blocks.filter((each) => each.terminator.op === Op.Switch)) expandSwitch(fn, block);
+  for (let i = 0, count = fn.blocks.length; i < count; i++) {
+    if (fn.blocks[i].terminator.op === Op.Switch) expandSwitch(fn, fn.blocks[i]);
+  }
   sortBlocks(fn);
 }
 
 function expandSwitch(fn: Func, block: Block): void {
   const terminator = block.body.pop()!;
   const succs = block.succs;
-  const incoming = succs.map((succ) => {
-    const edge = succ.preds.indexOf(block);
-    return succ.phis.map((phi) => phi.args[edge]);
-  });
-  for (const succ of succs) removePredecessor(succ, block);
-  block.succs = [];
+  const incoming = emptyList<Value>();
+  for (let s = 0; s < succs.length; s++) {
+    const phis = succs[s].phis;
+    for (let p = 0; p < phis.length; p++) incoming.push(phis[p].args[predecessorIndex(succs[s], block)]);
+    removePredecessor(succs[s], block);
+  }
+  block.succs = emptyList();
 
   const builder = new Builder(fn, block);
   builder.position = terminator.position;
   const tested = terminator.args[0];
-  const greatest = (1n << BigInt(tested.type.bits)) - 1n;
+  const greatest = BigInt.asUintN(tested.type.bits, -1n);
   const ranges = findRanges(terminator, succs, greatest);
   new SearchTree(builder, tested, succs[0]).emit(ranges, 0n, greatest);
 
-  succs.forEach((succ, s) => {
-    succ.phis.forEach((phi, p) => {
-      while (phi.args.length < succ.preds.length) phi.args.push(incoming[s][p]);
-    });
-  });
+  for (let s = 0, next = 0; s < succs.length; s++) {
+    const { phis, preds } = succs[s];
+    for (let p = 0; p < phis.length; p++, next++) {
+      while (phis[p].args.length < preds.length) phis[p].args.push(incoming[next]);
+    }
+  }
 }
 
 function findRanges({ args, indices }: Value, succs: Block[], greatest: bigint): Range[] {
-  const cases = indices
-    .map((index, i): Range => ({
-      low: constantBits(args[i + 1]),
-      high: constantBits(args[i + 1]),
-      target: succs[index],
-    }))
-    .filter((range) => range.target !== succs[0])
-    .sort((a, b) => (a.low < b.low ? -1 : 1));
+  const cases = emptyList<Range>();
+  let sorted = true;
+  for (let i = 0; i < indices.length; i++) {
+    if (indices[i] === 0) continue;
+    const value = constantBits(args[i + 1]);
+    sorted &&= cases.length === 0 || cases[cases.length - 1].low < value;
+    cases.push({ low: value, high: value, target: succs[indices[i]] });
+  }
+  if (!sorted) cases.sort((a, b) => (a.low < b.low ? -1 : 1));
   // Where the default cannot happen, the values between the cases may go anywhere.
   if (succs[0].body[0].op === Op.Unreachable && cases.length > 0) {
     cases[0].low = 0n;
-    cases.forEach((range, i) => (range.high = i + 1 < cases.length ? cases[i + 1].low - 1n : greatest));
+    for (let i = 0; i < cases.length; i++) cases[i].high = i + 1 < cases.length ? cases[i + 1].low - 1n : greatest;
   }
-  const ranges: Range[] = [];
-  for (const range of cases) {
-    const last = ranges.at(-1);
-    if (last?.target === range.target && last.high + 1n === range.low) last.high = range.high;
-    else ranges.push(range);
+  let count = 0;
+  for (let i = 0; i < cases.length; i++) {
+    const range = cases[i];
+    const continues = count > 0 && cases[count - 1].target === range.target && cases[count - 1].high + 1n === range.low;
+    if (continues) cases[count - 1].high = range.high;
+    else cases[count++] = range;
   }
-  return ranges;
+  truncate(cases, count);
+  return cases;
+}
+
+/** In the order in which they first occur. For few ranges. */
+function targetsOf(ranges: readonly Range[]): Block[] {
+  const targets = emptyList<Block>();
+  for (let i = 0; i < ranges.length; i++) if (!targets.includes(ranges[i].target)) targets.push(ranges[i].target);
+  return targets;
 }
 
 class SearchTree {
@@ -80,8 +95,9 @@ class SearchTree {
 
   /** Ends the builder's block, where the value is known to lie from `least` to `greatest`. */
   emit(ranges: Range[], least: bigint, greatest: bigint): void {
-    const targets = new Set(ranges.map((range) => range.target));
-    if (ranges.length <= TESTED_IN_TURN * (targets.size <= 2 ? 4 : 1)) return this.testInTurn(ranges, least, greatest);
+    const few =
+      ranges.length <= TESTED_IN_TURN || (ranges.length <= 4 * TESTED_IN_TURN && targetsOf(ranges).length <= 2);
+    if (few) return this.testInTurn(ranges, least, greatest);
     const builder = this.builder;
     const middle = ranges.length >> 1;
     const pivot = ranges[middle].low;
@@ -96,19 +112,22 @@ class SearchTree {
 
   private testInTurn(ranges: Range[], least: bigint, greatest: bigint): void {
     const builder = this.builder;
-    const targets = [...new Set(ranges.map((range) => range.target))];
-    const covered = ranges.reduce((sum, { low, high }) => sum + high - low + 1n, 0n);
+    const targets = targetsOf(ranges);
+    let covered = 0n;
+    for (let i = 0; i < ranges.length; i++) covered += ranges[i].high - ranges[i].low + 1n;
     const last = covered > greatest - least ? targets.pop()! : this.otherwise;
     if (targets.length === 0) builder.jump(last);
-    targets.forEach((target, i) => {
-      const matches = ranges
-        .filter((range) => range.target === target)
-        .map((range) => this.isWithin(range, least, greatest))
-        .reduce((a, b) => builder.binary(Op.Or, a, b));
-      const next = i + 1 < targets.length ? builder.fn.newBlock() : last;
-      builder.branch(matches, target, next);
+    for (let t = 0; t < targets.length; t++) {
+      let matches: Value | null = null;
+      for (let i = 0; i < ranges.length; i++) {
+        if (ranges[i].target !== targets[t]) continue;
+        const within = this.isWithin(ranges[i], least, greatest);
+        matches = matches === null ? within : builder.binary(Op.Or, matches, within);
+      }
+      const next = t + 1 < targets.length ? builder.fn.newBlock() : last;
+      builder.branch(matches!, targets[t], next);
       builder.block = next;
-    });
+    }
   }
 
   private isWithin({ low, high }: Range, least: bigint, greatest: bigint): Value {

@@ -113,7 +113,8 @@ function matchChoice(b: FoldingBuilder, x: Value, y: Value): Value | null {
 
 /** `(p & q) | (r & (p | q))` is `r` where `p` and `q` differ, and either of them elsewhere. */
 function matchMajority(b: FoldingBuilder, x: Value, y: Value): Value | null {
-  const [p, q] = x.args;
+  const p = x.args[0];
+  const q = x.args[1];
   for (let i = 0; i < 2; i++) {
     const either = otherOperand(y.args[i], Op.Or, p) ?? otherOperand(y.args[i], Op.Xor, p);
     if (either === q) return b.bfi(b.xor(p, q), y.args[1 - i], p);

@@ -8,11 +8,12 @@
 import { Builder } from "../../ir/builder.ts";
 import { Dominators } from "../../ir/cfg.ts";
 import { Effect, type Intrinsic } from "../../ir/intrinsics.ts";
+import { filledList } from "../../ir/lists.ts";
 import type { MemoryAccess } from "../../ir/memory-access.ts";
 import type { Func } from "../../ir/module.ts";
-import { Flag, IntPredicate, isPure, Op, swapPredicate } from "../../ir/ops.ts";
+import { Flag, IntPredicate, Op, swapPredicate } from "../../ir/ops.ts";
 import { F32, I1, I32, I64, Kind, type Type } from "../../ir/types.ts";
-import type { Payload, Value } from "../../ir/value.ts";
+import { NO_ARGS, type Payload, type Value } from "../../ir/value.ts";
 import type { Features } from "../../target/features.ts";
 import type { FloatMode } from "../../target/program.ts";
 import type { Target } from "../../target/target.ts";
@@ -27,7 +28,6 @@ import { foldWordOperation } from "./word-rules.ts";
 /** A number stands for a constant of the other operand's width, extended with its sign. */
 export type Operand = Value | number;
 
-const CONSTANT_CACHE_BITS = 8;
 const KEEP_ALL_DENORMALS = 3;
 
 export class FoldingBuilder extends Builder {
@@ -35,9 +35,6 @@ export class FoldingBuilder extends Builder {
   readonly mode: FloatMode;
   private readonly dominators: Dominators;
   private readonly table: ValueTable;
-  /** Direct-mapped caches in front of the function's constants. */
-  private readonly words32 = new Array<Value | null>(1 << CONSTANT_CACHE_BITS).fill(null);
-  private readonly words64 = new Array<Value | null>(1 << CONSTANT_CACHE_BITS).fill(null);
 
   /** The function's blocks must follow their dominators. */
   constructor(
@@ -48,7 +45,7 @@ export class FoldingBuilder extends Builder {
     this.features = target.features;
     this.mode = floatModeOf(fn, target);
     this.dominators = new Dominators(fn);
-    this.table = new ValueTable(fn.blocks.reduce((count, block) => count + block.body.length, 0));
+    this.table = new ValueTable(fn);
   }
 
   override emit(op: Op, type: Type, args: Value[], flags = 0, imm = 0, data: Payload = null): Value {
@@ -60,7 +57,8 @@ export class FoldingBuilder extends Builder {
     return this.build(value.op, value.type, value.args, value.flags, value.imm, value.data, value);
   }
 
-  private build(
+  /** `old` is an instruction to use again, in place of a new one. */
+  protected build(
     op: Op,
     type: Type,
     args: Value[],
@@ -69,12 +67,13 @@ export class FoldingBuilder extends Builder {
     data: Payload,
     old: Value | null,
   ): Value {
-    const numbered = isPure(op) || isRepeatable(op, data);
-    if (isPure(op)) {
+    const pure = op < Op.Phi;
+    if (pure) {
       if (args.length > 1 && (args[0].op <= Op.Undef || args[1].op === Op.Undef)) imm = this.arrange(op, args, imm);
       const folded = this.fold(op, type, args, flags, imm, data);
       if (folded !== null) return folded;
     }
+    const numbered = pure || isRepeatable(op, data);
     if (numbered) {
       const equal = this.table.find(op, type, args, imm, data);
       if (equal !== null && this.isAvailable(equal)) {
@@ -85,10 +84,15 @@ export class FoldingBuilder extends Builder {
     const value = old ?? this.fn.newValue(op, type, args, this.position);
     value.imm = imm;
     value.data = data;
-    if (type === I32) computeKnownBits(value);
-    value.flags = flags | provenFlags(value);
+    value.flags = flags;
+    if (type === I32) {
+      computeKnownBits(value);
+      if (op === Op.Add) value.flags |= provenFlags(value);
+    }
     if (numbered) this.table.remember(value);
-    return this.append(value);
+    value.block = this.block;
+    this.block.body.push(value);
+    return value;
   }
 
   /** Takes an undefined integer operand to be zero, and puts a constant second. Returns the new `imm`. */
@@ -112,7 +116,9 @@ export class FoldingBuilder extends Builder {
     if (op < Op.ICmp) return foldFloatOperation(this, op, type, args, flags);
     switch (op) {
       case Op.ICmp:
-        return (data === I32 ? foldWordCompare : foldPairCompare)(this, imm, args[0], args[1]);
+        return data === I32
+          ? foldWordCompare(this, imm, args[0], args[1])
+          : foldPairCompare(this, imm, args[0], args[1]);
       case Op.FCmp:
       case Op.IsFpClass:
         return foldFloatTest(this, op, data as Type, args, flags, imm);
@@ -144,24 +150,18 @@ export class FoldingBuilder extends Builder {
   // Leaves
 
   i32(word: number): Value {
-    const slot = Math.imul(word, 0x9e3779b1) >>> (32 - CONSTANT_CACHE_BITS);
-    const cached = this.words32[slot];
-    return cached !== null && cached.imm === (word | 0) ? cached : (this.words32[slot] = this.fn.i32(word | 0));
+    return this.fn.i32(word);
   }
 
   i64(low: number, high: number): Value {
-    const slot = Math.imul(low ^ Math.imul(high, 0x85ebca6b), 0x9e3779b1) >>> (32 - CONSTANT_CACHE_BITS);
-    const cached = this.words64[slot];
-    if (cached !== null && cached.imm === (low | 0) && cached.imm2 === (high | 0)) return cached;
-    return (this.words64[slot] = this.fn.constant(I64, low | 0, high | 0));
+    return this.fn.constant(I64, low | 0, high | 0);
   }
 
   /** The one `Address` or `FrameAddress` with these fields. */
   leaf(op: Op, type: Type, imm: number, data: Payload): Value {
-    const args: Value[] = [];
-    const known = this.table.find(op, type, args, imm, data);
+    const known = this.table.find(op, type, NO_ARGS, imm, data);
     if (known !== null) return known;
-    const made = this.fn.newValue(op, type, args);
+    const made = this.fn.newValue(op, type, NO_ARGS);
     made.imm = imm;
     made.data = data;
     this.table.remember(made);
@@ -180,7 +180,8 @@ export class FoldingBuilder extends Builder {
     if (typeof operand !== "number") return operand;
     const bits = model.type.bits;
     if (bits <= 32) return bits === 1 ? this.fn.bool(operand !== 0) : this.i32(operand);
-    const words = new Array<Value>(bits >> 5).fill(this.i32(operand < 0 ? -1 : 0));
+    if (bits === 64) return this.i64(operand, operand < 0 ? -1 : 0);
+    const words = filledList(bits >> 5, this.i32(operand < 0 ? -1 : 0));
     words[0] = this.i32(operand);
     return this.join(words);
   }
@@ -212,8 +213,8 @@ export class FoldingBuilder extends Builder {
   }
 
   split(whole: Value): Value[] {
-    const words: Value[] = [];
-    for (let i = 0; i * 32 < whole.type.bits; i++) words.push(this.word(whole, i));
+    const words = filledList((whole.type.bits + 31) >> 5, whole);
+    for (let i = 0; i < words.length; i++) words[i] = this.word(whole, i);
     return words;
   }
 
@@ -223,15 +224,15 @@ export class FoldingBuilder extends Builder {
   }
 
   pair(low: Value, high: Value): Value {
-    return this.join([low, high]);
+    return this.build(Op.Tuple, I64, [low, high], 0, 0, null, null);
   }
 
   unsignedPair(low: Value): Value {
-    return this.join([low, this.i32(0)]);
+    return this.pair(low, this.i32(0));
   }
 
   signedPair(low: Value): Value {
-    return this.join([low, this.signOf(low)]);
+    return this.pair(low, this.signOf(low));
   }
 
   // Integers. The first operand gives the width.
@@ -344,6 +345,7 @@ function isRepeatable(op: Op, data: Payload): boolean {
 
 /** An address may take its constant as an offset only if the sum cannot wrap. */
 function provenFlags(value: Value): number {
-  const fits = value.op === Op.Add && value.type === I32 && maximum(value.args[0]) + maximum(value.args[1]) < 2 ** 32;
+  if (value.op !== Op.Add || value.type !== I32) return 0;
+  const fits = maximum(value.args[0]) + maximum(value.args[1]) <= 0xffffffff;
   return fits ? Flag.NoUnsignedWrap : 0;
 }

@@ -111,7 +111,7 @@ export function computeKnownBits(value: Value): void {
 }
 
 function knownBitsOfBinary(value: Value, a: Value, b: Value): void {
-  const signBits = Math.min(a.signBits, b.signBits);
+  const signBits = a.signBits < b.signBits ? a.signBits : b.signBits;
   const amount = b.op === Op.Const ? b.imm & 31 : -1;
   switch (value.op) {
     case Op.Add:
@@ -152,7 +152,7 @@ function knownBitsOfBinary(value: Value, a: Value, b: Value): void {
       return setKnownBits(value, highMask(leadingZeros(a)), 1);
     case Op.Shl:
       if (amount >= 0) return setKnownBits(value, (a.knownZero << amount) | lowMask(amount), a.signBits - amount);
-      return setKnownBits(value, lowMask(trailingZeros(a)) | zerosAbove(maximum(a) * 2 ** (maximum(b) & 31)), 1);
+      return setKnownBits(value, lowMask(trailingZeros(a)) | zerosAbove(maximum(a) * ((1 << maximum(b)) >>> 0)), 1);
     case Op.LShr:
       if (amount >= 0) return setKnownBits(value, (a.knownZero >>> amount) | highMask(amount), 1);
       return setKnownBits(value, highMask(leadingZeros(a)), 1);

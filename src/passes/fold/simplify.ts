@@ -4,7 +4,7 @@
  * moves a sign extension into its load, and contracts a multiply into the one add that uses it. Linear time.
  */
 import type { Block } from "../../ir/block.ts";
-import { sortBlocks } from "../../ir/cfg.ts";
+import { emptyList, filledList } from "../../ir/lists.ts";
 import type { Func } from "../../ir/module.ts";
 import { Flag, Op } from "../../ir/ops.ts";
 import { F32, I1, I32, type Type } from "../../ir/types.ts";
@@ -12,23 +12,23 @@ import { redirectOperands, type Value } from "../../ir/value.ts";
 import type { Target } from "../../target/target.ts";
 import { FoldingBuilder } from "./builder.ts";
 import { removeDeadCode } from "./dead-code.ts";
-import { Demand, HIGH_WORD, LOW_WORD, needsOnlyLowWords } from "./demand.ts";
+import { ALL_WORDS, Demand, HIGH_WORD, LOW_WORD, needsOnlyLowWords } from "./demand.ts";
 import { computeKnownBits, countTrailingZeros, isConstant, mergeKnownBits } from "./known-bits.ts";
 import { shiftWords } from "./pair-rules.ts";
 
 export function simplify(fn: Func, target: Target): void {
-  sortBlocks(fn);
   const demand = new Demand(fn);
   const b = new FoldingBuilder(fn, target);
-  for (const block of fn.blocks) simplifyBlock(b, demand, block);
+  for (let i = 0; i < fn.blocks.length; i++) simplifyBlock(b, demand, fn.blocks[i]);
   removeDeadCode(fn);
 }
 
 function simplifyBlock(b: FoldingBuilder, demand: Demand, block: Block): void {
-  const body = block.body;
+  const { phis, body } = block;
   b.block = block;
-  block.body = [];
-  for (const phi of block.phis) {
+  block.body = emptyList();
+  for (let i = 0; i < phis.length; i++) {
+    const phi = phis[i];
     if (demand.words[phi.id] === 0) continue;
     redirectOperands(phi);
     replace(demand, phi, foldPhi(b, phi));
@@ -39,8 +39,13 @@ function simplifyBlock(b: FoldingBuilder, demand: Demand, block: Block): void {
     if (demanded === 0) continue;
     redirectOperands(value);
     b.position = value.position;
-    const better = (value.type.bits > 32 ? narrow(b, value, demanded) : null) ?? absorbOperand(b, demand, value);
-    replace(demand, value, better ?? b.adopt(value));
+    const op = value.op;
+    let better: Value | null = null;
+    if (op === Op.FAdd || op === Op.FSub) better = contract(b, demand, value);
+    else if (op === Op.BfeS) better = extendInLoad(demand, value);
+    else if (demanded !== ALL_WORDS) better = narrow(b, value, demanded);
+    better ??= b.adopt(value);
+    if (better !== value) replace(demand, value, better);
   }
 }
 
@@ -53,7 +58,8 @@ function replace(demand: Demand, value: Value, replacement: Value): void {
 /** What a phi of the builder's block stands for: itself, unless it has one defined operand only. */
 export function foldPhi(b: FoldingBuilder, phi: Value): Value {
   let only: Value | null = null;
-  for (const arg of phi.args) {
+  for (let i = 0; i < phi.args.length; i++) {
+    const arg = phi.args[i];
     if (arg === only || arg === phi || arg.op === Op.Undef) continue;
     if (only !== null) {
       if (phi.type !== I1) mergeKnownBits(phi, 0);
@@ -93,18 +99,16 @@ function narrowLoad(b: FoldingBuilder, load: Value, demanded: number): Value | n
   const align = Math.min(access.align, first === 0 ? Infinity : 4 * (first & -first));
   const address = b.add(load.args[0], first * 4, Flag.NoUnsignedWrap);
   const narrowed = b.emit(Op.Load, b.wordsType(count), [address], 0, 0, access.resized(count * 4, align));
-  const words = new Array<Value>(total).fill(b.fn.undef(I32));
+  const words = filledList(total, b.fn.undef(I32));
   for (let i = 0; i < count; i++) words[first + i] = b.word(narrowed, i);
   return b.join(words);
 }
 
-/** Takes over an operand that nothing else uses. */
-function absorbOperand(b: FoldingBuilder, demand: Demand, value: Value): Value | null {
-  if (value.op === Op.FAdd || value.op === Op.FSub) return contract(b, demand, value);
-  if (value.op !== Op.BfeS) return null;
-  const [load, offset, width] = value.args;
+/** Lets a load that nothing else uses do the work of a `BfeS`. */
+function extendInLoad(demand: Demand, { args }: Value): Value | null {
+  const load = args[0];
   if (load.op !== Op.Load || !isUsedOnce(demand, load) || !load.access.isPlain) return null;
-  if (!isConstant(offset, 0) || !isConstant(width, load.access.bytes * 8) || load.access.bytes > 2) return null;
+  if (!isConstant(args[1], 0) || !isConstant(args[2], load.access.bytes * 8) || load.access.bytes > 2) return null;
   load.data = load.access.resized(load.access.bytes, load.access.align);
   load.access.signExtend = true;
   computeKnownBits(load);

@@ -1,9 +1,12 @@
 /**
- * Value numbering: an open-addressed hash table of instructions, keyed by operation and operand ids. There are no
- * scopes to pop. An entry is used only if its block dominates the asker's, and is otherwise overwritten, so that a
- * computation repeated in many sibling blocks keeps one slot.
+ * Value numbering. Most values have one use, so an instruction is filed under its youngest operand, where it is found
+ * without hashing and near what was just touched. Only when that place is taken does it go to an open-addressed hash table.
+ *
+ * There are no scopes to pop. An entry is used only if its block dominates the asker's, and is otherwise overwritten, so
+ * that a computation repeated in many sibling blocks keeps one place.
  */
 import { MemoryAccess } from "../../ir/memory-access.ts";
+import type { Func } from "../../ir/module.ts";
 import { Op } from "../../ir/ops.ts";
 import type { Type } from "../../ir/types.ts";
 import type { Payload, Value } from "../../ir/value.ts";
@@ -66,53 +69,77 @@ function samePayload(a: Payload, b: Payload): boolean {
   return a.space === b.space && a.bytes === b.bytes && a.signExtend === b.signExtend;
 }
 
+function matches(entry: Value, op: Op, type: Type, args: Value[], imm: number, data: Payload): boolean {
+  if (entry.op !== op || entry.type !== type || entry.imm !== imm) return false;
+  return sameOperands(op, entry.args, args) && samePayload(entry.data, data);
+}
+
+function emptyTable(size: number): (Value | null)[] {
+  return new Array<Value | null>(size).fill(null);
+}
+
+const NO_OPERAND = -1;
+
 export class ValueTable {
+  /** By value id: the first instruction whose youngest operand it was. */
+  private readonly firstUsers: (Value | null)[];
   private entries: (Value | null)[];
   private hashes: Int32Array;
   private count = 0;
-  /** Where the last `find` ended, and what it hashed to. */
+  /** Where the last `find` ended: at an operand's id, or else at a slot, with what it hashed to. */
+  private operand = NO_OPERAND;
   private slot = 0;
   private hash = 0;
 
-  constructor(expected: number) {
-    const size = 1 << (32 - Math.clz32(Math.max(expected * 2, 63)));
-    this.entries = new Array<Value | null>(size).fill(null);
-    this.hashes = new Int32Array(size);
+  constructor({ valueCount }: Func) {
+    this.firstUsers = emptyTable(valueCount);
+    this.entries = emptyTable(1 << (32 - Math.clz32((valueCount >> 2) | 15)));
+    this.hashes = new Int32Array(this.entries.length);
   }
 
   find(op: Op, type: Type, args: Value[], imm: number, data: Payload): Value | null {
-    const { entries, hashes } = this;
-    const mask = entries.length - 1;
-    const hash = (this.hash = hashOf(op, args, imm));
-    for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
-      const entry = entries[slot];
-      if (
-        entry === null ||
-        (hashes[slot] === hash &&
-          entry.op === op &&
-          entry.type === type &&
-          entry.imm === imm &&
-          samePayload(entry.data, data) &&
-          sameOperands(op, entry.args, args))
-      ) {
-        this.slot = slot;
-        return entry;
-      }
+    let youngest = NO_OPERAND;
+    for (let i = 0; i < args.length; i++) if (args[i].op > Op.Undef && args[i].id > youngest) youngest = args[i].id;
+    if (youngest !== NO_OPERAND) {
+      const firstUsers = this.firstUsers;
+      while (firstUsers.length <= youngest) firstUsers.push(null);
+      const first = firstUsers[youngest];
+      this.operand = youngest;
+      if (first === null || matches(first, op, type, args, imm, data)) return first;
     }
+    this.operand = NO_OPERAND;
+    return this.findHashed(op, type, args, imm, data);
   }
 
   /** Makes `value` the answer to the last `find`. */
   remember(value: Value): void {
+    if (this.operand !== NO_OPERAND) {
+      this.firstUsers[this.operand] = value;
+      return;
+    }
     if (this.entries[this.slot] === null) this.count++;
     this.entries[this.slot] = value;
     this.hashes[this.slot] = this.hash;
     if (this.count * 2 > this.entries.length) this.grow();
   }
 
+  private findHashed(op: Op, type: Type, args: Value[], imm: number, data: Payload): Value | null {
+    const { entries, hashes } = this;
+    const mask = entries.length - 1;
+    const hash = (this.hash = hashOf(op, args, imm));
+    for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
+      const entry = entries[slot];
+      if (entry === null || (hashes[slot] === hash && matches(entry, op, type, args, imm, data))) {
+        this.slot = slot;
+        return entry;
+      }
+    }
+  }
+
   private grow(): void {
     const { entries, hashes } = this;
     const size = entries.length * 4;
-    this.entries = new Array<Value | null>(size).fill(null);
+    this.entries = emptyTable(size);
     this.hashes = new Int32Array(size);
     for (let i = 0; i < entries.length; i++) {
       if (entries[i] === null) continue;

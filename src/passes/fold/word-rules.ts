@@ -80,12 +80,13 @@ export function foldWordOperation(b: FoldingBuilder, op: Op, args: Value[], flag
 
 /** An operation on a choice of two constants is a choice of two others. Large ones would each cost a move. */
 function foldIntoSelect(b: FoldingBuilder, op: Op, select: Value, y: number, z: number): Value | null {
-  const [condition, first, second] = select.args;
+  const first = select.args[1];
+  const second = select.args[2];
   if (first.op !== Op.Const || second.op !== Op.Const) return null;
   const whenTrue = evaluateWord(op, first.imm, y, z);
   const whenFalse = evaluateWord(op, second.imm, y, z);
   if (whenTrue === null || whenFalse === null || !isSmall(whenTrue | 0) || !isSmall(whenFalse | 0)) return null;
-  return b.select(condition, whenTrue, whenFalse);
+  return b.select(select.args[0], whenTrue, whenFalse);
 }
 
 function isSmall(word: number): boolean {

@@ -3,13 +3,14 @@
  * serves bitcasts, memory accesses and calls. The queue holds ranges of existing words and joins those that are
  * adjacent in the same word, so packing what was unpacked gives back the word and costs nothing.
  */
+import { emptyList, filledList } from "../../ir/lists.ts";
 import { Op } from "../../ir/ops.ts";
 import { I1, I32, type Type } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { isConstantField, lowBitsOf } from "../fold/bit-rules.ts";
 import { hasConstant } from "../fold/known-bits.ts";
 import type { Expander } from "./expander.ts";
-import { extend, resize } from "./widths.ts";
+import { extend, resize, wordCount } from "./widths.ts";
 
 interface BitRange {
   readonly word: Value;
@@ -28,7 +29,7 @@ function originOf(word: Value, bits: number): BitRange {
 }
 
 export class BitQueue {
-  private readonly ranges: BitRange[] = [];
+  private readonly ranges = emptyList<BitRange>();
   private next = 0;
 
   constructor(private readonly b: Expander) {}
@@ -46,23 +47,23 @@ export class BitQueue {
   }
 
   pushAll(scalars: readonly Value[], bits: number): void {
-    for (const scalar of scalars) this.push(scalar, bits);
+    for (let i = 0; i < scalars.length; i++) this.push(scalars[i], bits);
   }
 
   /** As many words as hold `bits`, with undefined bits above. */
   takeWords(bits: number): Value[] {
-    const words: Value[] = [];
-    for (let done = 0; done < bits; done += 32) words.push(this.takeWord(Math.min(bits - done, 32)));
+    const words = filledList(wordCount(bits), this.b.i32(0));
+    for (let i = 0; i < words.length; i++) words[i] = this.takeWord(Math.min(bits - 32 * i, 32));
     return words;
   }
 
   /** The scalars of a scalar or vector type. */
   takeScalars(type: Type): Value[] {
     const bits = type.element.bits;
-    const scalars: Value[] = [];
+    const scalars = filledList(type.length, this.b.i32(0));
     for (let i = 0; i < type.length; i++) {
       const words = bits <= 32 ? this.takeWord(bits) : this.b.join(this.takeWords(bits));
-      scalars.push(bits === 1 ? resize(this.b, words, 32, 1, false) : words);
+      scalars[i] = bits === 1 ? resize(this.b, words, 32, 1, false) : words;
     }
     return scalars;
   }

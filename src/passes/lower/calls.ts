@@ -6,7 +6,7 @@
  */
 import { Op } from "../../ir/ops.ts";
 import { I32, Kind, type Type, VOID } from "../../ir/types.ts";
-import type { Value } from "../../ir/value.ts";
+import { NO_ARGS, type Value } from "../../ir/value.ts";
 import { setKnownBits, zerosAbove } from "../fold/known-bits.ts";
 import { abiType, fromAbi, toAbi } from "./abi-words.ts";
 import { BitQueue } from "./bit-queue.ts";
@@ -66,30 +66,35 @@ function unpack(b: Expander, type: Type, carrier: Value): Value[] {
 
 /** With the builder at the top of the entry block. */
 export function lowerArguments(b: Expander, parts: Parts): void {
-  b.fn.arguments.forEach((argument, index) => {
+  for (let index = 0; index < b.fn.arguments.length; index++) {
+    const argument = b.fn.arguments[index];
     const type = b.fn.isKernel ? carrierType(b, argument.type) : abiType(b, argument.type);
-    const carrier = b.fn.newValue(Op.Argument, type, []);
+    const carrier = b.fn.newValue(Op.Argument, type, NO_ARGS);
     carrier.imm = index;
     b.fn.arguments[index] = carrier;
     // A kernel's arguments have become loads.
     if (!b.fn.isKernel) parts.setList(argument, fromAbi(b, argument.type, carrier));
-    else if (isScalar(argument.type)) parts.setList(argument, [carrier]);
-  });
+    else if (isScalar(argument.type)) parts.setScalar(argument, carrier);
+  }
 }
 
 export function lowerReturn(b: Expander, parts: Parts, value: Value): void {
-  const results = value.args.map((result) => toAbi(b, result.type, parts.list(result), b.fn.signature.resultFlags));
-  b.emit(Op.Return, VOID, results);
+  if (value.args.length > 0) {
+    const result = value.args[0];
+    value.args = [toAbi(b, result.type, parts.list(result), b.fn.signature.resultFlags)];
+  }
+  b.append(value);
 }
 
 /** For `Call`, `Intrinsic`, `InlineAsm` and `Alloca`. */
 export function lowerCall(b: Expander, parts: Parts, call: Value): void {
   const isCall = call.op === Op.Call;
-  const args = call.args.map((arg, i) =>
-    isCall && i > 0
-      ? toAbi(b, arg.type, parts.list(arg), call.signature.parameters[i - 1]?.flags ?? 0)
-      : pack(b, parts, arg),
-  );
+  const args = call.args.slice();
+  for (let i = 0; i < args.length; i++) {
+    const passed = isCall && i > 0;
+    const flags = passed ? (call.signature.parameters[i - 1]?.flags ?? 0) : 0;
+    args[i] = passed ? toAbi(b, args[i].type, parts.list(args[i]), flags) : pack(b, parts, args[i]);
+  }
   const typeOf = isCall ? abiType : carrierType;
   const receive = isCall ? fromAbi : unpack;
   const fields = call.type.kind === Kind.Struct ? call.type.fields : null;

@@ -31,7 +31,7 @@ export function truncateToSingle(b: Expander, operation: Operation): Value | nul
 /** To half or bfloat. */
 export function truncateFloat(b: Expander, operation: Operation): Value | null {
   const { type, from } = operation;
-  const [x] = operation.args;
+  const x = operation.args[0];
   if (!(from === F64 ? b.features.hasF64 : type === BF16 || b.features.hasHalfConversions))
     return softConvert(b, operation);
   if (from === F64) {
@@ -46,7 +46,8 @@ export function truncateFloat(b: Expander, operation: Operation): Value | null {
   return b.lshr(b.select(new Floats(b, F32).isNaN(x), b.or(x, 1 << 22), rounded), 16);
 }
 
-export function integerToFloat(b: Expander, { op, type, from, args: [x] }: Operation): Value | null {
+export function integerToFloat(b: Expander, { op, type, from, args }: Operation): Value | null {
+  const x = args[0];
   const signed = op === Op.SIToFp;
   if (from === I64 && isZeroExtended(x)) return b.cast(Op.UIToFp, b.low(x), I32, type);
   if (from === I64 && signed && isSignExtended(b, x)) return b.cast(op, b.low(x), I32, type);
@@ -71,7 +72,8 @@ function fitDouble(b: Expander, x: Value, signed: boolean): Value {
   return b.pair(b.select(large, b.and(b.or(low, b.add(b.and(low, 0x7ff), 0x7ff)), ~0x7ff), low), high);
 }
 
-export function floatToInteger(b: Expander, { op, type, from, args: [x] }: Operation): Value | null {
+export function floatToInteger(b: Expander, { op, type, from, args }: Operation): Value | null {
+  const x = args[0];
   const signed = op === Op.FpToSI;
   if (from === F16 && type === I64) return b.signedPair(b.cast(op, x, F16, I32));
   if (from.bits === 16) return b.cast(op, b.cast(Op.FpExt, x, from, F32), F32, type);

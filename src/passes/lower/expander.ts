@@ -9,6 +9,7 @@ import type { Payload, Value } from "../../ir/value.ts";
 import { inputError, NO_POSITION, type SkerryError } from "../../support/diagnostics.ts";
 import type { Target } from "../../target/target.ts";
 import { FoldingBuilder } from "../fold/builder.ts";
+import { countTrailingZeros } from "../fold/known-bits.ts";
 
 /** The types that the table tells apart, as bits of a set. */
 export const enum On {
@@ -46,10 +47,9 @@ export class ExpansionTable {
 
   /** A later row overrides an earlier one. */
   add(ops: readonly Op[], types: number, expansion: Expansion | null): void {
-    for (const op of ops) {
-      for (let column = 0; column < COLUMNS; column++) {
-        if (((types >> column) & 1) !== 0) this.cells[op * COLUMNS + column] = expansion;
-      }
+    for (let rest = types; rest !== 0; rest &= rest - 1) {
+      const column = countTrailingZeros(rest);
+      for (let i = 0; i < ops.length; i++) this.cells[ops[i] * COLUMNS + column] = expansion;
     }
   }
 
@@ -65,6 +65,10 @@ function columnOf(type: Type): number {
   return type.kind === Kind.Vector ? 3 : 4 + type.kind - Kind.Half;
 }
 
+function operationOf(op: Op, type: Type, args: Value[], flags: number, imm: number, data: Payload): Operation {
+  return { op, type, args, flags, imm, from: (data as Type | null) ?? type };
+}
+
 export class Expander extends FoldingBuilder {
   constructor(
     fn: Func,
@@ -76,18 +80,20 @@ export class Expander extends FoldingBuilder {
 
   override emit(op: Op, type: Type, args: Value[], flags = 0, imm = 0, data: Payload = null): Value {
     const expansion = this.expansions.find(op, type, data);
-    const expanded = expansion?.(this, { op, type, args, flags, imm, from: (data as Type | null) ?? type });
-    return expanded ?? super.emit(op, type, args, flags, imm, data);
+    const expanded = expansion === null ? null : expansion(this, operationOf(op, type, args, flags, imm, data));
+    return expanded ?? this.build(op, type, args, flags, imm, data, null);
   }
 
   override adopt(value: Value): Value {
-    if (this.expansions.find(value.op, value.type, value.data) === null) return super.adopt(value);
-    return this.emit(value.op, value.type, value.args, value.flags, value.imm, value.data);
+    const { op, type, args, flags, imm, data } = value;
+    const expansion = this.expansions.find(op, type, data);
+    const expanded = expansion === null ? null : expansion(this, operationOf(op, type, args, flags, imm, data));
+    return expanded ?? this.build(op, type, args, flags, imm, data, value);
   }
 
   /** The chip's own instruction, for an expansion that has prepared its operands. */
   native(op: Op, type: Type, args: Value[], imm = 0, data: Payload = null): Value {
-    return super.emit(op, type, args, 0, imm, data);
+    return this.build(op, type, args, 0, imm, data, null);
   }
 
   cast(op: Op, value: Value, from: Type, to: Type): Value {

@@ -67,7 +67,9 @@ export function multiplyAdd(b: Expander, { type, flags, args }: Operation): Valu
   return f.add(f.mul(args[0], args[1]), args[2]);
 }
 
-export function minOrMaxFloat(b: Expander, { op, type, flags, args: [x, y] }: Operation): Value {
+export function minOrMaxFloat(b: Expander, { op, type, flags, args }: Operation): Value {
+  const x = args[0];
+  const y = args[1];
   const f = new Floats(b, type);
   const native = op === Op.MinNum || op === Op.Minimum || op === Op.MinimumNum ? Op.FMin : Op.FMax;
   if ((flags & Flag.NoNaNs) !== 0) return f.binary(native, x, y, flags);

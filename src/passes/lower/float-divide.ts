@@ -15,7 +15,9 @@ import { Floats } from "./floats.ts";
 const FINITE = Flag.NoNaNs | Flag.NoInfinities;
 
 /** The forms that constants and flags allow on any chip; null if there is none. */
-export function divideQuickly(b: Expander, { type, flags, args: [x, y] }: Operation): Value | null {
+export function divideQuickly(b: Expander, { type, flags, args }: Operation): Value | null {
+  const x = args[0];
+  const y = args[1];
   const f = new Floats(b, type);
   if (x.op === Op.Undef || y.op === Op.Undef) return x;
   return byConstant(f, x, y, flags) ?? (type === F32 ? divideInexactly(f, x, y, flags) : null);
@@ -25,7 +27,8 @@ export function divideFloats(b: Expander, operation: Operation): Value {
   const quick = divideQuickly(b, operation);
   if (quick !== null) return quick;
   const f = new Floats(b, operation.type);
-  const [x, y] = operation.args;
+  const x = operation.args[0];
+  const y = operation.args[1];
   if (f.type === F64 && (operation.flags & Flag.Approximate) !== 0) return refineQuotient(f, x, y);
   return b.keepsDenormals(f.type) ? divideScaled(f, x, y) : divideMantissas(f, x, y);
 }
@@ -123,7 +126,7 @@ export function squareRootSingle(b: Expander, operation: Operation): Value {
   const quick = quickSquareRoot(b, operation);
   if (quick !== null) return quick;
   const f = new Floats(b, F32);
-  const [x] = operation.args;
+  const x = operation.args[0];
   const inexact = (operation.flags & Flag.Within1Ulp) !== 0;
   // From 2^-64 up, and after scaling, neither the operand nor a residual is denormal.
   const tiny = f.less(x, 2 ** -64);

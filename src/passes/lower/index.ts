@@ -9,10 +9,11 @@
  *
  * The layers make parts freely, used or not, and dead code is removed at the end. The time is linear in the output.
  */
-import { sortBlocks } from "../../ir/cfg.ts";
+import type { Block } from "../../ir/block.ts";
+import { emptyList, filledList } from "../../ir/lists.ts";
 import type { Func } from "../../ir/module.ts";
-import { isPure, isTerminator, Op } from "../../ir/ops.ts";
-import { F32, I32, VOID } from "../../ir/types.ts";
+import { Op } from "../../ir/ops.ts";
+import { F32, I1, I32 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Target } from "../../target/target.ts";
 import { removeDeadCode } from "../fold/dead-code.ts";
@@ -36,34 +37,41 @@ import {
   twoResults,
 } from "./vectors.ts";
 
+/** The blocks must be in reverse postorder. */
 export function lower(fn: Func, target: Target): void {
-  sortBlocks(fn);
   const b = new Expander(fn, target, expansionsFor(target.features));
   const parts = new Parts(b);
   const phis = new Phis(b, parts);
-  for (const block of fn.blocks) {
-    const body = block.body;
-    b.block = block;
-    block.body = [];
-    if (block.index === 0) lowerArguments(b, parts);
-    else if (block.phis.length > 0) phis.enter();
-    for (let i = 0; i < body.length; i++) {
-      const value = body[i];
-      b.position = value.position;
-      if (isTerminator(value.op)) for (const succ of block.succs) if (succ.phis.length > 0) phis.supply(succ);
-      if (isOnWords(value)) lowerInPlace(b, parts, value);
-      else if (isPure(value.op)) lowerPure(b, parts, value);
-      else lowerEffect(b, parts, value);
-    }
-  }
+  for (let i = 0; i < fn.blocks.length; i++) lowerBlock(b, parts, phis, fn.blocks[i]);
   phis.finish();
   fn.lowered = true;
   removeDeadCode(fn);
 }
 
-/** Arithmetic whose operands and result are all `i32` or all `float`, which is most of any program. */
-function isOnWords({ op, type }: Value): boolean {
-  return type === I32 ? op < Op.UCmp : type === F32 && op < Op.ICmp && op !== Op.Ldexp;
+function lowerBlock(b: Expander, parts: Parts, phis: Phis, block: Block): void {
+  const { body, succs } = block;
+  b.block = block;
+  block.body = emptyList();
+  if (block.index === 0) lowerArguments(b, parts);
+  else if (block.phis.length > 0) phis.enter();
+  for (let i = 0; i < body.length - 1; i++) {
+    const value = body[i];
+    b.position = value.position;
+    if (value.op >= Op.Phi) lowerEffect(b, parts, value);
+    else if (isOnWords(value)) lowerInPlace(b, parts, value);
+    else lowerPure(b, parts, value);
+  }
+  const terminator = body[body.length - 1];
+  b.position = terminator.position;
+  for (let i = 0; i < succs.length; i++) if (succs[i].phis.length > 0) phis.supply(succs[i]);
+  lowerEffect(b, parts, terminator);
+}
+
+/** Its types are those of lowered code already, so the instruction itself can stay. That is most of any program. */
+function isOnWords({ op, type, data }: Value): boolean {
+  if (type === I32) return op < Op.UCmp;
+  if (type === F32) return op < Op.ICmp && op !== Op.Ldexp;
+  return type === I1 && (op === Op.FCmp ? data === F32 : op === Op.ICmp && data === I32);
 }
 
 function lowerInPlace(b: Expander, parts: Parts, value: Value): void {
@@ -97,7 +105,7 @@ function lowerPure(b: Expander, parts: Parts, value: Value): void {
   }
   if (!isScalar(type)) return parts.setList(value, elementwise(b, parts, value));
   if (op === Op.PtrAdd && type.bits <= 64) return parts.setScalar(value, lowerPointerAdd(b, parts, value));
-  const operands = new Array<Value>(args.length);
+  const operands = filledList(args.length, value);
   for (let i = 0; i < args.length; i++) operands[i] = parts.scalar(args[i]);
   parts.setScalar(value, lowerScalar(b, op, type, args[args.length - 1].type, operands, value.flags, value.imm));
 }
@@ -119,7 +127,8 @@ function lowerEffect(b: Expander, parts: Parts, value: Value): void {
     case Op.Return:
       return lowerReturn(b, parts, value);
     case Op.Branch:
-      b.emit(Op.Branch, VOID, [parts.scalar(value.args[0])]);
+      value.args[0] = parts.scalar(value.args[0]);
+      b.append(value);
       return;
     case Op.Fence:
     case Op.Jump:

@@ -1,4 +1,5 @@
 /** Integer operations in terms of simpler ones. Unless a comment says otherwise, they serve any number of words. */
+import { filledList } from "../../ir/lists.ts";
 import { IntPredicate, Op } from "../../ir/ops.ts";
 import { I32 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
@@ -11,7 +12,7 @@ export function isNegative(b: Expander, x: Value): Value {
 
 /** All ones if `x` is negative, and zero otherwise. */
 export function signFill(b: Expander, x: Value): Value {
-  return b.join(new Array<Value>(x.type.bits >> 5).fill(b.signOf(b.high(x))));
+  return b.join(filledList(x.type.bits >> 5, b.signOf(b.high(x))));
 }
 
 /** `-x` where `sign` is all ones, and `x` where it is zero. */

@@ -1,4 +1,5 @@
 /** Loads, stores and atomics. An access of any type becomes the fewest legal accesses of words, halves and bytes. */
+import { truncate } from "../../ir/lists.ts";
 import { type MemoryAccess, Ordering } from "../../ir/memory-access.ts";
 import { Flag, Op } from "../../ir/ops.ts";
 import { I32, type Type, VOID } from "../../ir/types.ts";
@@ -60,6 +61,12 @@ class Place {
     return bytes === access.bytes ? access : access.resized(bytes, alignmentAt(access.align, offset));
   }
 
+  /** The usual case: the type is a word, a pair or a vector of words, and one access can take it. */
+  takesWhole(type: Type): boolean {
+    if (type.isAggregate || (type.element.bits !== 32 && !(type.bits === 64 && isScalar(type)))) return false;
+    return (type.bits === 32 && this.access.align >= 4) || this.pieceAt(0, type.storeSize) === type.storeSize;
+  }
+
   /** How many of the `bytes` at `offset` one access can take. */
   pieceAt(offset: number, bytes: number): number {
     const { b, access } = this;
@@ -79,10 +86,10 @@ class Place {
 export function lowerLoad(b: Expander, parts: Parts, load: Value): void {
   const place = new Place(b, parts.scalar(load.args[0]), load.access);
   const type = load.type;
-  if (type.bits === 32 && isScalar(type) && place.access.align >= 4) {
-    return parts.setScalar(load, b.emit(Op.Load, I32, [place.address], 0, 0, place.access));
-  }
-  parts.setList(load, loadScalars(b, place, type, 0));
+  if (!place.takesWhole(type)) return parts.setList(load, loadScalars(b, place, type, 0));
+  const whole = b.emit(Op.Load, b.wordsType(type.bits >> 5), [place.address], 0, 0, place.access);
+  if (isScalar(type)) parts.setScalar(load, whole);
+  else parts.setList(load, b.split(whole));
 }
 
 function loadScalars(b: Expander, place: Place, type: Type, start: number): Value[] {
@@ -129,7 +136,10 @@ function loadWithinWord(b: Expander, place: Place, offset: number, bytes: number
 
 export function lowerStore(b: Expander, parts: Parts, store: Value): void {
   const place = new Place(b, parts.scalar(store.args[0]), store.access);
-  storeScalars(b, place, store.args[1].type, parts.list(store.args[1]), 0);
+  const stored = store.args[1];
+  const type = stored.type;
+  if (!place.takesWhole(type)) return storeScalars(b, place, type, parts.list(stored), 0);
+  storePiece(b, place, 0, type.storeSize, isScalar(type) ? b.split(parts.scalar(stored)) : parts.list(stored).slice());
 }
 
 function storeScalars(b: Expander, place: Place, type: Type, scalars: readonly Value[], start: number): void {
@@ -158,7 +168,8 @@ function storePiece(b: Expander, place: Place, offset: number, size: number, wor
   if (count === 0) return;
   if (count === 3 && !b.features.hasThreeWordAccess) count = words.length;
   const access = place.accessAt(offset, Math.min(size, count * 4));
-  b.emit(Op.Store, VOID, [place.at(offset), b.join(words.slice(0, count))], 0, 0, access);
+  truncate(words, count);
+  b.emit(Op.Store, VOID, [place.at(offset), b.join(words)], 0, 0, access);
 }
 
 export function lowerAtomic(b: Expander, parts: Parts, atomic: Value): void {
@@ -167,7 +178,8 @@ export function lowerAtomic(b: Expander, parts: Parts, atomic: Value): void {
   if (!isScalar(type) || (type.bits !== 32 && !(type.bits === 64 && b.features.hasInt64Ops))) {
     throw b.unsupported(`an atomic operation on ${type.toString()}`);
   }
-  const args = atomic.args.map((arg, i) => (i === 0 ? place.address : parts.scalar(arg)));
+  const args = atomic.args.slice();
+  for (let i = 0; i < args.length; i++) args[i] = i === 0 ? place.address : parts.scalar(args[i]);
   const old = b.emit(atomic.op, registerType(b, type), args, atomic.flags, atomic.imm, place.access);
   parts.setList(atomic, atomic.op === Op.CmpXchg ? [old, b.eq(old, args[1])] : [old]);
 }

@@ -1,4 +1,5 @@
 /** Integers of two words or more, computed a word at a time. Constant words fold away as the code is made. */
+import { filledList } from "../../ir/lists.ts";
 import { Flag, IntPredicate, Op } from "../../ir/ops.ts";
 import { I32, I64 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
@@ -16,19 +17,25 @@ export function bigConstant(b: Expander, bits: bigint, count: number): Value {
 export function resizeWords(b: Expander, value: Value, count: number, signed: boolean): Value {
   const have = (value.type.bits + 31) >> 5;
   if (have === count) return value;
-  const words: Value[] = [];
-  for (let i = 0; i < count && i < have; i++) words.push(b.word(value, i));
-  while (words.length < count) words.push(signed ? b.signOf(words[have - 1]) : b.i32(0));
+  if (count === 1) return b.low(value);
+  const words = filledList(count, value);
+  for (let i = 0; i < count; i++)
+    words[i] = i < have ? b.word(value, i) : signed ? b.signOf(words[have - 1]) : b.i32(0);
   return b.join(words);
 }
 
-export function bitwise(b: Expander, { op, args: [x, y] }: Operation): Value {
-  return b.join(b.split(x).map((word, i) => b.integer(op, word, b.word(y, i))));
+export function bitwise(b: Expander, { op, args }: Operation): Value {
+  const words = b.split(args[0]);
+  for (let i = 0; i < words.length; i++) words[i] = b.integer(op, words[i], b.word(args[1], i));
+  return b.join(words);
 }
 
-export function selectWords(b: Expander, { args: [condition, x, y] }: Operation): Value {
-  if (condition.op === Op.Const) return condition.imm !== 0 ? x : y;
-  return b.join(b.split(x).map((word, i) => b.select(condition, word, b.word(y, i))));
+export function selectWords(b: Expander, { args }: Operation): Value {
+  const condition = args[0];
+  if (condition.op === Op.Const) return args[condition.imm !== 0 ? 1 : 2];
+  const words = b.split(args[1]);
+  for (let i = 0; i < words.length; i++) words[i] = b.select(condition, words[i], b.word(args[2], i));
+  return b.join(words);
 }
 
 /** The last word ends up first. */
@@ -104,11 +111,12 @@ export function shiftMultiword(b: Expander, { op, type, args: [x, amount] }: Ope
 }
 
 /** `FShl` and `FShr` on a pair: three of the four words take part, and bit 5 of the amount says which. */
-export function funnelPair(b: Expander, { op, args: [high, low, amount] }: Operation): Value {
-  const words = [b.low(low), b.high(low), b.low(high), b.high(high)];
+export function funnelPair(b: Expander, { op, args }: Operation): Value {
+  const words = [b.low(args[1]), b.high(args[1]), b.low(args[0]), b.high(args[0])];
+  const amount = args[2];
   const upper = b.icmp(op === Op.FShr ? IntPredicate.Ne : IntPredicate.Eq, b.and(amount, 32), 0);
-  const [first, second, third] = [0, 1, 2].map((i) => b.select(upper, words[i + 1], words[i]));
-  return b.pair(b.emit(op, I32, [second, first, amount]), b.emit(op, I32, [third, second, amount]));
+  for (let i = 0; i < 3; i++) words[i] = b.select(upper, words[i + 1], words[i]);
+  return b.pair(b.emit(op, I32, [words[1], words[0], amount]), b.emit(op, I32, [words[2], words[1], amount]));
 }
 
 /** The 64-bit product of two words. */
@@ -124,7 +132,7 @@ export function wideProduct(b: Expander, x: Value, y: Value, signed: boolean): V
 
 /** The low `count` words of an unsigned product, by long multiplication. */
 function productWords(b: Expander, x: Value[], y: Value[], count: number): Value[] {
-  const result = new Array<Value>(count).fill(b.i32(0));
+  const result = filledList(count, b.i32(0));
   for (let i = 0; i < x.length; i++) {
     let carry = b.i32(0);
     for (let j = 0; j < y.length && i + j < count; j++) {
@@ -142,7 +150,9 @@ function productWords(b: Expander, x: Value[], y: Value[], count: number): Value
   return result;
 }
 
-export function multiplyWords(b: Expander, { type, args: [x, y] }: Operation): Value {
+export function multiplyWords(b: Expander, { type, args }: Operation): Value {
+  const x = args[0];
+  const y = args[1];
   const factor = bitsOfConstant(y);
   if (factor !== null && factor !== 0n && (factor & (factor - 1n)) === 0n)
     return b.shl(x, factor.toString(2).length - 1);

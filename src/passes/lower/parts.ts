@@ -3,6 +3,7 @@
  * of its scalars in order. Leaves are lowered when asked for, and remembered unless that took an instruction, which
  * the next use might not be able to see.
  */
+import { filledList } from "../../ir/lists.ts";
 import { Op } from "../../ir/ops.ts";
 import { I1, I32, I64, Kind, type Type } from "../../ir/types.ts";
 import { constantBits, type Value } from "../../ir/value.ts";
@@ -16,6 +17,7 @@ export function isScalar(type: Type): boolean {
 
 /** How many scalars come before member `index`; with the type's length, how many there are in all. */
 export function scalarsBefore(type: Type, index: number): number {
+  if (type.kind === Kind.Vector) return index;
   if (type.kind !== Kind.Struct) return index * scalarCount(type.element);
   let count = 0;
   for (let i = 0; i < index; i++) count += scalarCount(type.fields[i]);
@@ -49,14 +51,7 @@ export class Parts {
   /** For a value of any type. */
   list(value: Value): readonly Value[] {
     if (isScalar(value.type)) return [this.scalar(value)];
-    const known = this.lists[value.id];
-    if (known !== null) return known;
-    const list =
-      value.op === Op.Aggregate
-        ? value.args.flatMap((member) => this.list(member))
-        : scalarTypes(value.type).map((type) => this.blank(value, type));
-    if (list.every((scalar) => scalar.block === null)) this.lists[value.id] = list;
-    return list;
+    return this.lists[value.id] ?? this.lowerCompoundLeaf(value);
   }
 
   /** Element `index` of a vector; a scalar stands for all of its elements. */
@@ -82,6 +77,22 @@ export class Parts {
     if (value.op !== Op.Undef && value.op !== Op.Zero)
       throw new Error(`value ${value.id} is used before it is defined`);
     return value.op === Op.Undef ? this.undef(type) : this.b.like(this.undef(type), 0);
+  }
+
+  private lowerCompoundLeaf(value: Value): Value[] {
+    const type = value.type;
+    const list = filledList(scalarCount(type), value);
+    if (type.kind === Kind.Vector) {
+      for (let i = 0; i < list.length; i++) {
+        list[i] = value.op === Op.Aggregate ? this.scalar(value.args[i]) : this.blank(value, type.element);
+      }
+    } else if (value.op === Op.Aggregate) {
+      value.args.flatMap((member) => this.list(member)).forEach((scalar, i) => (list[i] = scalar));
+    } else {
+      scalarTypes(type).forEach((each, i) => (list[i] = this.blank(value, each)));
+    }
+    if (list.every((scalar) => scalar.block === null)) this.lists[value.id] = list;
+    return list;
   }
 
   private lowerLeaf(value: Value): Value {

@@ -3,45 +3,57 @@
  * is where taking a value apart must happen. So a phi's parts are made when its first predecessor is finished, and by
  * the time the sweep enters their block only the operands on back edges are missing.
  */
-import type { Block } from "../../ir/block.ts";
+import { type Block, predecessorIndex } from "../../ir/block.ts";
+import { emptyList, filledList } from "../../ir/lists.ts";
 import { Op } from "../../ir/ops.ts";
 import { I1, I32 } from "../../ir/types.ts";
-import type { Value } from "../../ir/value.ts";
+import { NO_ARGS, type Value } from "../../ir/value.ts";
 import { foldPhi } from "../fold/simplify.ts";
 import type { Expander } from "./expander.ts";
-import { isScalar, type Parts, scalarTypes } from "./parts.ts";
+import { isScalar, type Parts, scalarCount, scalarTypes } from "./parts.ts";
 import { wordCount } from "./widths.ts";
 
 export class Phis {
   /** By block: the lowered phis, in the order of the words that they stand for. */
-  private readonly lowered: Value[][];
+  private readonly lowered: (Value[] | null)[];
 
   constructor(
     private readonly b: Expander,
     private readonly parts: Parts,
   ) {
-    this.lowered = b.fn.blocks.map(() => []);
+    this.lowered = new Array<Value[] | null>(b.fn.blocks.length).fill(null);
   }
 
   /** With the builder at the end of a predecessor of `to`. */
   supply(to: Block): void {
-    const { b, parts } = this;
-    const index = to.preds.indexOf(b.block);
-    const lowered = this.lowered[to.index];
+    const parts = this.parts;
+    const edge = predecessorIndex(to, this.b.block);
     let next = 0;
-    for (const phi of to.phis) {
-      for (const scalar of parts.list(phi.args[index])) {
-        for (let i = 0; i * 32 < scalar.type.bits; i++, next++) {
-          if (next === lowered.length) lowered.push(this.blankPhi(to, phi, scalar));
-          lowered[next].args[index] = b.word(scalar, i);
-        }
+    for (let p = 0; p < to.phis.length; p++) {
+      const phi = to.phis[p];
+      if (isScalar(phi.type)) {
+        next = this.supplyWords(to, edge, next, phi, parts.scalar(phi.args[edge]));
+        continue;
       }
+      const scalars = parts.list(phi.args[edge]);
+      for (let i = 0; i < scalars.length; i++) next = this.supplyWords(to, edge, next, phi, scalars[i]);
     }
   }
 
+  /** Gives a scalar to the lowered phis from number `first` on, and returns the number of the next. */
+  private supplyWords(to: Block, edge: number, first: number, original: Value, scalar: Value): number {
+    const lowered = (this.lowered[to.index] ??= emptyList());
+    const count = wordCount(scalar.type.bits);
+    for (let i = 0; i < count; i++) {
+      if (first + i === lowered.length) lowered.push(this.blankPhi(to, original, scalar));
+      lowered[first + i].args[edge] = this.b.word(scalar, i);
+    }
+    return first + count;
+  }
+
   private blankPhi(block: Block, original: Value, scalar: Value): Value {
-    const phi = this.b.fn.newValue(Op.Phi, scalar.type === I1 ? I1 : I32, [], original.position);
-    phi.args = new Array<Value>(block.preds.length).fill(phi);
+    const phi = this.b.fn.newValue(Op.Phi, scalar.type === I1 ? I1 : I32, NO_ARGS, original.position);
+    phi.args = filledList(block.preds.length, phi);
     phi.block = block;
     return phi;
   }
@@ -49,21 +61,32 @@ export class Phis {
   /** With the builder at the top of a block: says what stands for each of its phis. */
   enter(): void {
     const { b, parts } = this;
-    const block = b.block;
-    const lowered = this.lowered[block.index];
-    const complete = block.preds.every((pred) => pred.index < block.index);
-    const words = complete ? lowered.map((phi) => foldPhi(b, phi)) : lowered;
+    const { phis, preds, index } = b.block;
+    const words = (this.lowered[index] ??= emptyList()).slice();
+    let complete = true;
+    for (let i = 0; i < preds.length; i++) complete &&= preds[i].index < index;
+    if (complete) for (let i = 0; i < words.length; i++) words[i] = foldPhi(b, words[i]);
     let next = 0;
-    for (const phi of block.phis) {
-      if (isScalar(phi.type) && phi.type.bits <= 32) parts.setScalar(phi, words[next++]);
-      else {
-        const scalars = scalarTypes(phi.type).map((type) => b.join(words.slice(next, (next += wordCount(type.bits)))));
-        parts.setList(phi, scalars);
+    for (let p = 0; p < phis.length; p++) {
+      const phi = phis[p];
+      const type = phi.type;
+      if (isScalar(type) && type.bits <= 32) {
+        parts.setScalar(phi, words[next++]);
+        continue;
       }
+      const scalars = filledList(scalarCount(type), phi);
+      const types = type.isAggregate ? scalarTypes(type) : null;
+      for (let i = 0; i < scalars.length; i++) {
+        const count = wordCount((types === null ? type.element : types[i]).bits);
+        scalars[i] = count === 1 ? words[next] : b.join(words.slice(next, next + count));
+        next += count;
+      }
+      parts.setList(phi, scalars);
     }
   }
 
   finish(): void {
-    for (const block of this.b.fn.blocks) block.phis = this.lowered[block.index];
+    const blocks = this.b.fn.blocks;
+    for (let i = 0; i < blocks.length; i++) blocks[i].phis = this.lowered[i] ?? blocks[i].phis;
   }
 }

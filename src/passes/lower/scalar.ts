@@ -1,6 +1,6 @@
 /** One element of an operation that works element by element, from the types as read to those that fill registers. */
 import { Flag, IntPredicate, Op } from "../../ir/ops.ts";
-import { I32, Kind, type Type } from "../../ir/types.ts";
+import { F32, I32, Kind, type Type } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { castAddressSpace } from "./address.ts";
 import { saturateToInteger } from "./convert.ts";
@@ -20,6 +20,7 @@ export function lowerScalar(
   const x = args[0];
   if (op === Op.UCmp || op === Op.SCmp) return compareThreeWays(b, op, x, args[1], from.bits, type.bits);
   if (op < Op.FAdd) return integerOperation(b, op, type.bits, args, flags);
+  if (type === F32 && op < Op.Ldexp) return b.emit(op, type, args, flags);
   switch (op) {
     case Op.ICmp:
       return compareIntegers(b, imm, x, args[1], from.bits);

@@ -1,4 +1,5 @@
 /** Operations on vectors, arrays and structs, as operations on the lists of their scalars. */
+import { filledList } from "../../ir/lists.ts";
 import { Op } from "../../ir/ops.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Expander } from "./expander.ts";
@@ -12,10 +13,15 @@ function indexWord(b: Expander, parts: Parts, index: Value): Value {
   return resize(b, parts.scalar(index), index.type.bits, 32, false);
 }
 
-export function extractElement(b: Expander, parts: Parts, { args: [vector, position], type }: Value): Value {
-  let candidates = parts.list(vector);
-  if (position.op === Op.Const) return candidates[position.imm] ?? parts.undef(type);
-  const index = indexWord(b, parts, position);
+export function extractElement(b: Expander, parts: Parts, { args, type }: Value): Value {
+  const elements = parts.list(args[0]);
+  const position = args[1];
+  if (position.op !== Op.Const) return chooseElement(b, elements, indexWord(b, parts, position));
+  return position.imm >= 0 && position.imm < elements.length ? elements[position.imm] : parts.undef(type);
+}
+
+function chooseElement(b: Expander, elements: readonly Value[], index: Value): Value {
+  let candidates = elements;
   if (candidates.length <= 4) return candidates.reduce((rest, element, i) => b.select(b.eq(index, i), element, rest));
   // Each bit of the index halves the candidates, which takes fewer conditions than trying each in turn.
   for (let bit = 1; candidates.length > 1; bit *= 2) {
@@ -28,23 +34,29 @@ export function extractElement(b: Expander, parts: Parts, { args: [vector, posit
   return candidates[0];
 }
 
-export function insertElement(b: Expander, parts: Parts, { args: [vector, scalar, position] }: Value): Value[] {
-  const elements = parts.list(vector).slice();
-  const inserted = parts.scalar(scalar);
+export function insertElement(b: Expander, parts: Parts, { args }: Value): Value[] {
+  const elements = parts.list(args[0]).slice();
+  const inserted = parts.scalar(args[1]);
+  const position = args[2];
   if (position.op !== Op.Const) {
     const index = indexWord(b, parts, position);
-    return elements.map((element, i) => b.select(b.eq(index, i), inserted, element));
+    for (let i = 0; i < elements.length; i++) elements[i] = b.select(b.eq(index, i), inserted, elements[i]);
+  } else if (position.imm >= 0 && position.imm < elements.length) {
+    elements[position.imm] = inserted;
   }
-  if (position.imm >>> 0 < elements.length) elements[position.imm] = inserted;
   return elements;
 }
 
-export function shuffle(parts: Parts, value: Value): Value[] {
-  const first = parts.list(value.args[0]);
-  const second = parts.list(value.args[1]);
-  return value.indices.map((i) =>
-    i < 0 ? parts.undef(value.type.element) : i < first.length ? first[i] : second[i - first.length],
-  );
+export function shuffle(parts: Parts, { args, indices, type }: Value): Value[] {
+  const first = parts.list(args[0]);
+  const second = parts.list(args[1]);
+  const elements = filledList(indices.length, first[0]);
+  for (let i = 0; i < indices.length; i++) {
+    const from = indices[i];
+    elements[i] =
+      from < 0 ? parts.undef(type.element) : from < first.length ? first[from] : second[from - first.length];
+  }
+  return elements;
 }
 
 export function extractValue(parts: Parts, value: Value): Value[] {
@@ -79,11 +91,11 @@ export function twoResults(b: Expander, parts: Parts, { op, args, type }: Value)
 /** Any operation that works element by element; a `Select` or a `Freeze` may also have an array or a struct. */
 export function elementwise(b: Expander, parts: Parts, { op, args, type, flags, imm }: Value): Value[] {
   const from = args[args.length - 1].type.element;
-  const results: Value[] = [];
-  for (let i = 0, count = scalarCount(type); i < count; i++) {
-    const operands: Value[] = [];
-    for (let j = 0; j < args.length; j++) operands.push(parts.element(args[j], i));
-    results.push(lowerScalar(b, op, type.element, from, operands, flags, imm));
+  const results = filledList(scalarCount(type), args[0]);
+  for (let i = 0; i < results.length; i++) {
+    const operands = filledList(args.length, args[0]);
+    for (let j = 0; j < args.length; j++) operands[j] = parts.element(args[j], i);
+    results[i] = lowerScalar(b, op, type.element, from, operands, flags, imm);
   }
   return results;
 }

@@ -42,9 +42,13 @@ export function compareIntegers(b: Expander, predicate: IntPredicate, x: Value, 
   if (bits === 1 && equality) return predicate === IntPredicate.Ne ? b.xor(x, y) : b.not(b.xor(x, y));
   // Either extension keeps equality and unsigned order, so use the one that is there already.
   const spare = 32 - bits;
-  const isSigned = (word: Value): boolean => word.op === Op.Const || word.signBits > spare;
-  const signed = (predicate & SIGNED) !== 0 || (spare > 0 && leadingZeros(x) < spare && isSigned(x) && isSigned(y));
+  const alreadySigned = spare > 0 && leadingZeros(x) < spare && hasSignAbove(x, spare) && hasSignAbove(y, spare);
+  const signed = (predicate & SIGNED) !== 0 || alreadySigned;
   return b.icmp(predicate, extend(b, x, bits, signed), extend(b, y, bits, signed));
+}
+
+function hasSignAbove(word: Value, spare: number): boolean {
+  return word.op === Op.Const || word.signBits > spare;
 }
 
 /** An amount of `bits` as a word. Shifts ignore all but its low 5 or 6 bits, so those are all that must be right. */
@@ -56,11 +60,10 @@ function shiftAmount(b: Expander, amount: Value, bits: number): Value {
 export function integerOperation(b: Expander, op: Op, bits: number, args: Value[], flags: number): Value {
   if (bits === 1) return conditionOperation(b, op, args);
   const type = b.wordsType(wordCount(bits));
-  const [x, y] = args;
   if (op === Op.FShl || op === Op.FShr) return funnelShift(b, op, bits, args);
   if (op === Op.Shl || op === Op.LShr || op === Op.AShr) {
-    const shifted = op === Op.Shl ? x : extend(b, x, bits, op === Op.AShr);
-    return b.shift(op, shifted, shiftAmount(b, y, bits), bits === type.bits ? flags : 0);
+    const shifted = op === Op.Shl ? args[0] : extend(b, args[0], bits, op === Op.AShr);
+    return b.shift(op, shifted, shiftAmount(b, args[1], bits), bits === type.bits ? flags : 0);
   }
   return bits === type.bits ? b.emit(op, type, args, flags) : narrowOperation(b, op, bits, args, flags);
 }
@@ -127,8 +130,9 @@ function narrowProduct(b: Expander, x: Value, y: Value, bits: number): Value {
   return b.mul(bits <= 24 && b.features.hasMulU24 && (y.imm & (y.imm - 1)) !== 0 ? extend(b, x, 24, false) : x, y);
 }
 
-function funnelShift(b: Expander, op: Op, bits: number, [high, low, count]: Value[]): Value {
-  if (bits === 32 || bits === 64) return b.emit(op, bits === 32 ? I32 : I64, [high, low, b.low(count)]);
+function funnelShift(b: Expander, op: Op, bits: number, args: Value[]): Value {
+  if (bits === 32 || bits === 64) return b.emit(op, bits === 32 ? I32 : I64, [args[0], args[1], b.low(args[2])]);
+  const [high, low, count] = args;
   const amount =
     (bits & (bits - 1)) === 0 ? b.and(b.low(count), bits - 1) : modulo(b, extend(b, count, bits, false), bits);
   const rest = b.sub(b.i32(bits - 1), amount);

@@ -6,7 +6,9 @@
  * On the way, a load of part of a word of the kernel's arguments or its dispatch packet becomes a load of that word,
  * which the scalar cache can serve, and which its neighbours share.
  */
+import type { Block } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
+import { emptyList, filledList, truncate } from "../../ir/lists.ts";
 import type { Func } from "../../ir/module.ts";
 import { Op } from "../../ir/ops.ts";
 import { I32 } from "../../ir/types.ts";
@@ -18,25 +20,39 @@ const REMEMBERED = 24;
 
 export function forwardMemory(fn: Func): void {
   const builder = new Builder(fn, fn.blocks[0]);
-  const knownAfter: Location[][] = [];
+  const knownAfter = emptyList<Location[]>();
   let replaced = false;
-  for (const block of fn.blocks) {
-    const known = block.preds.length === 1 ? knownAfter[block.preds[0].index].slice() : [];
-    const body = block.body;
-    block.body = [];
-    builder.block = block;
-    for (let i = 0; i < body.length; i++) {
-      const value = body[i];
-      if (value.op >= Op.Load) {
-        if (isPlainAccess(value)) visitAccess(builder, new Location(value), known);
-        else if (isMemoryBarrier(value)) known.length = 0;
-      }
-      if (value.replacement === null) block.body.push(value);
-      else replaced = true;
-    }
+  for (let b = 0; b < fn.blocks.length; b++) {
+    const block = fn.blocks[b];
+    const known = block.preds.length === 1 ? knownAfter[block.preds[0].index].slice() : emptyList<Location>();
+    if (forwardIn(builder, block, known)) replaced = true;
     knownAfter.push(known);
   }
   if (replaced) redirectAll(fn);
+}
+
+/** Says whether it replaced a load. Most blocks stay as they are, so the body is rebuilt only from the first that goes. */
+function forwardIn(builder: Builder, block: Block, known: Location[]): boolean {
+  const body = block.body;
+  const made = emptyList<Value>();
+  let rebuilding = false;
+  builder.block = block;
+  block.body = made;
+  for (let i = 0; i < body.length; i++) {
+    const value = body[i];
+    if (value.op >= Op.Load) {
+      if (isPlainAccess(value)) visitAccess(builder, new Location(value), known);
+      else if (isMemoryBarrier(value)) truncate(known, 0);
+    }
+    if (value.replacement === null) {
+      if (rebuilding) block.body.push(value);
+    } else if (!rebuilding) {
+      rebuilding = true;
+      block.body = body.slice(0, i).concat(made);
+    }
+  }
+  if (!rebuilding) block.body = body;
+  return rebuilding;
 }
 
 function visitAccess(builder: Builder, location: Location, known: Location[]): void {
@@ -44,7 +60,7 @@ function visitAccess(builder: Builder, location: Location, known: Location[]): v
   if (instruction.op === Op.Store) {
     let kept = 0;
     for (let i = 0; i < known.length; i++) if (!known[i].mayOverlap(location)) known[kept++] = known[i];
-    known.length = kept;
+    truncate(known, kept);
   } else if (instruction.access.signExtend) {
     return;
   } else if (isPartOfKnownWord(location)) {
@@ -104,15 +120,17 @@ function extract(builder: Builder, earlier: Location, load: Location): Value {
 export function extractBytes(builder: Builder, whole: Value, skipped: number, load: Value): Value {
   const fn = builder.fn;
   const bytes = load.access.bytes;
-  const word = (index: number): Value =>
-    whole.type.bits <= 32 ? whole : builder.emit(Op.Word, I32, [whole], 0, (skipped >> 2) + index);
-  if (bytes === 4) return word(0);
-  if (bytes > 4)
-    return builder.emit(
-      Op.Tuple,
-      load.type,
-      Array.from({ length: bytes / 4 }, (_, i) => word(i)),
-    );
-  const shifted = builder.emit(Op.LShr, I32, [word(0), fn.i32(8 * (skipped & 3))]);
-  return builder.emit(Op.And, I32, [shifted, fn.i32(2 ** (8 * bytes) - 1)]);
+  if (bytes > 4) {
+    const words = filledList(bytes >> 2, whole);
+    for (let i = 0; i < words.length; i++) words[i] = wordOf(builder, whole, (skipped >> 2) + i);
+    return builder.emit(Op.Tuple, load.type, words);
+  }
+  const word = wordOf(builder, whole, skipped >> 2);
+  if (bytes === 4) return word;
+  const shifted = builder.emit(Op.LShr, I32, [word, fn.i32(8 * (skipped & 3))]);
+  return builder.emit(Op.And, I32, [shifted, fn.i32((1 << (8 * bytes)) - 1)]);
+}
+
+export function wordOf(builder: Builder, whole: Value, index: number): Value {
+  return whole.type.bits <= 32 ? whole : builder.emit(Op.Word, I32, [whole], 0, index);
 }

@@ -5,14 +5,17 @@ import { redirectOperands, resolve, type Value } from "../../ir/value.ts";
 import { AddressSpace } from "../../support/address-space.ts";
 
 /** The base of every `FrameAddress`. */
-const FRAME = "frame";
+const FRAME = {};
+/** The base of the constant addresses whose high word is zero. Others are their own. */
+const ZERO = {};
 
 export class Location {
   readonly space: AddressSpace;
   readonly bytes: number;
-  /** A value, a symbol, the frame, or the high word of a constant address. Only its identity matters. */
+  /** A value, a symbol, `FRAME` or `ZERO`. Only its identity matters. */
   readonly base: unknown;
   readonly offset: number;
+  readonly end: number;
 
   /** `instruction` is a load or a store. */
   constructor(readonly instruction: Value) {
@@ -20,8 +23,12 @@ export class Location {
     const address = instruction.args[0];
     this.space = instruction.access.space;
     this.bytes = instruction.access.bytes;
-    if (address.op === Op.Const || address.op === Op.Address || address.op === Op.FrameAddress) {
-      this.base = address.op === Op.Const ? address.imm2 : address.op === Op.Address ? address.data : FRAME;
+    if (
+      address.op === Op.Address ||
+      address.op === Op.FrameAddress ||
+      (address.op === Op.Const && address.imm2 === 0)
+    ) {
+      this.base = address.op === Op.Const ? ZERO : address.op === Op.Address ? address.data : FRAME;
       this.offset = address.op === Op.Const ? address.imm >>> 0 : address.imm;
     } else if (addsSmallConstant(address)) {
       this.base = resolve(address.args[0]);
@@ -30,10 +37,7 @@ export class Location {
       this.base = address;
       this.offset = 0;
     }
-  }
-
-  get end(): number {
-    return this.offset + this.bytes;
+    this.end = this.offset + this.bytes;
   }
 
   hasSameBase(other: Location): boolean {

@@ -7,6 +7,7 @@
  */
 import type { Block } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
+import { emptyList, truncate } from "../../ir/lists.ts";
 import type { MemoryAccess } from "../../ir/memory-access.ts";
 import type { Func } from "../../ir/module.ts";
 import { Op } from "../../ir/ops.ts";
@@ -16,7 +17,7 @@ import { AddressSpace } from "../../support/address-space.ts";
 import type { Target } from "../../target/target.ts";
 import { redirectAll } from "../edit.ts";
 import { isLegalAccess } from "../lower/legal-access.ts";
-import { extractBytes } from "./forward.ts";
+import { extractBytes, wordOf } from "./forward.ts";
 import { addsSmallConstant, isMemoryBarrier, isPlainAccess, Location, spacesMayMeet } from "./location.ts";
 
 const MAX_GROUPS = 16;
@@ -26,25 +27,29 @@ const WIDEST = 16;
 export function mergeAccesses(fn: Func, target: Target): void {
   const merger = new Merger(fn, target);
   const count = fn.valueCount;
-  for (const block of fn.blocks) merger.mergeIn(block);
+  for (let b = 0; b < fn.blocks.length; b++) merger.mergeIn(fn.blocks[b]);
   if (fn.valueCount > count) redirectAll(fn);
+}
+
+interface Run {
+  /** In order of address. */
+  readonly members: Location[];
+  /** How many of them the rebuilding of the block has passed. */
+  passed: number;
 }
 
 class Merger {
   /** Each is in program order, and holds only loads or only stores. */
-  private groups: Location[][] = [];
-  /** By value id, for each access that will be merged: its run, in order of address. */
-  private readonly runOf: (Location[] | null)[];
-  /** By value id: the access at whose place its run happens. */
-  private readonly leads: Uint8Array;
+  private readonly groups = emptyList<Location[]>();
+  /** By value id, for each access that will be merged. */
+  private readonly runOf: (Run | null)[];
   private found = false;
 
   constructor(
     private readonly fn: Func,
     private readonly target: Target,
   ) {
-    this.runOf = new Array<Location[] | null>(fn.valueCount).fill(null);
-    this.leads = new Uint8Array(fn.valueCount);
+    this.runOf = new Array<Run | null>(fn.valueCount).fill(null);
   }
 
   mergeIn(block: Block): void {
@@ -54,31 +59,40 @@ class Merger {
       const value = body[i];
       if (value.op < Op.Load) continue;
       if (isPlainAccess(value)) this.visit(new Location(value));
-      else if (isMemoryBarrier(value)) this.closeWhere((group) => !isInvariant(group[0]));
+      else if (isMemoryBarrier(value)) this.closeConflicting(null);
     }
-    if (this.groups.length > 0) this.closeWhere(() => true);
-    if (!this.found) return;
+    while (this.groups.length > 0) this.cutIntoRuns(this.groups.pop()!);
+    if (this.found) this.rebuild(block);
+  }
 
+  private rebuild(block: Block): void {
+    const body = block.body;
     const builder = new Builder(this.fn, block);
-    block.body = [];
+    block.body = emptyList();
     for (let i = 0; i < body.length; i++) {
       const value = body[i];
       const run = this.runOf[value.id];
+      if (run === null) {
+        block.body.push(value);
+        continue;
+      }
       builder.position = value.position;
-      if (run === null) block.body.push(value);
-      else if (this.leads[value.id] === 1) (value.op === Op.Load ? emitLoad : emitStore)(builder, run);
+      run.passed++;
+      if (value.op === Op.Load && run.passed === 1) emitLoad(builder, run.members);
+      if (value.op === Op.Store && run.passed === run.members.length) emitStore(builder, run.members);
     }
   }
 
   private visit(access: Location): void {
-    if (!isInvariant(access)) this.closeWhere((group) => conflicts(group, access));
+    const groups = this.groups;
+    if (!isInvariant(access)) this.closeConflicting(access);
     if (!this.canGrow(access)) return;
-    const group = this.groups.find(([first]) => first.hasSameBase(access) && isSameKind(first, access));
-    if (group === undefined) {
-      if (this.groups.push([access]) > MAX_GROUPS) this.cutIntoRuns(this.groups.shift()!);
-    } else if (group.push(access) === MAX_MEMBERS) {
-      this.closeWhere((each) => each === group);
+    for (let i = 0; i < groups.length; i++) {
+      if (!groups[i][0].hasSameBase(access) || !isSameKind(groups[i][0], access)) continue;
+      if (groups[i].push(access) === MAX_MEMBERS) this.cutIntoRuns(groups.splice(i, 1)[0]);
+      return;
     }
+    if (groups.push([access]) > MAX_GROUPS) this.cutIntoRuns(groups.shift()!);
   }
 
   private canGrow({ space, bytes }: Location): boolean {
@@ -87,27 +101,24 @@ class Merger {
     return bytes >= 4 && bytes < WIDEST && isLegalAccess(this.target, space, 8, WIDEST);
   }
 
-  private closeWhere(closes: (group: Location[]) => boolean): void {
+  /** Null stands for a barrier. */
+  private closeConflicting(access: Location | null): void {
     const groups = this.groups;
     let kept = 0;
     for (let i = 0; i < groups.length; i++) {
-      if (closes(groups[i])) this.cutIntoRuns(groups[i]);
+      if (access === null ? !isInvariant(groups[i][0]) : conflicts(groups[i], access)) this.cutIntoRuns(groups[i]);
       else groups[kept++] = groups[i];
     }
-    groups.length = kept;
+    truncate(groups, kept);
   }
 
   private cutIntoRuns(group: Location[]): void {
-    if (group.length === 1) return;
-    const sorted = group.toSorted((a, b) => a.offset - b.offset);
-    for (let start = 0; start < sorted.length;) {
-      const run = sorted.slice(start, this.endOfRun(sorted, start));
-      start += run.length;
-      if (run.length === 1) continue;
-      for (const member of run) this.runOf[member.instruction.id] = run;
-      const isMember = (each: Location): boolean => run.includes(each);
-      const lead = run[0].instruction.op === Op.Load ? group.find(isMember) : group.findLast(isMember);
-      this.leads[lead!.instruction.id] = 1;
+    sortByOffset(group);
+    for (let start = 0, end = 0; start < group.length; start = end) {
+      end = this.endOfRun(group, start);
+      if (end === start + 1) continue;
+      const run = { members: group.slice(start, end), passed: 0 };
+      for (let i = start; i < end; i++) this.runOf[group[i].instruction.id] = run;
       this.found = true;
     }
   }
@@ -124,6 +135,16 @@ class Merger {
   }
 }
 
+/** By insertion, as a group is small and most often in order. */
+function sortByOffset(group: Location[]): void {
+  for (let i = 1; i < group.length; i++) {
+    const member = group[i];
+    let at = i;
+    for (; at > 0 && group[at - 1].offset > member.offset; at--) group[at] = group[at - 1];
+    group[at] = member;
+  }
+}
+
 /** No store comes before such a load, so it may move up past anything, and a store may move down past it. */
 function isInvariant({ instruction }: Location): boolean {
   return instruction.op === Op.Load && instruction.access.invariant;
@@ -136,8 +157,11 @@ function isSameKind({ instruction: a }: Location, { instruction: b }: Location):
 /** Stores that are in the group would move down past `access`; loads that are yet to join it would move up past it. */
 function conflicts(group: Location[], access: Location): boolean {
   const first = group[0];
-  if (first.instruction.op === Op.Store) return group.some((member) => member.mayOverlap(access));
-  return access.instruction.op === Op.Store && !isInvariant(first) && spacesMayMeet(first.space, access.space);
+  if (first.instruction.op === Op.Load) {
+    return access.instruction.op === Op.Store && !isInvariant(first) && spacesMayMeet(first.space, access.space);
+  }
+  for (let i = 0; i < group.length; i++) if (group[i].mayOverlap(access)) return true;
+  return false;
 }
 
 function mergedAccess(run: Location[]): MemoryAccess {
@@ -146,7 +170,7 @@ function mergedAccess(run: Location[]): MemoryAccess {
 }
 
 function wordsType(fn: Func, bytes: number): Type {
-  return bytes === 8 ? I64 : fn.types.vector(I32, bytes / 4);
+  return bytes === 8 ? I64 : fn.types.vector(I32, bytes >> 2);
 }
 
 function emitLoad(builder: Builder, run: Location[]): void {
@@ -155,17 +179,17 @@ function emitLoad(builder: Builder, run: Location[]): void {
   let address = run[0].instruction.args[0];
   if (addsSmallConstant(address)) address = builder.emit(Op.Add, address.type, address.args.slice(), address.flags);
   const load = builder.emit(Op.Load, wordsType(builder.fn, access.bytes), [address], 0, 0, access);
-  for (const { instruction, offset } of run) {
+  for (let i = 0; i < run.length; i++) {
+    const { instruction, offset } = run[i];
     instruction.replacement = extractBytes(builder, load, offset - run[0].offset, instruction);
   }
 }
 
 function emitStore(builder: Builder, run: Location[]): void {
   const access = mergedAccess(run);
-  const words: Value[] = [];
-  for (const { instruction, bytes } of run) {
-    const value = instruction.args[1];
-    for (let i = 0; i < bytes / 4; i++) words.push(bytes === 4 ? value : builder.emit(Op.Word, I32, [value], 0, i));
+  const words = emptyList<Value>();
+  for (let m = 0; m < run.length; m++) {
+    for (let i = 0; i < run[m].bytes >> 2; i++) words.push(wordOf(builder, run[m].instruction.args[1], i));
   }
   const tuple = builder.emit(Op.Tuple, wordsType(builder.fn, access.bytes), words);
   builder.emit(Op.Store, VOID, [run[0].instruction.args[0], tuple], 0, 0, access);

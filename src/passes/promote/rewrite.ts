@@ -1,5 +1,7 @@
 /** Turns every use of a sliced object into loads and stores of whole slices, which have no `MemoryAccess`. */
+import type { Block } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
+import { emptyList } from "../../ir/lists.ts";
 import type { Func } from "../../ir/module.ts";
 import { Op } from "../../ir/ops.ts";
 import { I32, type Type, VOID } from "../../ir/types.ts";
@@ -62,20 +64,22 @@ export class SliceRewriter {
   }
 
   run(): void {
+    for (let b = 0; b < this.fn.blocks.length; b++) this.rewriteBlock(this.fn.blocks[b]);
+  }
+
+  private rewriteBlock(block: Block): void {
     const { builder, places } = this;
-    for (const block of this.fn.blocks) {
-      const body = block.body;
-      block.body = [];
-      builder.block = block;
-      for (let i = 0; i < body.length; i++) {
-        const value = body[i];
-        const { op, args } = value;
-        const place = args.length === 0 ? null : places[args[0].id];
-        builder.position = value.position;
-        if ((op === Op.MemCopy || op === Op.MemMove) && (place ?? places[args[1].id]) !== null) this.copy(value);
-        else if (place !== null) this.rewrite(value, place);
-        else if (places[value.id] === null) block.body.push(value);
-      }
+    const body = block.body;
+    block.body = emptyList();
+    builder.block = block;
+    for (let i = 0; i < body.length; i++) {
+      const value = body[i];
+      const { op, args } = value;
+      const place = args.length === 0 ? null : places[args[0].id];
+      builder.position = value.position;
+      if ((op === Op.MemCopy || op === Op.MemMove) && (place ?? places[args[1].id]) !== null) this.copy(value);
+      else if (place !== null) this.rewrite(value, place);
+      else if (places[value.id] === null) block.body.push(value);
     }
   }
 

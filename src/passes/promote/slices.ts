@@ -5,7 +5,7 @@
 import type { Func } from "../../ir/module.ts";
 import { Op } from "../../ir/ops.ts";
 import { type Type, VOID } from "../../ir/types.ts";
-import type { Value } from "../../ir/value.ts";
+import { NO_ARGS, type Value } from "../../ir/value.ts";
 import { Family } from "../../target/chips.ts";
 import type { Target } from "../../target/target.ts";
 import { type Access, lengthOf, scalarAccesses, type StackObject, type StackUses, VARIES } from "./uses.ts";
@@ -32,7 +32,7 @@ export class Slicing {
 
   add(fn: Func, offset: number, bytes: number, type: Type): void {
     this.sliceAt.fill(this.slices.length, offset, offset + bytes);
-    this.slices.push({ offset, bytes, variable: fn.newValue(Op.Alloca, type, []) });
+    this.slices.push({ offset, bytes, variable: fn.newValue(Op.Alloca, type, NO_ARGS) });
   }
 
   /** The slices that hold any of these bytes. */

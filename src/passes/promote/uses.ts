@@ -12,7 +12,7 @@ const MAX_COPY_BYTES = 512;
 const CONSTANT_DEPTH = 6;
 
 /** The offset of a pointer that depends on a value. */
-export const VARIES = -(2 ** 31);
+export const VARIES = 1 << 31;
 
 export interface Access {
   readonly offset: number;
@@ -55,14 +55,17 @@ export class StackUses {
     const objectOf = (this.objectOf = new Array<StackObject | null>(fn.valueCount).fill(null));
     this.offsetOf = new Int32Array(fn.valueCount);
     this.objects = allocas.map((alloca) => (objectOf[alloca.id] = new StackObject(alloca)));
-    for (const { body } of fn.blocks) for (let i = 0; i < body.length; i++) this.visit(body[i]);
-    for (const { phis } of fn.blocks) for (let i = 0; i < phis.length; i++) this.visit(phis[i]);
+    for (let b = 0; b < fn.blocks.length; b++) this.visit(fn.blocks[b].body);
+    for (let b = 0; b < fn.blocks.length; b++) this.visit(fn.blocks[b].phis);
   }
 
-  private visit(user: Value): void {
-    for (let i = 0; i < user.args.length; i++) {
-      const object = this.objectOf[user.args[i].id];
-      if (object !== null && !this.record(object, user, i)) object.staysInMemory = true;
+  private visit(users: readonly Value[]): void {
+    for (let u = 0; u < users.length; u++) {
+      const args = users[u].args;
+      for (let i = 0; i < args.length; i++) {
+        const object = this.objectOf[args[i].id];
+        if (object !== null && !this.record(object, users[u], i)) object.staysInMemory = true;
+      }
     }
   }
 
@@ -104,7 +107,7 @@ export function lengthOf(transfer: Value): number | null {
 }
 
 function isSmall(value: number): boolean {
-  return Math.abs(value) < 2 ** 24;
+  return Math.abs(value) < 1 << 24;
 }
 
 /** The signed value of an expression of constants, such as an index that was itself a variable a round ago. */
@@ -113,7 +116,8 @@ function smallConstant(value: Value, depth: number): number | null {
   if (depth === 0 || type.kind !== Kind.Int) return null;
   let result: number;
   if (op === Op.Const) {
-    result = type.bits === 32 ? value.imm : Number(BigInt.asIntN(type.bits, constantBits(value)));
+    const isWord = type.bits === 32 || (type.bits === 64 && value.imm2 === value.imm >> 31);
+    result = isWord ? value.imm : Number(BigInt.asIntN(type.bits, constantBits(value)));
   } else if (op === Op.SExt || op === Op.ZExt || op === Op.Trunc) {
     const a = smallConstant(args[0], depth - 1);
     if (a === null || (a < 0 && op === Op.ZExt)) return null;
@@ -126,7 +130,8 @@ function smallConstant(value: Value, depth: number): number | null {
   } else {
     return null;
   }
-  return isSmall(result) && result >= -(2 ** (type.bits - 1)) && result < 2 ** (type.bits - 1) ? result : null;
+  const spare = Math.max(32 - type.bits, 0);
+  return isSmall(result) && (result << spare) >> spare === result ? result | 0 : null;
 }
 
 /** An aggregate, or a vector whose elements are whole bytes. */

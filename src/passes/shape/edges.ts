@@ -4,10 +4,11 @@ import { Builder } from "../../ir/builder.ts";
 import type { Func } from "../../ir/module.ts";
 import { Op } from "../../ir/ops.ts";
 import { VOID } from "../../ir/types.ts";
+import { NO_ARGS } from "../../ir/value.ts";
 
 export function splitEdge(fn: Func, from: Block, to: Block): Block {
   const between = fn.newBlock();
-  new Builder(fn, between).emit(Op.Jump, VOID, []);
+  new Builder(fn, between).emit(Op.Jump, VOID, NO_ARGS);
   between.preds.push(from);
   between.succs.push(to);
   replaceSuccessor(from, to, between);

@@ -14,9 +14,11 @@ import { mergeReturns } from "./returns.ts";
 export function fixShape(fn: Func): void {
   if (fn.blocks.length === 1) return mergeReturns(fn, false);
   sortBlocks(fn);
-  makeReducible(fn);
-  let nest = new LoopNest(fn);
+  let dominators = new Dominators(fn);
+  const reducible = dominators.reducible;
+  if (!reducible) makeReducible(fn);
   const count = fn.blocks.length;
+  let nest = new LoopNest(fn);
   const endless = findEndlessLoops(fn, nest);
   for (let i = 0; i < count; i++) if (nest.loopOf[i] === i) shapeLoop(fn, fn.blocks[i], nest);
   mergeReturns(fn, endless.length > 0);
@@ -25,20 +27,24 @@ export function fixShape(fn: Func): void {
     sortBlocks(fn);
     nest = new LoopNest(fn);
   }
-  orderBlocks(fn, nest);
+  if (fn.blocks.length > count || !reducible) dominators = new Dominators(fn);
+  orderBlocks(fn, nest, dominators.parent);
 }
 
 /** The headers of the loops that nothing leaves. Such a loop is in no other, whose latch it could not reach. */
 function findEndlessLoops(fn: Func, { loopOf, outer }: LoopNest): Block[] {
+  if (loopOf.every((loop) => loop === NO_LOOP)) return [];
   const outermost = new Int32Array(fn.blocks.length).fill(NO_LOOP);
   for (let i = 0; i < outermost.length; i++) {
     if (loopOf[i] === i) outermost[i] = outer[i] === NO_LOOP ? i : outermost[outer[i]];
     else if (loopOf[i] !== NO_LOOP) outermost[i] = outermost[loopOf[i]];
   }
   const hasExit = new Uint8Array(fn.blocks.length);
-  for (const { index, succs } of fn.blocks) {
-    const loop = outermost[index];
-    if (loop !== NO_LOOP && succs.some((succ) => outermost[succ.index] !== loop)) hasExit[loop] = 1;
+  for (let b = 0; b < outermost.length; b++) {
+    const loop = outermost[b];
+    const succs = fn.blocks[b].succs;
+    for (let i = 0; loop !== NO_LOOP && i < succs.length; i++)
+      if (outermost[succs[i].index] !== loop) hasExit[loop] = 1;
   }
   return fn.blocks.filter(({ index }) => outermost[index] === index && hasExit[index] === 0);
 }
@@ -67,10 +73,10 @@ function addUntakenExit(fn: Func, latch: Block, exit: Block): void {
 /**
  * A preorder walk of the dominator tree, with children in reverse postorder. A block outside the loop of its immediate
  * dominator counts as a child of the preheader of the outermost loop that it leaves, which puts it after that loop.
+ * `parent` is the dominator tree, and is changed.
  */
-function orderBlocks(fn: Func, nest: LoopNest): void {
+function orderBlocks(fn: Func, nest: LoopNest, parent: Int32Array): void {
   const blocks = fn.blocks;
-  const parent = new Dominators(fn).parent.slice();
   const size = new Int32Array(blocks.length).fill(1);
   for (let i = blocks.length - 1; i > 0; i--) {
     const left = nest.outermostLeft(parent[i], i);

@@ -8,7 +8,8 @@
  */
 import { type Block, replaceSuccessor } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
-import { Dominators, sortBlocks } from "../../ir/cfg.ts";
+import { sortBlocks } from "../../ir/cfg.ts";
+import { emptyList } from "../../ir/lists.ts";
 import type { Func } from "../../ir/module.ts";
 import { IntPredicate } from "../../ir/ops.ts";
 import { I32, type Type } from "../../ir/types.ts";
@@ -19,7 +20,6 @@ import { splitEdge } from "./edges.ts";
 
 /** The blocks must be in reverse postorder, and are so afterwards. */
 export function makeReducible(fn: Func): void {
-  if (isReducible(fn)) return;
   const regions = [fn.blocks.slice()];
   for (let region = regions.pop(); region !== undefined; region = regions.pop()) {
     for (const cycle of cyclesWithin(region)) {
@@ -33,16 +33,6 @@ export function makeReducible(fn: Func): void {
   sortBlocks(fn);
 }
 
-function isReducible(fn: Func): boolean {
-  let dominators: Dominators | null = null;
-  for (const { index, succs } of fn.blocks) {
-    for (let i = 0; i < succs.length; i++) {
-      if (succs[i].index < index && !(dominators ??= new Dominators(fn)).dominates(succs[i].index, index)) return false;
-    }
-  }
-  return true;
-}
-
 function cyclesWithin(region: Block[]): Set<Block>[] {
   const numbers = new Map(region.map((block, number) => [block, number]));
   const edges = region.map((block) => block.succs.flatMap((succ) => numbers.get(succ) ?? []));
@@ -54,7 +44,7 @@ function cyclesWithin(region: Block[]): Set<Block>[] {
 function addDispatchingHeader(fn: Func, entries: Block[]): void {
   const header = fn.newBlock();
   const builder = new Builder(fn, header);
-  const selector = builder.phi(I32, []);
+  const selector = builder.phi(I32, emptyList());
   // Only one entry runs after each dispatch, so the entries share the header's phis.
   const shared = new Map<Type, Value[]>();
   entries.forEach((entry, number) => {
@@ -71,13 +61,13 @@ function addDispatchingHeader(fn: Func, entries: Block[]): void {
       const slot = used.get(phi.type) ?? 0;
       shared.set(phi.type, ofType);
       used.set(phi.type, slot + 1);
-      const carrier = (ofType[slot] ??= builder.phi(phi.type, []));
+      const carrier = (ofType[slot] ??= builder.phi(phi.type, emptyList()));
       padWithUndefined(fn, carrier, firstEdge);
       for (const arg of phi.args) carrier.args.push(arg);
       phi.replacement = carrier;
     }
-    entry.phis = [];
-    entry.preds = [];
+    entry.phis = emptyList();
+    entry.preds = emptyList();
   });
   for (const phi of header.phis) padWithUndefined(fn, phi, header.preds.length);
   dispatch(builder, selector, entries, 0);

@@ -20,7 +20,8 @@ export class LoopNest {
     const mergedInto = new Int32Array(count).fill(NO_LOOP);
     const pending: number[] = [];
     for (let header = count - 1; header > 0; header--) {
-      for (const pred of fn.blocks[header].preds) if (pred.index >= header) pending.push(pred.index);
+      const preds = fn.blocks[header].preds;
+      for (let i = 0; i < preds.length; i++) if (preds[i].index >= header) pending.push(preds[i].index);
       if (pending.length > 0) loopOf[header] = header;
       while (pending.length > 0) {
         const member = representative(mergedInto, pending.pop()!);
@@ -28,7 +29,8 @@ export class LoopNest {
         mergedInto[member] = header;
         if (loopOf[member] === member) outer[member] = header;
         else loopOf[member] = header;
-        for (const pred of fn.blocks[member].preds) if (pred.index < member) pending.push(pred.index);
+        const before = fn.blocks[member].preds;
+        for (let i = 0; i < before.length; i++) if (before[i].index < member) pending.push(before[i].index);
       }
     }
   }

@@ -3,7 +3,7 @@ import { Builder } from "../../ir/builder.ts";
 import type { Func } from "../../ir/module.ts";
 import { Op } from "../../ir/ops.ts";
 import { I32, type Type, VOID } from "../../ir/types.ts";
-import type { Value } from "../../ir/value.ts";
+import { NO_ARGS, type Value } from "../../ir/value.ts";
 
 /** With `inNewBlock`, the return is in a new last block even if there was only one. */
 export function mergeReturns(fn: Func, inNewBlock: boolean): void {
@@ -31,6 +31,6 @@ export function mergeReturns(fn: Func, inNewBlock: boolean): void {
       Array.from({ length: type.bits / 32 }, (_, word) => mergeWord(word)),
     );
   };
-  exit.emit(Op.Return, VOID, types.map(merge));
+  exit.emit(Op.Return, VOID, types.length === 0 ? NO_ARGS : [merge(types[0], 0)]);
   for (const builder of builders) builder.jump(exit.block);
 }

@@ -58,6 +58,11 @@ function lastWaveSize(features: string | undefined): string | undefined {
   return features?.match(/\+wavefrontsize(32|64)(?=,|$)/g)?.at(-1);
 }
 
+export function askedWaveSize(features: string | undefined): number | undefined {
+  const asked = lastWaveSize(features);
+  return asked === undefined ? undefined : Number(asked.slice(-2));
+}
+
 /** A module has one wave size. It is in CU mode only if all that others can reach says so: WGP code is right in both. */
 function waveSettings({ functions }: Module, cpu: string, options: TargetOptions, warnings: Diagnostic[]): string {
   const chip = findChip(cpu.trim().split(":")[0]);

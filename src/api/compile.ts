@@ -43,6 +43,8 @@ export interface CompileOptions extends TargetOptions, SourceOptions {
 export interface Report {
   readonly cpu: string;
   readonly triple: string;
+  /** The lanes in a wavefront, which on RDNA the options or the IR choose. */
+  readonly waveSize: number;
   readonly functions: readonly FunctionReport[];
 }
 
@@ -79,7 +81,12 @@ export function compileModule(module: Module, options: CompileOptions): CompileR
   addDefaultAttributes(module, denormalAttributes(target.switches));
   const pipeline = { target, optimise: optLevel > 0, verify, onDump, onTime };
   const { program, reports } = buildProgram(module, backEndFor(target), pipeline, emit === "asm");
-  const report = { cpu: target.chip.name, triple: target.triple, functions: reports };
+  const report = {
+    cpu: target.chip.name,
+    triple: target.triple,
+    waveSize: target.features.waveSize,
+    functions: reports,
+  };
   return runStep("emit", options, () => {
     if (emit !== "asm") return { bytes: encodeProgram(program, emit), report, warnings };
     const text = programToListing(program, options.showEncoding === true);

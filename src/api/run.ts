@@ -7,7 +7,7 @@ import { isElf } from "../object/elf-format.ts";
 import { runStep } from "../passes/pass.ts";
 import { type Diagnostic, inputError } from "../support/diagnostics.ts";
 import { decodeText } from "../support/text.ts";
-import { resolveTarget } from "../target/target.ts";
+import { askedWaveSize, chooseTarget } from "./choose-target.ts";
 import { compile, type CompileOptions, readSource } from "./compile.ts";
 import { checkOptions, givenBytes, givenContent, givenFiles } from "./given.ts";
 import { type Source, UNNAMED_SOURCE } from "./options.ts";
@@ -70,15 +70,23 @@ function withWholeBuffers(result: LaunchResult): LaunchResult {
 
 export function runLaunchList(program: Source, launches: readonly Launch[], options: RunOptions): RunResult {
   if (options.interpret === true) return { launches: interpretSource(program, launches, options), warnings: [] };
+<<<<<<< HEAD
   const files = givenFiles(program, UNNAMED_SOURCE);
   const only = files[0].content;
   const isObject = files.length === 1 && typeof only !== "string" && isElf(only);
   const made = isObject ? { bytes: only, warnings: [] } : compile(program, { ...options, emit: "obj" });
+=======
+  const only =
+    typeof program === "string" || program instanceof Uint8Array ? program : program.length === 1 && program[0].content;
+  const isObject = only instanceof Uint8Array && isElf(only);
+  const made = isObject ? { bytes: only, warnings: [], report: null } : compile(program, { ...options, emit: "obj" });
+>>>>>>> fd0ecc3 (Scatter image addresses on RDNA, and make the hazard passes cheap)
   const warnings: Diagnostic[] = [...made.warnings];
   const onWarning = (message: string): void => void warnings.push({ severity: "warning", message });
   const { cpu, maxSteps, seed, lenient, onProgress, onTrace, traceWave = 0 } = options;
   const trace = onTrace && { wave: traceWave, print: onTrace };
-  const settings = { cpu, maxSteps, seed, lenient, onWarning, onProgress, trace };
+  const waveSize = made.report?.waveSize ?? askedWaveSize(options.features);
+  const settings = { cpu, waveSize, maxSteps, seed, lenient, onWarning, onProgress, trace };
   return { launches: runStep("emulate", {}, () => runObject(made.bytes, launches, settings)), warnings };
 }
 
@@ -86,7 +94,7 @@ function interpretSource(source: Source, launches: readonly Launch[], options: R
   const { cpu, maxSteps, seed, codeObjectVersion } = options;
   if (options.onTrace !== undefined) throw inputError("the interpreter has no wavefronts to trace");
   const module = readSource(source, options);
-  const target = cpu === undefined ? undefined : resolveTarget({ cpu, triple: options.triple ?? module.triple });
+  const target = cpu === undefined ? undefined : chooseTarget(module, options, []);
   const triple = target?.triple ?? options.triple;
   const waveSize = target?.features.waveSize;
   return runStep("interpret", {}, () =>

@@ -1,9 +1,9 @@
 /**
- * Gives the variables of work-group memory (LDS) constant addresses. Each kernel lays out only those that it uses, the
+ * Gives the variables of work-group memory (LDS) constant addresses. Each kernel or shader lays out only those that it uses, the
  * most aligned first so that little padding is needed. Variables that a called function uses must be at one address for
  * all its callers, so they come first in every kernel that makes a call. Dynamic LDS starts where the rest ends.
  */
-import { type Func, Global, type GlobalValue, type Module } from "../ir/module.ts";
+import { type Func, Global, type GlobalValue, isCallable, type Module } from "../ir/module.ts";
 import { Op } from "../ir/ops.ts";
 import { alignUp } from "../ir/types.ts";
 import { AddressSpace } from "../support/address-space.ts";
@@ -23,20 +23,24 @@ export function layOutLocalMemory(module: Module, target: Target): void {
   if (!module.globals.some(isLocalVariable)) return;
   refuseInitialValues(module);
   const defined = module.functions.filter((fn) => fn.blocks.length > 0);
-  const callees = defined.filter((fn) => !fn.isKernel);
+  const callees = defined.filter((fn) => !isEntry(fn));
   const shared = [...new Set(callees.flatMap(variablesOf))];
 
   const sharing: Layout[] = [];
   for (const fn of defined) {
-    const shares = shared.length > 0 && (!fn.isKernel || makesCalls(fn));
+    const shares = shared.length > 0 && (!isEntry(fn) || makesCalls(fn));
     const layout: Layout = { fn, addresses: new Map(), dynamic: [], end: 0 };
     if (shares) place(layout, shared);
-    if (fn.isKernel) place(layout, variablesOf(fn));
+    if (isEntry(fn)) place(layout, variablesOf(fn));
     if (shares && shared.some(isDynamic)) sharing.push(layout);
     else finish([layout], target);
   }
   finish(sharing, target);
   module.globals = module.globals.filter((global) => !isLocalVariable(global));
+}
+
+function isEntry(fn: Func): boolean {
+  return !isCallable(fn.signature.convention);
 }
 
 function isLocalVariable(symbol: GlobalValue): symbol is Global {

@@ -47,7 +47,7 @@ export function agree(compiler, source, launches, options) {
   const key = source + JSON.stringify(launches);
   const expected = interpretations.get(key) ?? interpreted(source, launches, options);
   interpretations.set(key, expected);
-  const actual = outcomes(compiler(source, options), launches, { cpu: options.cpu });
+  const actual = outcomes(compiler(source, options), launches, { cpu: options.cpu, features: options.features });
   expected.forEach((outcome, index) => assert.deepEqual(actual[index], outcome, `${outcome.name} on ${options.cpu}`));
   return expected;
 }

@@ -5,6 +5,8 @@ const PIXELS = [5, 3];
 const COUNT = 15;
 const CHIPS = ["tahiti", "fiji", "gfx900"];
 
+const isRdna = (cpu) => cpu.startsWith("gfx1");
+
 const wordsIn = (type) =>
   (/<(\d+) x/.exec(type)?.[1] ?? 1) * (/half|i16/.test(type) ? 0.5 : /double|i64/.test(type) ? 2 : 1);
 
@@ -47,7 +49,7 @@ function call(type, name, operands, result = "%r") {
 }
 
 /** A case is its result's type, its name and operands, and what it needs before it and in its launch. */
-function check(compiler, cpu, cases) {
+function check(compiler, cpu, cases, features?) {
   const named = cases.map(([type, name, operands, extras = {}], index) => ({
     shader: `case${index}.${name}`,
     body: `${extras.before ?? ""}\n${call(type, name, operands)}`,
@@ -76,7 +78,10 @@ function check(compiler, cpu, cases) {
       },
     ],
   }));
-  agree(compiler, named.map(({ shader: name, type, body }) => shader(name, type, body)).join("\n"), launches, { cpu });
+  agree(compiler, named.map(({ shader: name, type, body }) => shader(name, type, body)).join("\n"), launches, {
+    cpu,
+    features,
+  });
 }
 
 const SHAPES = {
@@ -92,12 +97,12 @@ const SHAPES = {
 const COORDINATES = { "1d": 1, "2d": 2, "3d": 3, cube: 3, "1darray": 2, "2darray": 3, "2dmsaa": 3, "2darraymsaa": 4 };
 const V4 = "<4 x float>";
 
-function sampleCase(name, dimension, { type = V4, dmask = 15, narrow = false } = {}) {
+function sampleCase(name, dimension, { type = V4, dmask = 15, narrow = false, narrowGradients = narrow } = {}) {
   const has = (suffix) => name.split(".").includes(suffix);
   const gradients = has("d") || has("cd") ? 2 * (dimension === "cube" ? 2 : Number(dimension[0])) : 0;
   const address = range(
     gradients + COORDINATES[dimension] + Number(has("l") || has("cl")),
-    (i) => `${narrow ? "h" : "f"}${i}`,
+    (i) => `${(i < gradients ? narrowGradients : narrow) ? "h" : "f"}${i}`,
   );
   const leading = [has("o") && 0x013f02, has("b") && (narrow ? "h10" : "f10"), has("c") && "f11"].filter(Boolean);
   const operands = [dmask, ...leading, ...address, "image", "sampler", "i1 false", 0, 0];
@@ -123,8 +128,12 @@ function imageCases(cpu) {
     ...filtered.flatMap((dimension) =>
       ["sample", "sample.l", "sample.c.d.cl.o"].map((name) => sampleCase(name, dimension)),
     ),
-    ...["lz", "b", "cl", "c.b.cl.o", "cd", "c.lz.o"].map((suffix) => sampleCase(`sample.${suffix}`, "2d")),
-    ...["gather4", "gather4.c.l.o", "gather4.b.cl"].map((name) => sampleCase(name, "2darray", { dmask: 2 })),
+    ...["lz", "b", "cl", "c.b.cl.o", cpu < "gfx11" || !isRdna(cpu) ? "cd" : "d", "c.lz.o"].map((suffix) =>
+      sampleCase(`sample.${suffix}`, "2d"),
+    ),
+    ...["gather4", isRdna(cpu) ? "gather4.c.lz.o" : "gather4.c.l.o", "gather4.b.cl"].map((name) =>
+      sampleCase(name, "2darray", { dmask: 2 }),
+    ),
     sampleCase("getlod", "2d", { type: "<2 x float>", dmask: 3 }),
     sampleCase("sample", "2d", { type: "<2 x float>", dmask: 10 }),
     ...Object.keys(SHAPES).flatMap((dimension) => [
@@ -154,6 +163,13 @@ function imageCases(cpu) {
     storing("store", "2d", "half"),
   ];
   if (cpu === "fiji") return halves;
+  if (isRdna(cpu)) {
+    // Gradients and coordinates of different widths, either way.
+    for (const dimension of ["1d", "2d", "3d"]) {
+      for (const narrow of [false, true])
+        halves.push(sampleCase("sample.c.d.cl", dimension, { narrow, narrowGradients: !narrow }));
+    }
+  }
   return cases.concat(
     halves,
     ["1d", "2d", "3d"].flatMap((dimension) =>
@@ -271,6 +287,12 @@ for (const cpu of CHIPS) {
   testCompilers(`${cpu}: images`, (compiler) => check(compiler, cpu, imageCases(cpu)));
   testCompilers(`${cpu}: buffers`, (compiler) => check(compiler, cpu, bufferCases(cpu)));
 }
+// The chips take the cases in turns. RDNA numbers a typed buffer's formats in another way.
+[["gfx1010"], ["gfx1030", "+wavefrontsize64"], ["gfx1150"], ["gfx1201"]].forEach(([cpu, features], turn) => {
+  const cases = [...imageCases(cpu), ...bufferCases(cpu).filter(([, name]) => !name.includes("tbuffer"))];
+  const share = cases.filter((_, index) => index % 2 === turn % 2);
+  testCompilers(`${cpu}: images and buffers`, (compiler) => check(compiler, cpu, share, features));
+});
 for (const cpu of ["tahiti", "fiji", "gfx906"]) {
   testCompilers(`${cpu}: arithmetic, interpolation and lanes`, (compiler) =>
     check(compiler, cpu, [...arithmeticCases(cpu), ...laneCases()]),

@@ -28,6 +28,7 @@ import { listPiglit, type PiglitEntry, PiglitProgram } from "./piglit.ts";
 
 const USAGE = `usage: npm run conformance -- [flags]
   --cpu A,B        the chips (gfx900)
+  --features LIST  as llc's -mattr, such as +wavefrontsize64 or +cumode
   --compiler NAME  skerry, llc to test the emulator, or interpreter to test the oracle (skerry)
   --filter TEXT    only programs whose names contain this; may be repeated
   --sample N       only N programs, evenly spread
@@ -39,6 +40,7 @@ const USAGE = `usage: npm run conformance -- [flags]
 
 interface Settings {
   readonly compiler: "skerry" | "llc" | "interpreter";
+  readonly features: string;
   readonly optLevel: 0 | 2;
   readonly seed: number | undefined;
 }
@@ -52,6 +54,7 @@ async function main(): Promise<boolean> {
   const { values } = parseArgs({
     options: {
       cpu: { type: "string", default: "gfx900" },
+      features: { type: "string", default: "" },
       compiler: { type: "string", default: "skerry" },
       filter: { type: "string", multiple: true, default: [] },
       sample: { type: "string", default: "Infinity" },
@@ -69,33 +72,33 @@ async function main(): Promise<boolean> {
   }
   const settings: Settings = {
     compiler: choiceFlag("compiler", values.compiler, ["skerry", "llc", "interpreter"]),
+    features: values.features,
     optLevel: choiceFlag("opt", values.opt, ["0", "2"]) === "0" ? 0 : 2,
     seed: values.perturb === undefined ? undefined : numberFlag("perturb", values.perturb, 0),
   };
   const minPass = numberFlag("min-pass", values["min-pass"], 0, 1);
   const jobs = numberFlag("jobs", values.jobs, 1, 1024);
   const sample = numberFlag("sample", values.sample, 1);
-  const targets = values.cpu.split(",").map((cpu) => resolveTarget({ cpu }));
+  const targets = values.cpu.split(",").map((cpu) => resolveTarget({ cpu, features: settings.features }));
   requireToolchain();
   const entries = select(await listPiglit(), values.filter, sample);
   if (entries.length === 0) throw new UsageError("no program matches --filter");
 
   let holds = true;
   for (const target of targets) {
+    const label = `${target.chip.name} ${settings.features}`.trim();
     const toolchain = await Toolchain.create(target);
     const kinds = await mapInParallel(entries, jobs, async (entry) => {
       const { kind, detail } = await check(entry, toolchain, settings);
       if (kind === "fail" || (kind === "skip" && values.verbose === true)) {
-        console.log(`${kind} ${target.chip.name} ${entry.name}: ${detail}`);
+        console.log(`${kind} ${label} ${entry.name}: ${detail}`);
       }
       return kind;
     });
     const [passed, failed, skipped] = ["pass", "fail", "skip"].map(
       (kind) => kinds.filter((each) => each === kind).length,
     );
-    console.log(
-      `${target.chip.name}, ${settings.compiler}: ${passed} of ${passed + failed} programs pass; ${skipped} skipped`,
-    );
+    console.log(`${label}, ${settings.compiler}: ${passed} of ${passed + failed} programs pass; ${skipped} skipped`);
     holds &&= passed > 0 && passed / (passed + failed) >= minPass;
   }
   return holds;
@@ -124,11 +127,14 @@ async function check(entry: PiglitEntry, toolchain: Toolchain, settings: Setting
     const { launchFile, expectations } = program.launches(module);
     writeFileSync(launchPath, JSON.stringify(launchFile));
     const run = (launches: Launch[]): LaunchResult[] => {
-      const { compiler, optLevel, seed } = settings;
-      if (compiler === "interpreter") return interpret(module, launches, { seed });
+      const { compiler, features, optLevel, seed } = settings;
+      const { waveSize } = target.features;
+      if (compiler === "interpreter") return interpret(module, launches, { seed, waveSize });
       const cpu = target.chip.name;
       const object =
-        peer === null ? compile(text, { cpu, optLevel, verify: true, file: ir.path }).bytes : readFileSync(peer.path);
+        peer === null
+          ? compile(text, { cpu, features, optLevel, verify: true, file: ir.path }).bytes
+          : readFileSync(peer.path);
       return runObject(object, launches, { cpu, seed });
     };
     const faults = judge(run(readLaunches(launchFile)), expectations, target.family === Family.TeraScale);

@@ -41,6 +41,7 @@ export class Toolchain {
       ...`-x cl -cl-std=CL1.2 -D__OPENCL_VERSION__=120 -O2 -w -S -emit-llvm -nogpulib`.split(" "),
       ...`-target ${triple} -mcpu=${chip.name} -mllvm -amdgpu-internalize-symbols`.split(" "),
       ...`-Xclang -finclude-default-header -Xclang -mlink-builtin-bitcode -Xclang ${library}`.split(" "),
+      ...switchesOf(target).flatMap((feature) => ["-Xclang", "-target-feature", "-Xclang", feature]),
       ...(family === Family.Gcn ? ["-include", "work-items.h"] : []),
       ...(abi === Abi.Hsa ? ["-DSKERRY_AMDHSA"] : []),
     ];
@@ -50,7 +51,9 @@ export class Toolchain {
   }
 
   get llcFlags(): string[] {
-    return [`-mtriple=${this.target.triple}`, `-mcpu=${this.target.chip.name}`, "-O2", "-filetype=obj"];
+    const { triple, chip } = this.target;
+    const features = switchesOf(this.target).map((feature) => `-mattr=${feature}`);
+    return [`-mtriple=${triple}`, `-mcpu=${chip.name}`, ...features, "-O2", "-filetype=obj"];
   }
 
   /** Linked with libclc and optimised, with only the kernels left visible. */
@@ -85,6 +88,10 @@ export class Toolchain {
       return llc.failure === null ? null : `llc fails: ${verdict(llc)}`;
     });
   }
+}
+
+function switchesOf({ switches }: Target): string[] {
+  return [...switches].map(([name, isOn]) => `${isOn ? "+" : "-"}${name}`);
 }
 
 export function kernelNames(ir: string): string[] {

@@ -5,19 +5,33 @@
  */
 import { Encoding, Modifier, Operand, operandAt } from "../../isa/gcn/instruction.ts";
 import type { InstructionSet } from "../../isa/gcn/instruction-set.ts";
-import { Format, isVectorAlu, OperandType, Place, PLACES, Trait } from "../../isa/gcn/opcode.ts";
+import { Format, Immediate, isVectorAlu, OperandType, Place, PLACES, Trait } from "../../isa/gcn/opcode.ts";
 import { registerCount } from "../../isa/gcn/operands.ts";
-import { Generation } from "../../target/chips.ts";
+import { Generation, isRdna } from "../../target/chips.ts";
 import { usesXnack } from "../../target/occupancy.ts";
 import { type MachineBlock, type MachineFunction, type MachineInstruction, Role } from "./machine.ts";
 import { isScalarAlu, isVectorMemory } from "./units.ts";
 
+/** The ways in which an instruction can be the second of a pair. */
+const enum Exposure {
+  VectorMemory = 1 << 0,
+  ScalarMemory = 1 << 1,
+  ScalarBuffer = 1 << 2,
+  /** A call or a return. */
+  Leaves = 1 << 3,
+  SelectsLane = 1 << 4,
+  ImpliesVcc = 1 << 5,
+  ReadsVccAsData = 1 << 6,
+  WritesVgprAfterMemory = 1 << 7,
+  ReadsM0 = 1 << 8,
+  Dpp = 1 << 9,
+  HardwareRegister = 1 << 10,
+}
+
 interface Hazard {
+  readonly second: Exposure;
   /** The instructions that must come between the two. */
   readonly waits: number;
-  /** RDNA has it too. */
-  readonly onRdna?: boolean;
-  readonly applies: (second: MachineInstruction) => boolean;
   readonly follows: (set: InstructionSet, first: MachineInstruction, second: MachineInstruction) => boolean;
 }
 
@@ -79,70 +93,79 @@ function readsVccAsData({ opcode, src0, src1, src2 }: MachineInstruction): boole
   );
 }
 
+/** A set of `Exposure`. */
+function exposuresOf(instruction: MachineInstruction, mayFollowMemory: boolean): number {
+  const { opcode, modifiers, src1 } = instruction;
+  const { format, traits } = opcode;
+  const readsM0 = (traits & Trait.ReadsM0) !== 0 && (format !== Format.Ds || (modifiers & Modifier.Gds) !== 0);
+  let found = readsM0 || (modifiers & Modifier.Lds) !== 0 ? Exposure.ReadsM0 : 0;
+  if (isVectorAlu(opcode)) {
+    const hasScalarSecond = src1 !== Operand.None && src1 < Operand.Zero;
+    if (hasScalarSecond && opcode.name.endsWith("lane_b32")) found |= Exposure.SelectsLane;
+    if ((traits & Trait.ReadsVcc) !== 0) found |= Exposure.ImpliesVcc;
+    if (readsVccAsData(instruction)) found |= Exposure.ReadsVccAsData;
+    if (mayFollowMemory && instruction.dst >= Operand.Vgpr0) found |= Exposure.WritesVgprAfterMemory;
+    if (instruction.encoding === Encoding.Dpp) found |= Exposure.Dpp;
+  } else if (isVectorMemory(instruction)) found |= Exposure.VectorMemory;
+  else if (format === Format.Smem) {
+    found |= Exposure.ScalarMemory | (opcode.types[Place.Src0] === OperandType.B128 ? Exposure.ScalarBuffer : 0);
+  } else if (opcode.immediate === Immediate.HardwareRegister) found |= Exposure.HardwareRegister;
+  else if (instruction.role === Role.Call || instruction.role === Role.Return) found |= Exposure.Leaves;
+  return found;
+}
+
+const hazardsByGeneration: (readonly Hazard[] | undefined)[] = [];
+
 function hazardsOf(generation: Generation): readonly Hazard[] {
   const valuWrites =
     (code: number): Hazard["follows"] =>
     (set, first) =>
       isValu(first) && writes(set, first, code, 2);
   const hazards: Hazard[] = [
-    { waits: 5, applies: isVectorMemory, follows: valuWritesScalarSource },
+    { second: Exposure.HardwareRegister, waits: 2, follows: (_, first) => first.opcode.name.startsWith("s_setreg") },
+  ];
+  if (isRdna(generation)) return hazards;
+  hazards.push(
+    { second: Exposure.VectorMemory, waits: 5, follows: valuWritesScalarSource },
     // What runs next is out of sight, and may be any of the readers that these rules are about.
+    { second: Exposure.Leaves, waits: 4, follows: (_, first) => isValu(first) && first.dst < Operand.Vcc },
     {
+      second: Exposure.SelectsLane,
       waits: 4,
-      applies: ({ role }) => role === Role.Call || role === Role.Return,
-      follows: (_, first) => isValu(first) && first.dst < Operand.Vcc,
-    },
-    {
-      waits: 4,
-      applies: ({ opcode, src1 }) =>
-        src1 < Operand.Zero && src1 !== Operand.None && isVectorAlu(opcode) && opcode.name.endsWith("lane_b32"),
       follows: (set, first, second) => isValu(first) && writesOperand(set, first, second, Place.Src1),
     },
-    {
-      waits: 4,
-      applies: ({ opcode }) => (opcode.traits & Trait.ReadsVcc) !== 0 && isVectorAlu(opcode),
-      follows: valuWrites(Operand.Vcc),
-    },
-    { waits: 1, applies: (second) => readsVccAsData(second) && isValu(second), follows: valuWrites(Operand.Vcc) },
+    { second: Exposure.ImpliesVcc, waits: 4, follows: valuWrites(Operand.Vcc) },
+    { second: Exposure.ReadsVccAsData, waits: 1, follows: valuWrites(Operand.Vcc) },
     {
       // A store of more than 64 bits is still reading its data.
+      second: Exposure.WritesVgprAfterMemory,
       waits: 1,
-      applies: ({ dst }) => dst >= Operand.Vgpr0,
       follows: (set, first, second) =>
         isVectorMemory(first) &&
-        isValu(second) &&
         first.src1 !== Operand.None &&
         registerCount(set, first, Place.Src1) > 2 &&
         writesOperand(set, second, first, Place.Src1),
     },
     {
+      second: Exposure.ReadsM0,
       waits: 1,
-      applies: ({ opcode, modifiers }) =>
-        (modifiers & Modifier.Lds) !== 0 ||
-        ((opcode.traits & Trait.ReadsM0) !== 0 && (opcode.format !== Format.Ds || (modifiers & Modifier.Gds) !== 0)),
       follows: (set, first) => isScalarAlu(first) && writes(set, first, Operand.M0, 1),
     },
     {
+      second: Exposure.Dpp,
       waits: 2,
-      applies: ({ encoding }) => encoding === Encoding.Dpp,
       follows: (set, first, second) =>
         isValu(first) && (writesSource(set, first, second, Infinity) || writesOperand(set, first, second, Place.Dst)),
     },
-    { waits: 5, applies: ({ encoding }) => encoding === Encoding.Dpp, follows: valuWrites(Operand.Exec) },
-    {
-      waits: 2,
-      onRdna: true,
-      applies: ({ opcode }) => opcode.format === Format.Sopk && opcode.name.startsWith("etreg", 3),
-      follows: (_, first) => first.opcode.name.startsWith("s_setreg"),
-    },
-  ];
+    { second: Exposure.Dpp, waits: 5, follows: valuWrites(Operand.Exec) },
+  );
   if (generation === Generation.Gfx6) {
     hazards.push(
-      { waits: 4, applies: ({ opcode }) => opcode.format === Format.Smem, follows: valuWritesScalarSource },
+      { second: Exposure.ScalarMemory, waits: 4, follows: valuWritesScalarSource },
       // Not in the manual: Mesa and LLVM both keep a descriptor's writer this far from a scalar buffer load.
       {
+        second: Exposure.ScalarBuffer,
         waits: 4,
-        applies: ({ opcode }) => opcode.name.startsWith("s_buffer_"),
         follows: (set, first, second) => isScalarAlu(first) && writesSource(set, first, second, Operand.Zero),
       },
     );
@@ -150,94 +173,112 @@ function hazardsOf(generation: Generation): readonly Hazard[] {
   return hazards;
 }
 
-/** The wait states still missing before `second`, which would follow `body[0..end)` in `block`. */
+function fallsInto(pred: MachineBlock, block: MachineBlock): boolean {
+  return pred.index === block.index - 1 && pred.scalar.succs.length === 1;
+}
+
+/** Of `waits` wait states, those still missing before `second`, which would follow `body[0..end)` in `block`. */
 function missing(
   set: InstructionSet,
   hazard: Hazard,
   second: MachineInstruction,
   block: MachineBlock,
   body: readonly MachineInstruction[],
+  end: number,
   waits: number,
 ): number {
   let left = waits;
-  for (let at = body.length - 1; at >= 0; at--) {
-    if (hazard.follows(set, body[at], second)) return left;
-    left -= body[at].opcode.name === "s_nop" ? body[at].immediate + 1 : 1;
+  for (let at = end - 1; at >= 0; at--) {
+    const first = body[at];
+    if (hazard.follows(set, first, second)) return left;
+    left -= first.opcode.format === Format.Sopp && first.opcode.name === "s_nop" ? first.immediate + 1 : 1;
     if (left <= 0) return 0;
   }
   let most = 0;
   for (const pred of block.scalar.preds) {
     // Coming from anywhere but the block before takes a branch, which counts.
-    const after = pred.index === block.index - 1 && pred.scalar.succs.length === 1 ? left : left - 1;
-    if (after > 0) most = Math.max(most, missing(set, hazard, second, pred, pred.body, after));
+    const after = fallsInto(pred, block) ? left : left - 1;
+    if (after > 0) most = Math.max(most, missing(set, hazard, second, pred, pred.body, pred.body.length, after));
   }
   return most;
 }
 
+/** Bounds the cost of checking an instruction against its run. */
+const LONGEST_RUN = 32;
+
 /**
- * After a page fault, a run of scalar or of vector memory instructions is replayed from its start, so none of them may
- * overwrite what any of them reads, and a store may not join loads. Gives whether `second` must not join the run.
+ * Under XNACK a run of scalar, or of vector, memory instructions is replayed from its start after a page fault. So none
+ * of them may overwrite what any of them reads, and a store may not follow a load.
  */
-function breaksReplay(
-  set: InstructionSet,
-  second: MachineInstruction,
-  block: MachineBlock,
-  body: readonly MachineInstruction[],
-): boolean {
-  const scalar = second.opcode.format === Format.Smem;
-  if (!scalar && !isVectorMemory(second)) return false;
-  const run = [second];
-  let blocks = block;
-  let instructions = body;
-  for (let at = body.length - 1; ; at--) {
-    while (at < 0) {
-      const before = blocks.scalar.preds.find(
-        (pred) => pred.index === blocks.index - 1 && pred.scalar.succs.length === 1,
-      );
-      if (before === undefined) break;
-      blocks = before;
-      instructions = before.body;
-      at = instructions.length - 1;
-    }
-    if (at < 0 || (scalar ? instructions[at].opcode.format !== Format.Smem : !isVectorMemory(instructions[at]))) break;
-    run.push(instructions[at]);
-    if (run.length > MAX_RUN) return true;
+class MemoryRun {
+  private readonly members: MachineInstruction[] = [];
+  private length = 0;
+
+  constructor(private readonly set: InstructionSet) {}
+
+  end(): void {
+    this.length = 0;
   }
-  if (run.length === 1 || run.every((each, i) => i === 0 || each.dst === Operand.None))
-    return run.length > 1 && overwrites(set, second, run);
-  return (
-    (second.opcode.traits & Trait.Stores) !== 0 ||
-    run.some((writer) => overwrites(set, writer, writer === second || run.length === 2 ? run : [second]))
-  );
-}
 
-const MAX_RUN = 32;
+  /** Whether something must come between the run and the instruction. */
+  rejects(next: MachineInstruction): boolean {
+    if (!this.isContinuedBy(next)) return false;
+    if (this.length >= LONGEST_RUN || this.overwrites(next, next) || this.overwrites(this.members[0], this.members[0]))
+      return true;
+    const stores = (next.opcode.traits & Trait.Stores) !== 0;
+    for (let i = 0; i < this.length; i++) {
+      const member = this.members[i];
+      if ((stores && member.dst !== Operand.None) || this.overwrites(member, next) || this.overwrites(next, member))
+        return true;
+    }
+    return false;
+  }
 
-function overwrites(set: InstructionSet, writer: MachineInstruction, readers: readonly MachineInstruction[]): boolean {
-  return writer.dst !== Operand.None && readers.some((reader) => writesSource(set, writer, reader, Infinity));
+  add(next: MachineInstruction): void {
+    if (!this.isContinuedBy(next)) this.end();
+    if (next.opcode.format === Format.Smem || isVectorMemory(next)) this.members[this.length++] = next;
+  }
+
+  private isContinuedBy(next: MachineInstruction): boolean {
+    if (this.length === 0) return false;
+    return isVectorMemory(this.members[0]) ? isVectorMemory(next) : next.opcode.format === Format.Smem;
+  }
+
+  private overwrites(writer: MachineInstruction, reader: MachineInstruction): boolean {
+    if (writer.dst === Operand.None) return false;
+    if (reader.moreAddresses?.some((register) => writes(this.set, writer, register, 1))) return true;
+    return writesSource(this.set, writer, reader, Infinity);
+  }
 }
 
 export function insertHazardNops(fn: MachineFunction): void {
-  const { set } = fn;
-  const { generation } = fn.target;
-  const hazards = hazardsOf(generation).filter(({ onRdna }) => generation < Generation.Gfx10 || onRdna === true);
-  const replays = usesXnack(fn.target);
+  const { set, target } = fn;
+  const hazards = (hazardsByGeneration[target.generation] ??= hazardsOf(target.generation));
+  const watched = hazards.reduce((all, { second }) => all | second, 0);
+  const run = usesXnack(target) ? new MemoryRun(set) : null;
   for (const block of fn.blocks) {
-    const body: MachineInstruction[] = [];
-    for (const instruction of block.body) {
-      let waits = replays && breaksReplay(set, instruction, block, body) ? 1 : 0;
-      for (let i = 0; i < hazards.length; i++) {
+    const { body } = block;
+    if (run !== null && !block.scalar.preds.some((pred) => fallsInto(pred, block))) run.end();
+    // Null until the block needs a no-op.
+    let out: MachineInstruction[] | null = null;
+    for (let at = 0; at < body.length; at++) {
+      const instruction = body[at];
+      let waits = run?.rejects(instruction) ? 1 : 0;
+      const exposures = watched & exposuresOf(instruction, at === 0 || isVectorMemory(body[at - 1]));
+      for (let i = 0; exposures !== 0 && i < hazards.length; i++) {
         const hazard = hazards[i];
-        if (hazard.applies(instruction))
-          waits = Math.max(waits, missing(set, hazard, instruction, block, body, hazard.waits));
+        if ((exposures & hazard.second) === 0) continue;
+        waits = Math.max(waits, missing(set, hazard, instruction, block, out ?? body, out?.length ?? at, hazard.waits));
       }
       if (waits > 0 && instruction.role !== Role.Verbatim) {
         const nop = fn.instruction("s_nop");
         nop.immediate = waits - 1;
-        body.push(nop);
+        (out ??= body.slice(0, at)).push(nop);
+        run?.end();
       }
-      body.push(instruction);
+      out?.push(instruction);
+      run?.add(instruction);
     }
-    block.body = body;
+    block.body = out ?? body;
   }
 }

@@ -17,6 +17,7 @@ import { mergeScalarLoads } from "./merge-scalar-loads.ts";
 import { pairInstructions } from "./rdna/dual-issue.ts";
 import { avoidErrata } from "./rdna/errata.ts";
 import { finishGraphics } from "./rdna/graphics.ts";
+import { nameAddresses, scatterAddresses } from "./rdna/image-addresses.ts";
 import { insertIssueHints } from "./rdna/issue-hints.ts";
 import { schedule } from "./schedule/index.ts";
 import { select } from "./select/index.ts";
@@ -34,13 +35,19 @@ const passes: readonly Pass<MachineFunction>[] = [
   { name: "machine-dead-code", run: removeDeadCode },
   { name: "whole-wave", run: assignWholeWave, runChecked: assignWholeWaveChecked },
   { name: "merge-scalar-loads", run: mergeScalarLoads, optional: true },
+  { name: "scatter-addresses", run: scatterAddresses },
   { name: "liveness", run: findLiveness },
   { name: "schedule", run: schedule, optional: true },
+<<<<<<< HEAD
   {
     name: "allocate",
     run: (fn) => allocateRegisters(fn),
     runChecked: (fn) => allocateRegisters(fn, watchAllocation(fn, "rest")),
   },
+=======
+  { name: "allocate", run: allocateRegisters },
+  { name: "name-addresses", run: nameAddresses },
+>>>>>>> fd0ecc3 (Scatter image addresses on RDNA, and make the hazard passes cheap)
   { name: "inline-assembly", run: spliceAssembly },
   { name: "tidy-branches", run: tidyBranches },
   { name: "encodings", run: chooseEncodings },

@@ -329,6 +329,7 @@ export class MachineFunction {
   resultVgprs = 0;
   /** It has a call or inline assembly, either of which may empty any register. */
   hasClobbers = false;
+  hasImages = false;
   /** The scalar operand that marks the start of its frame. */
   frameRegister: number = Operand.Zero;
   /** Where in the frame the IR's variables begin. */

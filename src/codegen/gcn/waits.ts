@@ -2,7 +2,7 @@
  * Inserts `s_waitcnt`, as late as possible and for no more than is needed. A forward data-flow pass over the
  * wavefront's graph carries the scoreboard; a loop is swept again while its back edge brings something new.
  */
-import { isSampling } from "../../isa/gcn/image-address.ts";
+import { addressParts, isSampling } from "../../isa/gcn/image-address.ts";
 import { NOTHING_RARE, Operand, operandAt } from "../../isa/gcn/instruction.ts";
 import { Format, OperandType, Place, PLACES, Trait } from "../../isa/gcn/opcode.ts";
 import { registerCount } from "../../isa/gcn/operands.ts";
@@ -140,6 +140,11 @@ class Waiter {
       const code = operandAt(instruction, place);
       if (isRegister(code))
         count = Math.min(count, board.countFor(counter, code, registerCount(fn.set, instruction, place)));
+    }
+    if (instruction.moreAddresses !== null && !onlyWrites) {
+      const sizes = addressParts(instruction);
+      for (const [i, first] of instruction.moreAddresses.entries())
+        count = Math.min(count, board.countFor(counter, first, sizes[i + 1]));
     }
     if ((instruction.opcode.traits & Trait.ReadsVcc) !== 0)
       count = Math.min(count, board.countFor(counter, Operand.Vcc, fn.maskSize));

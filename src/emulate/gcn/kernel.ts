@@ -143,7 +143,7 @@ function fromKernelCode(object: ObjectFile, symbol: ObjectSymbol, target: Target
   };
 }
 
-/** The registers in `.AMDGPU.config` do not hold the wave size, so a descriptor made from them gets the chip's default. */
+/** The registers in `.AMDGPU.config` do not hold the wave size, so a descriptor made from them gets the target's. */
 export function assumeWaveSize(descriptor: Uint8Array, { features }: Target): void {
   if (features.waveSize === 32) writeField(descriptor, DESCRIPTOR_FIELDS.wavefront_size32, 1, "the wave size");
 }

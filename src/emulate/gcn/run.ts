@@ -53,7 +53,7 @@ export function runGcn(
   const runShader = (host: Host): LaunchStats => {
     const shader = findShader(object, host.launch.kernel, target);
     const image = load(object, imageBytes, shader.stage === "cs" ? shader.ldsBytes : 0, host, target);
-    const program = new Program(object, image, target);
+    const program = new Program(object, image, targetOf(shader, target));
     const entry = program.pcOf(image.symbolAddresses[shader.symbol]);
     const { size } = object.symbols[shader.symbol];
     if (size > 0) program.returnAt(entry + size);

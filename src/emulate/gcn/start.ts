@@ -97,12 +97,8 @@ export function startWave(
   words.set(user);
   let next = descriptor.user_sgpr_count;
   const { hasArchitectedIds, hasArchitectedScratch, hasPackedIds } = machine.target.features;
-  if (hasArchitectedIds) {
-    words[IdRegister.GroupX] = group.id[0];
-    words[IdRegister.Wave] = (words[IdRegister.Wave] & ~(31 << 25)) | (index << 25);
-    if (descriptor.system_sgpr_workgroup_id_z) words[IdRegister.GroupYZ] = group.id[1] | (group.id[2] << 16);
-    else if (descriptor.system_sgpr_workgroup_id_y) words[IdRegister.GroupYZ] = group.id[1];
-  } else {
+  if (hasArchitectedIds) setArchitectedIds(wave, group.id);
+  else {
     if (descriptor.system_sgpr_workgroup_id_x) words[next++] = group.id[0];
     if (descriptor.system_sgpr_workgroup_id_y) words[next++] = group.id[1];
     if (descriptor.system_sgpr_workgroup_id_z) words[next++] = group.id[2];
@@ -125,6 +121,14 @@ export function startWave(
       else words[Area.Vgprs + axis * ROW + lane] = id;
     }
   }
+}
+
+export function setArchitectedIds({ words, machine, index }: Wave, [x, y, z]: readonly number[]): void {
+  const { descriptor } = machine.kernel;
+  words[IdRegister.GroupX] = x;
+  words[IdRegister.Wave] = (words[IdRegister.Wave] & ~(31 << 25)) | (index << 25);
+  if (descriptor.system_sgpr_workgroup_id_z) words[IdRegister.GroupYZ] = y | (z << 16);
+  else if (descriptor.system_sgpr_workgroup_id_y) words[IdRegister.GroupYZ] = y;
 }
 
 /** Leaves it at the entry, in its kernel's modes, with garbage in every register. */

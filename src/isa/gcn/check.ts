@@ -115,20 +115,27 @@ function checkConstantBus(set: InstructionSet, instruction: Instruction): Violat
 }
 
 /** The two halves of VOPD read their sources together, each from a register bank of its own. */
-function checkPair(first: Instruction, second: Instruction): Violation | null {
+export function checkPair(first: Instruction, second: Instruction): Violation | null {
   const bothMove =
     first.opcode.generation >= Generation.Gfx12 && first.src1 === Operand.None && second.src1 === Operand.None;
   for (let place = Place.Src0; place < Place.Src3 && !bothMove; place++) {
-    const [a, b] = [operandAt(first, place), operandAt(second, place)];
+    const a = operandAt(first, place);
+    const b = operandAt(second, place);
     const clash = a >= Operand.Vgpr0 && b >= Operand.Vgpr0 && ((a ^ b) & (place === Place.Src2 ? 1 : 3)) === 0;
     const shared = a === b && first.opcode.generation >= Generation.Gfx12;
     if (clash && !shared)
       return { message: "the two instructions' sources must be in different register banks", place };
   }
-  const scalars = new Set(
-    [first, second].flatMap(({ src0, src1, src2 }) => [src0, src1, src2]).filter(usesConstantBus),
-  );
-  return scalars.size > 2 ? { message: "the pair reads more than two scalar registers or literals" } : null;
+  let one: number = Operand.None;
+  let other: number = Operand.None;
+  for (let i = 0; i < 6; i++) {
+    const code = operandAt(i < 3 ? first : second, Place.Src0 + (i % 3));
+    if (!usesConstantBus(code) || code === one || code === other) continue;
+    if (other !== Operand.None) return { message: "the pair reads more than two scalar registers or literals" };
+    other = one;
+    one = code;
+  }
+  return null;
 }
 
 function checkOverlap(set: InstructionSet, instruction: Instruction): Violation | null {

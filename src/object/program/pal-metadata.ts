@@ -3,30 +3,17 @@
  * register values, keyed by word address and joined bit by bit with what the front end gave; from then on, named fields.
  */
 import { isRdna } from "../../target/chips.ts";
-import { isEntryPoint, type Program, type ProgramFunction, type ShaderStage } from "../../target/program.ts";
+import { isEntryPoint, type Program, type ProgramFunction } from "../../target/program.ts";
 import type { Target } from "../../target/target.ts";
 import { alignUp } from "../bytes.ts";
 import { CONFIG_REGISTERS, type ConfigRegister, ldsGranule } from "../config.ts";
 import { decodeMetadata, isMetadataMap, type Metadata, type MetadataMap } from "../notes.ts";
+import { PIXEL_INPUT_FIELDS, WAVE32_BITS } from "../pal.ts";
 import { reportFunction } from "./report.ts";
 
 type Node = Record<string, Metadata | undefined>;
 
-/** By bit of `SPI_PS_INPUT_ENA`. */
-const PIXEL_INPUTS =
-  "persp_sample persp_center persp_centroid persp_pull_model linear_sample linear_center linear_centroid " +
-  "line_stipple_tex pos_x_float pos_y_float pos_z_float pos_w_float front_face ancillary sample_coverage pos_fixed_pt";
-
 const FIRST_PSEUDO_REGISTER = 0x10000000;
-
-/** The word address and the bit that say a stage has 32 lanes. */
-const WAVE32_BITS: Partial<Record<ShaderStage, readonly [number, number]>> = {
-  hs: [0xa2d5, 21],
-  gs: [0xa2d5, 22],
-  vs: [0xa2d5, 23],
-  ps: [0xa1b6, 15],
-  cs: [0x2e00, 15],
-};
 
 function child(parent: Node, key: string): Node {
   if (!isMetadataMap(parent[key])) parent[key] = {};
@@ -94,14 +81,16 @@ function addFields(pipeline: Node, stage: Node, fn: ProgramFunction, target: Tar
   const ldsBytes = alignUp(resources.ldsBytes, ldsGranule(target));
   if (target.features.hasIeeeMode) stage[".ieee_mode"] = resources.mode.ieee;
   stage[".wgp_mode"] = target.wgpMode;
-  stage[".mem_ordered"] = isRdna(target.generation);
+  stage[".mem_ordered"] = stage[".forward_progress"] = isRdna(target.generation);
+  stage[".wavefront_size"] = target.features.waveSize;
+  stage[".debug_mode"] ??= false;
   stage[".scratch_en"] = resources.scratchBytes > 0 || resources.dynamicStack;
   stage[".lds_size"] = ldsBytes;
   if (shader?.stage !== "ps") return;
   const graphics = child(pipeline, ".graphics_registers");
   graphics[".ps_extra_lds_size"] = ldsBytes;
-  PIXEL_INPUTS.split(" ").forEach((input, bit) => {
-    child(graphics, ".spi_ps_input_ena")[`.${input}_ena`] = ((shader.inputsEnabled >> bit) & 1) !== 0;
-    child(graphics, ".spi_ps_input_addr")[`.${input}_ena`] = ((shader.inputsAddressed >> bit) & 1) !== 0;
+  PIXEL_INPUT_FIELDS.forEach((field, bit) => {
+    child(graphics, ".spi_ps_input_ena")[field] = ((shader.inputsEnabled >> bit) & 1) !== 0;
+    child(graphics, ".spi_ps_input_addr")[field] = ((shader.inputsAddressed >> bit) & 1) !== 0;
   });
 }

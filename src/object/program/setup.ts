@@ -102,7 +102,12 @@ function shaderDescriptor(resources: Resources, target: Target): KernelDescripto
   const scratchBytes = resources.scratchBytes + (resources.dynamicStack ? ASSUMED_STACK_BYTES : 0);
   const descriptor = commonDescriptor({ ...resources, scratchBytes, dynamicStack: false }, target);
   descriptor.user_sgpr_count = target.abi === Abi.Mesa ? 2 : 0;
-  descriptor.system_sgpr_workgroup_id_x = 0;
+  // Ids that come in trap registers displace no argument, so a compute shader may always have them.
+  const ids = Number(target.features.hasArchitectedIds);
+  descriptor.system_sgpr_workgroup_id_x =
+    descriptor.system_sgpr_workgroup_id_y =
+    descriptor.system_sgpr_workgroup_id_z =
+      ids;
   descriptor.system_sgpr_private_segment_wavefront_offset = Number(scratchBytes > 0);
   return descriptor;
 }

@@ -24,6 +24,7 @@ const RULES = [
   ["a comparison into exec after a read of it", "gfx1010", "s_mov_b32 s4, exec_lo; @; v_cmpx_eq_u32 0, v0", "s_waitcnt_depctr 0xfffe", /exec is written/, "gfx1030"],
   ["LDS and memory across a branch", "gfx1010", `ds_write_b32 v1, v0; s_cbranch_execz 0; @; ${LOAD}`, "s_waitcnt_vscnt null, 0", /a branch parts/, "gfx1030"],
   ["a scalar load after a scalar store", "gfx1010", "s_store_dword s4, s[20:21], 0; @; s_load_dword s5, s[20:21], 0", "s_waitcnt lgkmcnt(0)", /overtake/],
+  ["a scattered address after a lane write", "gfx1010", "s_mov_b32 exec_lo, 0; v_writelane_b32 v3, 0, 0; @; image_load v4, [v3, v0], s[4:11] dmask:1 dim:2D", "s_nop 0", /after v_writelane/, "gfx1030"],
   ["a misaligned pair in LDS", "gfx1010", "v_mov_b32 v4, 4; @; ds_read_b64 v[6:7], v4", "v_mov_b32 v4, 8", /not a multiple of 8/, "gfx1030"],
   ["the denormal mode after a float atomic", "gfx1030", "global_atomic_fmin v1, v0, s[20:21]; s_nop 1; @; s_denorm_mode 0", "s_nop 0", /3 wait states/, "gfx1100"],
   ["permlane after a comparison into exec", "gfx1100", "v_cmpx_le_u32 0, v0; v_nop; @; v_permlane16_b32 v2, v0, 0, 0", fill(1), /other than v_nop/, "gfx1030"],

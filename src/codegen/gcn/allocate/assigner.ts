@@ -303,9 +303,8 @@ export class Assigner {
       if (!fn.isIn(bank, ref) || useRegisters[i] === ANY_REGISTER) return;
       this.gather(ref, this.pinnedRegister(useRegisters[i], sizeOf(ref)), false);
     });
-    if (!isAssembly) return;
     // Inline assembly may write these before it has read its other operands.
-    const named = this.lostRegisters(pinned).filter((register) => !this.isLocked(register));
+    const named = isAssembly ? this.lostRegisters(pinned).filter((register) => !this.isLocked(register)) : [];
     for (const register of named) file.lockedAt[register] = this.position;
     for (const register of named) if (file.occupant[register] > NO_WORD) this.evict(file.occupant[register]);
     uses.forEach((ref, i) => {

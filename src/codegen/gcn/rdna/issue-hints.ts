@@ -3,10 +3,11 @@
  * `s_delay_alu` lets other wavefronts use the vector unit while this one waits for a recent result. Both look at one
  * block at a time.
  */
-import { Operand } from "../../../isa/gcn/instruction.ts";
-import { Format, isVectorAlu, Place, Trait } from "../../../isa/gcn/opcode.ts";
-import { registerCount } from "../../../isa/gcn/operands.ts";
+import { type Instruction, Operand } from "../../../isa/gcn/instruction.ts";
+import { Format, isVectorAlu, type Opcode, Place, Trait } from "../../../isa/gcn/opcode.ts";
+import { registersOfType } from "../../../isa/gcn/operands.ts";
 import { Generation } from "../../../target/chips.ts";
+import { BodyEdit } from "../body-edit.ts";
 import { type MachineFunction, type MachineInstruction, Role } from "../machine.ts";
 import { isScalarAlu, isTranscendental, isVectorMemory } from "../units.ts";
 
@@ -21,98 +22,116 @@ const LONGEST_SKIP = 5;
 export function insertIssueHints(fn: MachineFunction): void {
   if (fn.target.generation < Generation.Gfx10) return;
   const delays = fn.target.generation >= Generation.Gfx11 ? new Delays(fn) : null;
+  const edit = new BodyEdit();
   for (const block of fn.blocks) {
-    block.body = withClauses(fn, block.body);
-    if (delays !== null) block.body = delays.insert(block.body);
+    block.body = withClauses(fn, edit, block.body);
+    if (delays !== null) block.body = delays.insert(edit, block.body);
   }
 }
 
 /** Loads of one format make a clause; 0 for anything else. */
 function clauseKind(instruction: MachineInstruction): number {
   const { format, traits } = instruction.opcode;
-  const loads = (traits & (Trait.Loads | Trait.Stores)) === Trait.Loads && instruction.role === Role.Real;
-  return loads && format !== Format.Mimg && (format === Format.Smem || isVectorMemory(instruction)) ? format : 0;
+  if ((traits & (Trait.Loads | Trait.Stores)) !== Trait.Loads || instruction.role !== Role.Real) return 0;
+  return format !== Format.Mimg && (format === Format.Smem || isVectorMemory(instruction)) ? format : 0;
 }
 
-function withClauses(fn: MachineFunction, body: MachineInstruction[]): MachineInstruction[] {
-  const out: MachineInstruction[] = [];
+function withClauses(fn: MachineFunction, edit: BodyEdit, body: MachineInstruction[]): MachineInstruction[] {
+  edit.begin(body);
   for (let at = 0; at < body.length;) {
     const kind = clauseKind(body[at]);
     let end = at + 1;
     while (kind !== 0 && end < body.length && end - at < LONGEST_CLAUSE && clauseKind(body[end]) === kind) end++;
-    if (end - at > 1) out.push(Object.assign(fn.instruction("s_clause"), { immediate: end - at - 1 }));
-    while (at < end) out.push(body[at++]);
+    if (end - at > 1) edit.insertBefore(at, hint(fn, "s_clause", end - at - 1));
+    at = end;
   }
-  return out;
+  return edit.finish();
+}
+
+function hint(fn: MachineFunction, name: string, immediate: number): MachineInstruction {
+  const instruction = fn.instruction(name);
+  instruction.immediate = immediate;
+  return instruction;
 }
 
 class Delays {
-  /** By operand code: the number of the last instruction to write it, among those of its unit. Only one is current. */
-  private readonly valuWrites = new Int32Array(512);
-  private readonly transcendentalWrites = new Int32Array(512);
+  /** By operand code: the number of the last instruction to write it, among those of its unit; a transcendental's is negated. */
+  private readonly writers = new Int32Array(512);
   private valus = VALU_DEPTH;
   private transcendentals = TRANSCENDENTAL_DEPTH;
   /** Those up to these numbers have been waited for. */
   private valusDone = 0;
   private transcendentalsDone = 0;
+  /** The last of each unit whose result the present instruction reads. */
+  private valuRead = 0;
+  private transcendentalRead = 0;
+  private readonly dependencyWait: Opcode;
 
-  constructor(private readonly fn: MachineFunction) {}
+  constructor(private readonly fn: MachineFunction) {
+    this.dependencyWait = fn.opcode("s_waitcnt_depctr");
+  }
 
-  insert(body: readonly MachineInstruction[]): MachineInstruction[] {
-    const out: MachineInstruction[] = [];
-    /** The place of a delay whose second half is still free. */
-    let open = -Infinity;
-    for (const instruction of body) {
-      const hinted = instruction.role === Role.Real && isVectorAlu(instruction.opcode);
-      const code = hinted ? this.delayFor(instruction, out.at(-1)) : 0;
-      if (code !== 0 && out.length - open - 1 <= LONGEST_SKIP) {
-        out[open].immediate |= ((out.length - open - 1) << 4) | (code << 7);
-        open = -Infinity;
-      } else if (code !== 0) {
-        open = out.push(Object.assign(this.fn.instruction("s_delay_alu"), { immediate: code })) - 1;
+  insert(edit: BodyEdit, body: MachineInstruction[]): MachineInstruction[] {
+    /** A delay whose second half is still free, and the place of the instruction after it. */
+    let open: MachineInstruction | null = null;
+    let openAt = 0;
+    edit.begin(body);
+    for (let at = 0; at < body.length; at++) {
+      const instruction = body[at];
+      const { opcode } = instruction;
+      if (isVectorAlu(opcode)) {
+        const scalar = at > 0 && isScalarAlu(body[at - 1]) ? body[at - 1].dst : Operand.None;
+        const code = instruction.role === Role.Real ? this.delayFor(instruction, scalar) : 0;
+        if (code !== 0 && open !== null && at - openAt <= LONGEST_SKIP) {
+          open.immediate |= ((at - openAt) << 4) | (code << 7);
+          open = null;
+        } else if (code !== 0) {
+          open = hint(this.fn, "s_delay_alu", code);
+          edit.insertBefore((openAt = at), open);
+        }
+        this.noteResults(instruction);
+      } else if (opcode.format >= Format.Ds || opcode === this.dependencyWait) {
+        // These wait for the vector unit themselves.
+        this.valusDone = this.valus;
+        this.transcendentalsDone = this.transcendentals;
       }
-      out.push(instruction);
-      this.record(instruction);
     }
-    return out;
+    return edit.finish();
   }
 
-  private delayFor(instruction: MachineInstruction, previous: MachineInstruction | undefined): number {
-    let valu = 0;
-    let transcendental = 0;
-    let scalar = false;
-    const { src0, src1, src2, partner } = instruction;
-    for (const code of partner === null
-      ? [src0, src1, src2]
-      : [src0, src1, src2, partner.src0, partner.src1, partner.src2]) {
-      if (code === Operand.None) continue;
-      valu = Math.max(valu, this.valuWrites[code]);
-      transcendental = Math.max(transcendental, this.transcendentalWrites[code]);
-      scalar ||= previous?.dst === code && isScalarAlu(previous);
+  /** `scalar` is the register that the scalar unit has just written, if any. */
+  private delayFor(instruction: MachineInstruction, scalar: number): number {
+    this.valuRead = this.transcendentalRead = 0;
+    let readsScalar = false;
+    for (let half: Instruction | null = instruction; half !== null; half = half.partner) {
+      const { src0, src1, src2 } = half;
+      this.noteSource(src0);
+      this.noteSource(src1);
+      this.noteSource(src2);
+      readsScalar ||= scalar !== Operand.None && (src0 === scalar || src1 === scalar || src2 === scalar);
     }
-    if (transcendental > Math.max(this.transcendentalsDone, this.transcendentals - TRANSCENDENTAL_DEPTH)) {
-      this.transcendentalsDone = transcendental;
-      return VALU_DEPTH + 1 + this.transcendentals - transcendental;
+    const { valuRead, transcendentalRead } = this;
+    if (transcendentalRead > Math.max(this.transcendentalsDone, this.transcendentals - TRANSCENDENTAL_DEPTH)) {
+      this.transcendentalsDone = transcendentalRead;
+      return VALU_DEPTH + 1 + this.transcendentals - transcendentalRead;
     }
-    if (valu <= Math.max(this.valusDone, this.valus - VALU_DEPTH)) return scalar ? SALU_CYCLE : 0;
-    this.valusDone = valu;
-    return 1 + this.valus - valu;
+    if (valuRead <= Math.max(this.valusDone, this.valus - VALU_DEPTH)) return readsScalar ? SALU_CYCLE : 0;
+    this.valusDone = valuRead;
+    return 1 + this.valus - valuRead;
   }
 
-  private record(instruction: MachineInstruction): void {
-    const { opcode, dst } = instruction;
-    // These wait for the vector unit themselves.
-    if (opcode.format >= Format.Ds || opcode.name === "s_waitcnt_depctr") {
-      this.valusDone = this.valus;
-      this.transcendentalsDone = this.transcendentals;
-    }
-    if (!isVectorAlu(opcode)) return;
-    const slow = isTranscendental(instruction);
-    const number = slow ? ++this.transcendentals : ++this.valus;
-    if (instruction.partner !== null) this.valuWrites[instruction.partner.dst] = number;
+  private noteSource(code: number): void {
+    if (code < Operand.Vgpr0) return;
+    const writer = this.writers[code];
+    if (writer > this.valuRead) this.valuRead = writer;
+    else if (writer < 0) this.transcendentalRead = Math.max(this.transcendentalRead, -writer);
+  }
+
+  private noteResults(instruction: MachineInstruction): void {
+    const { dst, partner, opcode } = instruction;
+    const number = isTranscendental(instruction) ? -++this.transcendentals : ++this.valus;
+    if (partner !== null) this.writers[partner.dst] = number;
     if (dst < Operand.Vgpr0) return;
-    const end = dst + registerCount(this.fn.set, instruction, Place.Dst);
-    this.valuWrites.fill(slow ? 0 : number, dst, end);
-    this.transcendentalWrites.fill(slow ? number : 0, dst, end);
+    for (let k = registersOfType(this.fn.set, opcode.types[Place.Dst]) - 1; k >= 0; k--) this.writers[dst + k] = number;
   }
 }

@@ -52,6 +52,7 @@ export function selectImage(s: Selector, value: Value, form: ImageForm): Ref {
     throw s.unsupported("an image address whose gradients and coordinates differ in width", value);
   }
   const access = newAccess(s, value, hasDimension && shortGradients ? `${form.opcode}_g16` : form.opcode);
+  s.fn.hasImages = true;
   const gathers = (access.opcode.traits & Trait.Gathers) !== 0;
   if (form.opcode === "image_msaa_load" && gathers === value.intrinsic.name.includes(".x.")) {
     throw s.unsupported(`llvm.${value.intrinsic.name}`, value);
@@ -113,6 +114,7 @@ export function selectRayTest(s: Selector, value: Value): Ref {
     throw s.unsupported("a ray test with these types", value);
   const [node, extent, origin, direction, inverse, descriptor] = value.args.map((arg) => s.wordsOf(arg));
   const test = newAccess(s, value, `image_bvh${node.length === 2 ? "64" : ""}_intersect_ray`, 0);
+  fn.hasImages = true;
   let slopes = [...direction, ...inverse];
   if (direction.length === 2) {
     const [d, i] = [direction, inverse].map(([xy, z]) => [xy, s.valu("v_lshrrev_b32", s.constant(16), xy), z]);

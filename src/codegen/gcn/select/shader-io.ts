@@ -27,8 +27,6 @@ const NULL_TARGET = 9;
 /** Operand codes: `ttmp8`, and `src_pops_exiting_wave_id`. */
 const WAVE_INFO = 116;
 const EXITING_WAVE_ID = 239;
-/** For `s_waitcnt_depctr`: vector memory instructions have read their registers. */
-const MEMORY_HAS_READ = 0xffe3;
 /** `v_interp_mov_f32` reads the first vertex's value. */
 const FIRST_VERTEX = 2;
 /** The wait pass sees to the loads of attributes. */
@@ -214,9 +212,6 @@ function loadAttribute(s: Selector, value: Value): Ref {
   const load = s.fn.instruction(name, s.fn.newRegister(Bank.Vector, 1));
   if (name === "lds_param_load") load.immediate = attributeOf(s, value, 0);
   setM0(s, s.ref(value.args[value.args.length - 1]));
-  if (s.fn.target.generation < Generation.Gfx12 && s.block.body.at(-1)?.opcode !== load.opcode) {
-    s.effect("s_waitcnt_depctr").immediate = MEMORY_HAS_READ;
-  }
   return s.append(load).dst;
 }
 

@@ -12,7 +12,7 @@ import { Abi } from "../../../target/target.ts";
 import type { Execution } from "../execute.ts";
 import type { Machine } from "../machine.ts";
 import { SCRATCH_BASE } from "../memory/access.ts";
-import { fillWithGarbage, resetWave, scratchDescriptorHigh } from "../start.ts";
+import { fillWithGarbage, resetWave, scratchDescriptorHigh, setArchitectedIds } from "../start.ts";
 import { Area, ROW, type Wave } from "../wave.ts";
 import { Exports } from "./exports.ts";
 import type { Shader } from "./interface.ts";
@@ -80,6 +80,7 @@ export class ShaderRun {
       const isMerged = machine.target.generation >= Generation.Gfx9 && ["hs", "gs"].includes(this.shader.stage);
       words[isMerged ? MERGED_SCRATCH_OFFSET : scalars.length] = wave.scratch.base - SCRATCH_BASE;
     }
+    if (machine.target.features.hasArchitectedIds && this.shader.stage === "cs") setArchitectedIds(wave, [0, 0, 0]);
     words[Operand.Exec] = words[Operand.Exec + 1] = 0;
     for (let lane = 0; lane < machine.waveSize; lane++) {
       if (!invocations.isStarted(firstLane + lane)) continue;

@@ -70,17 +70,10 @@ function withWholeBuffers(result: LaunchResult): LaunchResult {
 
 export function runLaunchList(program: Source, launches: readonly Launch[], options: RunOptions): RunResult {
   if (options.interpret === true) return { launches: interpretSource(program, launches, options), warnings: [] };
-<<<<<<< HEAD
   const files = givenFiles(program, UNNAMED_SOURCE);
   const only = files[0].content;
   const isObject = files.length === 1 && typeof only !== "string" && isElf(only);
-  const made = isObject ? { bytes: only, warnings: [] } : compile(program, { ...options, emit: "obj" });
-=======
-  const only =
-    typeof program === "string" || program instanceof Uint8Array ? program : program.length === 1 && program[0].content;
-  const isObject = only instanceof Uint8Array && isElf(only);
   const made = isObject ? { bytes: only, warnings: [], report: null } : compile(program, { ...options, emit: "obj" });
->>>>>>> fd0ecc3 (Scatter image addresses on RDNA, and make the hazard passes cheap)
   const warnings: Diagnostic[] = [...made.warnings];
   const onWarning = (message: string): void => void warnings.push({ severity: "warning", message });
   const { cpu, maxSteps, seed, lenient, onProgress, onTrace, traceWave = 0 } = options;

@@ -38,16 +38,12 @@ const passes: readonly Pass<MachineFunction>[] = [
   { name: "scatter-addresses", run: scatterAddresses },
   { name: "liveness", run: findLiveness },
   { name: "schedule", run: schedule, optional: true },
-<<<<<<< HEAD
   {
     name: "allocate",
     run: (fn) => allocateRegisters(fn),
     runChecked: (fn) => allocateRegisters(fn, watchAllocation(fn, "rest")),
   },
-=======
-  { name: "allocate", run: allocateRegisters },
   { name: "name-addresses", run: nameAddresses },
->>>>>>> fd0ecc3 (Scatter image addresses on RDNA, and make the hazard passes cheap)
   { name: "inline-assembly", run: spliceAssembly },
   { name: "tidy-branches", run: tidyBranches },
   { name: "encodings", run: chooseEncodings },

@@ -18,7 +18,7 @@ import type { FamilyAssembler, Output } from "./family.ts";
 import { FileLines, type Line, LineStack, RunawayError } from "./lines.ts";
 import { Macros } from "./macros.ts";
 import { Linkage } from "./relocations.ts";
-import { SectionBuilder, usualKind } from "./sections.ts";
+import { Room, SectionBuilder, usualKind } from "./sections.ts";
 import { SymbolTable } from "./symbols.ts";
 
 export interface AssemblerOptions {
@@ -33,6 +33,11 @@ interface Block {
   readonly each: (scanner: ExpressionScanner) => void;
   readonly done: () => void;
 }
+
+const MAX_DIAGNOSTICS = 10_000;
+
+/** Ends the whole run, not just a statement. */
+class GivenUp extends SkerryError {}
 
 export class Assembler implements Output {
   readonly sections: SectionBuilder[] = [];
@@ -50,8 +55,10 @@ export class Assembler implements Output {
   private readonly sectionsByName = new Map<string, SectionBuilder>();
   private readonly macros = new Macros(this.lines);
   private readonly postponed: { readonly line: Line; readonly action: () => void }[] = [];
-  /** By text, since a repeated body repeats its mistakes. */
-  private readonly errors = new Map<string, Diagnostic>();
+  private readonly errors: Diagnostic[] = [];
+  /** The lines and texts of the diagnostics so far, since a repeated body repeats its mistakes. */
+  private readonly said = new Set<string>();
+  private readonly room = new Room();
   private openBlock: Block | null = null;
 
   constructor(
@@ -79,23 +86,19 @@ export class Assembler implements Output {
       this.line = line;
       this.attempt(action);
     }
-    const symbols = this.linkage.symbols();
-    if (this.errors.size > 0) {
+    if (this.errors.length > 0) {
       const lineOf = ({ location }: Diagnostic): number => (location?.file === this.source.file ? location.line : 0);
-      throw new SkerryError([...this.errors.values()].toSorted((a, b) => lineOf(a) - lineOf(b)));
+      throw new SkerryError(this.errors.toSorted((a, b) => lineOf(a) - lineOf(b)));
     }
-    return {
-      ...elfIdentity(this.target),
-      shared: false,
-      sections: this.sections.map((each) => each.toSection()),
-      symbols,
-    };
+    const identity = elfIdentity(this.target);
+    const sections = this.sections.map((each) => each.toSection());
+    return { ...identity, shared: false, sections, symbols: this.linkage.symbols(identity.is64) };
   }
 
   sectionNamed(name: string, [type, flags]: [SectionType, number] = usualKind(name)): SectionBuilder {
     let section = this.sectionsByName.get(name);
     if (section === undefined) {
-      this.sections.push((section = new SectionBuilder(this.sections.length, name, type, flags)));
+      this.sections.push((section = new SectionBuilder(this.sections.length, name, type, flags, this.room)));
       this.sectionsByName.set(name, section);
     }
     return section;
@@ -137,7 +140,12 @@ export class Assembler implements Output {
   }
 
   warn(message: string, at: number): void {
-    this.options.warn?.(diagnose("warning", this.line, message, at));
+    this.record(diagnose("warning", this.line, message, at));
+  }
+
+  stopReading(): void {
+    this.lines.clear();
+    this.conditions.unwind(0);
   }
 
   private nextStatement(): void {
@@ -155,13 +163,14 @@ export class Assembler implements Output {
   private label(scanner: ExpressionScanner): boolean {
     if (!this.conditions.active || this.openBlock !== null) return false;
     const start = scanner.start();
-    const name = scanner.peek() === '"' ? scanner.quoted() : scanner.word();
+    const isQuoted = scanner.peek() === '"';
+    const name = isQuoted ? scanner.quoted() : scanner.word();
     if (name === "" || !scanner.accept(":")) {
       scanner.at = start;
       return false;
     }
     this.attempt(() => this.family.flush?.());
-    this.symbols.defineLabel(name, start);
+    this.symbols.defineLabel(name, start, isQuoted);
     return true;
   }
 
@@ -203,14 +212,11 @@ export class Assembler implements Output {
       action();
     } catch (error) {
       if (error instanceof StatementError) this.report(this.line, error.message, error.at);
-      else if (error instanceof SkerryError) {
+      else if (error instanceof SkerryError && !(error instanceof GivenUp)) {
         for (const each of error.diagnostics)
           this.record(each.location ? each : diagnose("error", this.line, each.message, 0));
       } else throw error;
-      if (error instanceof RunawayError) {
-        this.lines.clear();
-        this.conditions.unwind(0);
-      }
+      if (error instanceof RunawayError) this.stopReading();
     }
   }
 
@@ -218,8 +224,16 @@ export class Assembler implements Output {
     this.record(diagnose("error", line, message, at));
   }
 
-  private record(error: Diagnostic): void {
-    this.errors.set(`${error.location?.file}:${error.location?.line}:${error.message}`, error);
+  private record(diagnostic: Diagnostic): void {
+    const { severity, location, message } = diagnostic;
+    const key = `${location?.file}:${location?.line}:${severity}:${message}`;
+    if (this.said.has(key)) return;
+    if (this.said.add(key).size > MAX_DIAGNOSTICS) {
+      const last = diagnose("error", this.line, `more than ${MAX_DIAGNOSTICS} errors and warnings; giving up`, 0);
+      throw new GivenUp([...this.errors, last]);
+    }
+    if (severity === "error") this.errors.push(diagnostic);
+    else this.options.warn?.(diagnostic);
   }
 }
 

@@ -2,11 +2,11 @@
 import { encodeUtf8 } from "../object/bytes.ts";
 import type { ExpressionScanner } from "../support/expression.ts";
 import { f32ToBits, f64ToBits } from "../support/float.ts";
+import { MAX_ALIGNMENT } from "../support/limits.ts";
 import type { Assembler } from "./assembler.ts";
 import type { Directive } from "./directives.ts";
 import { checkRange } from "./relocations.ts";
 
-const MAX_ALIGN_LOG2 = 30;
 const MAX_COUNT = 2 ** 32;
 
 export const DATA_DIRECTIVES: Readonly<Record<string, Directive | undefined>> = {
@@ -117,12 +117,12 @@ function space({ section }: Assembler, scanner: ExpressionScanner): void {
 }
 
 export function readPower(scanner: ExpressionScanner): number {
-  return 2 ** scanner.integer("the power of two", 0, MAX_ALIGN_LOG2);
+  return 2 ** scanner.integer("the power of two", 0, Math.log2(MAX_ALIGNMENT));
 }
 
 export function readAlignment(scanner: ExpressionScanner): number {
   const start = scanner.start();
-  const bytes = scanner.integer("the alignment", 0, 2 ** MAX_ALIGN_LOG2) || 1;
+  const bytes = scanner.integer("the alignment", 0, MAX_ALIGNMENT) || 1;
   return (bytes & (bytes - 1)) === 0 ? bytes : scanner.fail("the alignment must be a power of two", start);
 }
 
@@ -130,7 +130,7 @@ export function readAlignment(scanner: ExpressionScanner): number {
 function align({ section, family }: Assembler, scanner: ExpressionScanner, bytes: number, width: number): void {
   const fill = scanner.accept(",") && scanner.peek() !== "," ? scanner.absolute() : null;
   const most = scanner.accept(",") ? scanner.integer("the most to skip", 1, MAX_COUNT) : bytes;
-  const gap = -section.size & (bytes - 1);
+  const gap = section.gapTo(bytes);
   section.align = Math.max(section.align, bytes);
   if (gap > most) return;
   const pads = fill === null && section.isCode;

@@ -7,6 +7,7 @@ import { decodeText } from "../support/text.ts";
 import type { Assembler } from "./assembler.ts";
 import { readIncluded, readPower } from "./data-directives.ts";
 import { FileLines } from "./lines.ts";
+import { exactly } from "./relocations.ts";
 import { FLAG_LETTERS, type SectionBuilder, TYPE_NAMES, usualKind } from "./sections.ts";
 import type { AssemblySymbol } from "./symbols.ts";
 
@@ -56,8 +57,9 @@ export const DIRECTIVES: Readonly<Record<string, Directive | undefined>> = {
     const at = scanner.start();
     const size = scanner.expression();
     assembler.later(() => {
-      symbol.size = Number(assembler.symbols.number(size, at));
-      if (symbol.size < 0) scanner.fail("a size cannot be negative", at);
+      const bytes = assembler.symbols.number(size, at);
+      if (bytes < 0n) scanner.fail("a size cannot be negative", at);
+      symbol.size = exactly(bytes, "size", at);
     });
   },
   ".set": assign,
@@ -84,10 +86,7 @@ export const DIRECTIVES: Readonly<Record<string, Directive | undefined>> = {
     if (!assembler.lines.leaveMacro()) scanner.fail(".exitm is outside a macro", 0);
     assembler.conditions.unwind(assembler.lines.depth);
   },
-  ".end"(assembler) {
-    assembler.lines.clear();
-    assembler.conditions.unwind(0);
-  },
+  ".end": (assembler) => assembler.stopReading(),
   ".err": (_, scanner) => scanner.fail(".err was reached", 0),
   ".error": (_, scanner) => scanner.fail(scanner.atEnd() ? ".error was reached" : scanner.quoted(), 0),
   ".warning": (assembler, scanner) => assembler.warn(scanner.atEnd() ? ".warning was reached" : scanner.quoted(), 0),
@@ -173,7 +172,7 @@ function common(assembler: Assembler, scanner: ExpressionScanner, local: boolean
   if (local || symbol.binding === Binding.Local) {
     const zeros = assembler.sectionNamed(".bss");
     zeros.align = Math.max(zeros.align, align);
-    zeros.grow(-zeros.size & (align - 1));
+    zeros.grow(zeros.gapTo(align));
     symbol.section = zeros.index;
     symbol.offset = zeros.grow(symbol.size);
   } else {

@@ -2,6 +2,7 @@
  * An ELF file, or bare code, to text that assembles to the same contents. Each section is cut at its symbols; a piece
  * is code, padding or data; and labels go where branches and relocations point.
  */
+import { viewOf } from "../object/bytes.ts";
 import {
   Binding,
   NO_SYMBOL,
@@ -17,12 +18,14 @@ import {
   Visibility,
 } from "../object/object-file.ts";
 import { readElf } from "../object/read-elf.ts";
+import { inputError } from "../support/diagnostics.ts";
 import { quoteSymbol } from "../support/symbol-name.ts";
+import { joinText } from "../support/text.ts";
 import type { Target } from "../target/target.ts";
 import { assemblyFamily } from "./families.ts";
 import type { AssemblyFamily, RecordStatement, Reference, Statement } from "./family.ts";
 import { targetOfObject } from "./gcn/wave-size.ts";
-import { ListedSection, textStatement } from "./section-view.ts";
+import { hexadecimal, ListedSection, textStatement } from "./section-view.ts";
 import { FLAG_LETTERS, TYPE_NAMES } from "./sections.ts";
 
 export interface DisassemblerOptions {
@@ -34,10 +37,25 @@ export function disassemble(bytes: Uint8Array, target: Target, options: Disassem
   const family = assemblyFamily(target);
   if (options.raw !== true) {
     const object = readElf(bytes);
+    // Data takes a quarter of the lines.
+    requireListable(object.sections.reduce((sum, each) => sum + each.bytes.length / (isCode(each) ? 1 : 4), 0));
     return new ObjectListing(object, targetOfObject(target, object), family).print();
   }
+  requireListable(bytes.length);
   const statements = family.disassembler(target, new ListedSection(bytes, [], 1), 0, bytes.length, false);
   return `\t.text\n${printStatements(statements, bytes.length, (offset) => `.L${offset.toString(16)}`, new Map())}`;
+}
+
+/** Of code. Every statement is held until the labels are known, and each word becomes a line. */
+const MAX_LISTED_BYTES = 12_000_000;
+
+function requireListable(bytes: number): void {
+  if (bytes <= MAX_LISTED_BYTES) return;
+  throw inputError(`too large to list: the limit is ${MAX_LISTED_BYTES} bytes of code, or four times as much data`);
+}
+
+function isCode({ flags }: Section): boolean {
+  return (flags & SectionFlag.Execute) !== 0;
 }
 
 /** `before` has the text that precedes the statement at an offset. */
@@ -55,7 +73,7 @@ function printStatements(
     const { offset, target } = statement;
     return heading(offset) + statement.print(target !== undefined && targets.has(target) ? labelAt(target) : undefined);
   });
-  return lines.join("") + heading(size);
+  return joinText(lines) + heading(size);
 }
 
 const VISIBILITIES = ["", ".internal", ".hidden", ".protected"];
@@ -65,6 +83,8 @@ class ObjectListing {
   private readonly placed: ObjectSymbol[][];
   /** Two local symbols can share a name in an object, but not in a listing. */
   private readonly names = new Map<ObjectSymbol, string>();
+  /** The sections that have a symbol of their own. */
+  private readonly labelled = new Set<number>();
 
   constructor(
     private readonly object: ObjectFile,
@@ -75,12 +95,13 @@ class ObjectListing {
     const taken = new Set<string>();
     const globalsFirst = object.symbols.toSorted((a, b) => b.binding - a.binding);
     for (const symbol of globalsFirst) {
+      if (symbol.type === SymbolType.Section) this.labelled.add(symbol.section);
       if (symbol.type === SymbolType.Section || symbol.type === SymbolType.File || symbol.name === "") continue;
       let name = symbol.name;
       while (taken.has(name)) name += `.${taken.size}`;
       taken.add(name);
       this.names.set(symbol, quoteSymbol(name));
-      if (symbol.section >= 0 && symbol.value <= object.sections[symbol.section].size)
+      if (symbol.section >= 0 && symbol.value >= 0 && symbol.value <= object.sections[symbol.section].size)
         this.placed[symbol.section].push(symbol);
     }
     for (const symbols of this.placed) symbols.sort((a, b) => a.value - b.value);
@@ -92,9 +113,7 @@ class ObjectListing {
       .filter(({ section }) => section < 0)
       .map((symbol) => this.printUnplaced(symbol));
     const sections = object.sections.map((section, index) => this.printSection(section, index));
-    return (
-      (family.preamble?.(target) ?? "") + sections.join("") + (unplaced.length > 0 ? "\n" : "") + unplaced.join("")
-    );
+    return joinText([family.preamble?.(target) ?? "", ...sections, unplaced.length > 0 ? "\n" : "", ...unplaced]);
   }
 
   private printSection(section: Section, index: number): string {
@@ -110,23 +129,16 @@ class ObjectListing {
       name === ".text"
         ? "\n\t.text\n"
         : `\n\t.section ${quoteSymbol(name)},"${letters.join("")}",@${typeName}${merging}\n`;
-    if (align > 1) text += `\t.p2align ${Math.floor(Math.log2(align))}\n`;
-    if (this.object.symbols.some((symbol) => symbol.type === SymbolType.Section && symbol.section === index)) {
-      text += `${sectionLabel(index)}:\n`;
-    }
+    if (align > 1) text += `\t.p2align ${Math.log2(align)}\n`;
+    if (this.labelled.has(index)) text += `${sectionLabel(index)}:\n`;
     const before = new Map<number, string>();
     const statements = this.statementsOf(section, this.placed[index], before);
     return text + printStatements(statements, size, (offset) => `.L${index}_${offset.toString(16)}`, before);
   }
 
   private statementsOf(section: Section, symbols: readonly ObjectSymbol[], before: Map<number, string>): Statement[] {
-    const isCode = (section.flags & SectionFlag.Execute) !== 0;
     const references = section.relocations.flatMap((relocation) => this.referenceOf(relocation));
-    const view = new ListedSection(
-      section.bytes,
-      references.toSorted((a, b) => a.offset - b.offset),
-      isCode ? 1 : undefined,
-    );
+    const view = new ListedSection(section.bytes, references, isCode(section) ? 1 : undefined);
     const cuts = [...new Set([0, section.size, ...symbols.flatMap(({ value, size }) => [value, value + size])])]
       .filter((cut) => cut <= section.size)
       .toSorted((a, b) => a - b);
@@ -142,7 +154,9 @@ class ObjectListing {
         const symbol = symbols[next];
         if (symbol.type !== SymbolType.None) owner = symbol;
         const found: RecordStatement | null | undefined =
-          record === null ? this.family.record?.(this.target, this.object, symbol, view, end) : null;
+          record === null && section.type !== SectionType.Nobits
+            ? this.family.record?.(this.target, this.object, symbol, view, end)
+            : null;
         record = found ?? record;
         if (found?.definesSymbol !== true)
           before.set(start, `${before.get(start) ?? ""}${this.printDefinition(symbol)}`);
@@ -151,7 +165,7 @@ class ObjectListing {
       if (record !== null) pieces.push([record]);
       if (from >= end) continue;
       if (section.type === SectionType.Nobits) pieces.push([textStatement(from, end - from, `.zero ${end - from}`)]);
-      else if (!isCode || owner?.type === SymbolType.Object) pieces.push(view.data(from, end));
+      else if (!isCode(section) || owner?.type === SymbolType.Object) pieces.push(view.data(from, end));
       else {
         const padding = owner === undefined ? this.padding(view, from, end, section.align) : null;
         const isFunction = owner?.type === SymbolType.Function && owner.value === from;
@@ -164,17 +178,12 @@ class ObjectListing {
   /** One directive for a stretch outside every function that only repeats a word. */
   private padding(view: ListedSection, start: number, end: number, align: number): Statement[] | null {
     const size = end - start;
-    if (size % 4 !== 0 || size < 8 || view.references.some(({ offset }) => offset >= start && offset < end))
-      return null;
+    if (size % 4 !== 0 || size < 8 || start % 4 !== 0 || view.referencesWithin(start, end).length > 0) return null;
     for (let at = start + 4; at < end; at++) if (view.bytes[at] !== view.bytes[at - 4]) return null;
-    const word = view
-      .data(start, start + 4)[0]
-      .print()
-      .trim()
-      .replace(".long ", "");
+    const word = hexadecimal(viewOf(view.bytes).getUint32(start, true), 8);
     const text =
       size < align && end % align === 0 ? `.p2alignl ${Math.log2(align)}, ${word}` : `.fill ${size / 4}, 4, ${word}`;
-    return start % 4 === 0 ? [textStatement(start, size, text)] : null;
+    return [textStatement(start, size, text)];
   }
 
   private referenceOf(relocation: Relocation): Reference[] {
@@ -223,7 +232,7 @@ class ObjectListing {
     if (symbol.section === NoSection.Absolute) return `${text}\t.set ${name}, ${BigInt(symbol.value)}\n`;
     if (symbol.section === NoSection.Undefined) return text;
     if (symbol.section === NoSection.Lds) return `${text}\t.amdgpu_lds ${name}, ${symbol.size}, ${symbol.value}\n`;
-    return `${text}\t.comm ${name}, ${symbol.size}, ${Math.ceil(Math.log2(symbol.value || 1))}\n`;
+    return `${text}\t.comm ${name}, ${symbol.size}, ${Math.log2(symbol.value || 1)}\n`;
   }
 }
 

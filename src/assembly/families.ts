@@ -4,8 +4,8 @@ import type { Target } from "../target/target.ts";
 import type { AssemblyFamily } from "./family.ts";
 import { GcnAssembler } from "./gcn/assembler.ts";
 import { disassembleGcn, gcnNotes, gcnPreamble, gcnRecord } from "./gcn/disassembler.ts";
-import { TeraScaleAssembler } from "./terascale-assembler.ts";
-import { disassembleTeraScale } from "./terascale-disassembler.ts";
+import { TeraScaleAssembler } from "./terascale/assembler.ts";
+import { disassembleTeraScale } from "./terascale/disassembler.ts";
 
 const families: Record<Family, AssemblyFamily> = {
   [Family.Gcn]: {

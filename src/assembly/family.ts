@@ -64,9 +64,8 @@ export interface Statement {
 /** One section, as a family's disassembler sees it. Offsets count from its start. */
 export interface SectionView {
   readonly bytes: Uint8Array;
-  /** In order of offset. */
-  readonly references: readonly Reference[];
   referenceAt(offset: number): Reference | undefined;
+  referencesWithin(start: number, end: number): Reference[];
   /** The bytes as data directives, relocations included. */
   data(start: number, end: number): Statement[];
 }

@@ -39,7 +39,7 @@ export class FileLines implements LineSource {
   private withoutComments(line: Line): string {
     const { text } = line;
     if (this.openComment === null && /^\s*#/.test(text)) return "";
-    const token = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)'|;|\/\/|\/\*/g;
+    const token = /"[^"\\]*(?:\\.[^"\\]*)*"|'(?:[^'\\]|\\.)'|;|\/\/|\/\*/g;
     let kept = "";
     for (;;) {
       if (this.openComment !== null) {
@@ -118,7 +118,21 @@ export class LineStack {
 
   charge(characters: number): void {
     this.expanded += characters;
-    if (this.expanded > MAX_EXPANDED) throw new RunawayError("macros and repetitions expand to too much text", 0);
+    this.requireRoom(0);
+  }
+
+  /** Refuses at once a body that could not be given so many times. */
+  pushRepeated(source: LineSource, body: readonly Line[], times: number): void {
+    this.requireRoom(times * body.reduce((sum, { text }) => sum + LINE_COST + text.length, 0));
+    this.push(source);
+  }
+
+  private requireRoom(characters: number): void {
+    if (this.expanded + characters <= MAX_EXPANDED) return;
+    throw new RunawayError(
+      `macros and repetitions expand to too much text: the limit is ${MAX_EXPANDED} characters`,
+      0,
+    );
   }
 
   /** False when no macro is being expanded. */

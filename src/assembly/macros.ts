@@ -61,7 +61,7 @@ export class Macros {
       ["+", String(macro.expansions++)],
     ]);
     for (let position = 0; !scanner.atEnd(); position++) {
-      const keyword = /^([\w.$]+)\s*=(?!=)/.exec(scanner.text.slice(scanner.at));
+      const keyword = /^([\w.$\xc0-\uffff]+)\s*=(?!=)/.exec(scanner.text.slice(scanner.at));
       const parameter = keyword
         ? macro.parameters.find((each) => each.name === keyword[1])
         : macro.parameters[position];
@@ -115,7 +115,7 @@ export class Macros {
       this.substitute(text, (key) =>
         key === "+" ? String(round) : key === parameter ? (values[round] ?? "") : undefined,
       );
-    this.lines.push(new Expansion(false, body, times, line, rewrite));
+    this.lines.pushRepeated(new Expansion(false, body, times, line, rewrite), body, times);
   }
 
   /** The lines up to the directive that closes the one just read. */
@@ -124,7 +124,7 @@ export class Macros {
     for (let depth = 1; ;) {
       const line = this.lines.nextWithin();
       if (line === null) throw new StatementError(`there is no ${end} for this`, 0);
-      const word = /^\s*([\w.$]*)/.exec(line.text)?.[1] ?? "";
+      const word = /^\s*([\w.$\xc0-\uffff]*)/.exec(line.text)?.[1] ?? "";
       if (opens.test(word)) depth++;
       else if (closes.test(word) && --depth === 0) return body;
       body.push(line);
@@ -133,7 +133,7 @@ export class Macros {
 
   /** `\()` ends a parameter's name. It goes with the parameter before it, so that an inner macro keeps its own. */
   private substitute(text: string, valueOf: (key: string) => string | undefined): string {
-    return text.replace(/(?:\\\(\))?\\([@+]|[\w.$]+)(?:\\\(\))?/g, (whole, key: string) => {
+    return text.replace(/(?:\\\(\))?\\([@+]|[\w.$\xc0-\uffff]+)(?:\\\(\))?/g, (whole, key: string) => {
       const value = valueOf(key) ?? whole;
       this.lines.charge(value.length);
       return value;

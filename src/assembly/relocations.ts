@@ -1,4 +1,5 @@
 /** Turns the value of an expression into bytes or a relocation, by LLVM's rules, and the symbols into an object's. */
+import { fitsAddress } from "../object/elf-format.ts";
 import {
   Binding,
   NoSection,
@@ -37,6 +38,12 @@ export interface Field {
 export function checkRange(value: bigint, width: number, at: number): bigint {
   if (BigInt.asIntN(8 * width, value) === value || BigInt.asUintN(8 * width, value) === value) return value;
   throw new StatementError(`${value} does not fit in ${8 * width} bits`, at);
+}
+
+/** Objects hold their sizes and addends as numbers. */
+export function exactly(value: bigint, what: string, at: number): number {
+  if (Number.isSafeInteger(Number(value))) return Number(value);
+  throw new StatementError(`the ${what} ${value} has more than 53 bits`, at);
 }
 
 export class Linkage {
@@ -80,7 +87,7 @@ export class Linkage {
     else type ??= relative ? RelocationType.Rel32 : RelocationType.Abs32;
     const needed = type === RelocationType.Abs64 || type === RelocationType.Rel64 ? 8 : 4;
     if (width < needed) throw new StatementError(`the address of '${symbol.name}' needs ${needed} bytes`, at);
-    this.relocate(field, type, symbol, Number(addend));
+    this.relocate(field, type, symbol, exactly(addend, "addend", at));
   }
 
   /** A local symbol is reached through its section, unless the linker must know which symbol is meant. */
@@ -94,8 +101,8 @@ export class Linkage {
   }
 
   /** Every symbol that the object should have; relocations index this list. For use when all else is done. */
-  symbols(): ObjectSymbol[] {
-    for (const symbol of this.table.current.values()) if (belongsInObject(symbol)) this.indexOf(symbol);
+  symbols(is64: boolean): ObjectSymbol[] {
+    for (const symbol of this.table.current.values()) if (belongsInObject(symbol, is64)) this.indexOf(symbol);
     return [...this.indices.keys()].map((each) => ("key" in each ? objectSymbol(each) : sectionSymbol(each)));
   }
 
@@ -106,12 +113,14 @@ export class Linkage {
   }
 }
 
-function belongsInObject(symbol: AssemblySymbol): boolean {
+function belongsInObject(symbol: AssemblySymbol, is64: boolean): boolean {
   if (!symbol.isDefined) return symbol.binding !== null && symbol.binding !== Binding.Local;
   if (symbol.temporary && isLocal(symbol)) return false;
   if (symbol.definition === null) return true;
   // A variable that stands for another object's symbol has no entry of its own.
   const { value } = symbol;
+  // Nor has a local one whose value an entry cannot hold, such as a 64-bit mask.
+  if (isLocal(symbol) && !fitsAddress(Number(value?.addend), is64)) return false;
   return value !== null && value.minus === null && (value.symbol === null || value.symbol.section >= 0);
 }
 

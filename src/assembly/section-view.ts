@@ -35,7 +35,7 @@ export class ListedSection implements SectionView {
 
   constructor(
     readonly bytes: Uint8Array,
-    readonly references: readonly Reference[],
+    references: readonly Reference[],
     private readonly wordsPerLine: number = WORDS_PER_LINE,
   ) {
     this.view = viewOf(bytes);
@@ -44,6 +44,13 @@ export class ListedSection implements SectionView {
 
   referenceAt(offset: number): Reference | undefined {
     return this.byOffset.get(offset);
+  }
+
+  referencesWithin(start: number, end: number): Reference[] {
+    const found: Reference[] = [];
+    for (let at = start; at < end && this.byOffset.size > 0; at++)
+      if (this.byOffset.has(at)) found.push(this.byOffset.get(at)!);
+    return found;
   }
 
   data(start: number, end: number): Statement[] {
@@ -63,9 +70,8 @@ export class ListedSection implements SectionView {
       while (offset < limit && (offset === at || !this.byOffset.has(offset)) && holds(offset)) offset++;
       return offset;
     };
-    const zeros = runEnd(end, (offset) => this.bytes[offset] === 0) - at;
-    if (zeros >= SHORTEST_ZERO_RUN && this.wordsPerLine > 1)
-      return textStatement(at, zeros & ~3, `.zero ${zeros & ~3}`);
+    const zeros = this.wordsPerLine > 1 ? runEnd(end, (offset) => this.bytes[offset] === 0) - at : 0;
+    if (zeros >= SHORTEST_ZERO_RUN) return textStatement(at, zeros & ~3, `.zero ${zeros & ~3}`);
     const size = runEnd(Math.min(end, at + (at % 4 === 0 ? 4 * this.wordsPerLine : 4 - (at % 4))), () => true) - at;
     if (size < 4) {
       const bytes = Array.from(this.bytes.subarray(at, at + size), (byte) => hexadecimal(byte, 2));

@@ -1,8 +1,22 @@
 /** A section while it is being written. Every statement's size is known at once, so offsets never move. */
 import { type Relocation, type Section, SectionFlag, SectionType } from "../object/object-file.ts";
+import { MAX_FILE_BYTES, tooLarge } from "../support/limits.ts";
 import { StatementError } from "../support/scanner.ts";
+import { RunawayError } from "./lines.ts";
 
-const MAX_SECTION_BYTES = 2 ** 30;
+/** Of a section that holds only zeros, and takes no room in the file. */
+const MAX_ZEROS = 2 ** 40;
+
+/** What the sections of one object have used between them. */
+export class Room {
+  private used = 0;
+
+  take(bytes: number): void {
+    if (this.used + bytes > MAX_FILE_BYTES)
+      throw new RunawayError(tooLarge("an object", this.used + bytes, MAX_FILE_BYTES, "bytes"), 0);
+    this.used += bytes;
+  }
+}
 
 export class SectionBuilder {
   size = 0;
@@ -16,6 +30,7 @@ export class SectionBuilder {
     readonly name: string,
     readonly type: SectionType,
     readonly flags: number,
+    private readonly room: Room,
   ) {}
 
   get isCode(): boolean {
@@ -25,7 +40,9 @@ export class SectionBuilder {
   /** Adds zeros, and gives their offset. */
   grow(count: number): number {
     const start = this.size;
-    if (start + count > MAX_SECTION_BYTES) throw new StatementError(`${this.name} would be larger than 1 GiB`, 0);
+    if (this.type !== SectionType.Nobits) this.room.take(count);
+    else if (start + count > MAX_ZEROS)
+      throw new StatementError(tooLarge(this.name, start + count, MAX_ZEROS, "bytes"), 0);
     this.size += count;
     if (this.size > this.bytes.length && this.type !== SectionType.Nobits) {
       const larger = new Uint8Array(Math.max(this.size, 2 * this.bytes.length));
@@ -33,6 +50,11 @@ export class SectionBuilder {
       this.bytes = larger;
     }
     return start;
+  }
+
+  /** The bytes up to the next multiple of a power of two. */
+  gapTo(align: number): number {
+    return -this.size & (align - 1);
   }
 
   putBytes(bytes: ArrayLike<number>): void {
@@ -47,7 +69,7 @@ export class SectionBuilder {
   /** `count` copies of a value of `width` bytes. */
   fill(count: number, width: number, value: bigint): void {
     const start = this.grow(count * width);
-    if (value === 0n || count === 0) return;
+    if (BigInt.asUintN(8 * width, value) === 0n || count === 0) return;
     this.setInteger(start, width, value);
     for (let done = width; done < count * width; done *= 2) {
       this.bytes.copyWithin(start + done, start, start + Math.min(done, count * width - done));
@@ -55,12 +77,8 @@ export class SectionBuilder {
   }
 
   setBytes(offset: number, bytes: ArrayLike<number>): void {
-    for (let i = 0; i < bytes.length; i++) this.setByte(offset + i, bytes[i]);
-  }
-
-  getWord(offset: number): number {
-    const { bytes } = this;
-    return bytes[offset] | (bytes[offset + 1] << 8) | (bytes[offset + 2] << 16) | (bytes[offset + 3] << 24);
+    if (this.type !== SectionType.Nobits) this.bytes.set(bytes, offset);
+    else for (let i = 0; i < bytes.length; i++) this.setByte(offset + i, bytes[i]);
   }
 
   setWord(offset: number, word: number): void {

@@ -58,6 +58,7 @@ export class SymbolTable implements Scope {
   readonly functions = new Map<string, AssemblyFunction>();
   /** By name: the symbol in force. */
   readonly current = new Map<string, AssemblySymbol>();
+  lastLabel: AssemblySymbol | null = null;
   private readonly keyed = new Map<string, AssemblySymbol>();
   /** For each numeric label, how often it has been defined. */
   private readonly numbered = new Map<string, number>();
@@ -71,11 +72,11 @@ export class SymbolTable implements Scope {
     return this.current.get(name) ?? this.add(name);
   }
 
-  defineLabel(name: string, at: number): AssemblySymbol {
-    const symbol = /^\d+$/.test(name) ? this.numericLabel(name, 0) : this.named(name);
+  defineLabel(name: string, at: number, isQuoted = false): AssemblySymbol {
+    const symbol = !isQuoted && /^\d+$/.test(name) ? this.numericLabel(name, 0) : this.named(name);
     if (symbol.isDefined) throw new StatementError(`'${name}' is already defined`, at);
     if (symbol.name !== name) this.numbered.set(name, (this.numbered.get(name) ?? 0) + 1);
-    return this.placeHere(symbol);
+    return (this.lastLabel = this.placeHere(symbol));
   }
 
   /** A nameless label at the present position. */
@@ -98,11 +99,11 @@ export class SymbolTable implements Scope {
     return symbol;
   }
 
-  reference(name: string, specifier: string): Expression {
-    const numeric = /^(\d+)([bf])$/.exec(name);
+  reference(name: string, specifier: string, isQuoted = false): Expression {
+    const numeric = isQuoted ? null : /^(\d+)([bf])$/.exec(name);
     const symbol = numeric
       ? this.numericLabel(numeric[1], numeric[2] === "b" ? -1 : 0)
-      : name === "."
+      : name === "." && !isQuoted
         ? this.dot()
         : this.named(name);
     if (symbol.definition?.kind === "number" && specifier === "") return symbol.definition;

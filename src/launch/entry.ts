@@ -1,7 +1,7 @@
 /** A JSON value that knows its place in the file, so that every complaint about it can say where it is. */
 import { inputError, type SkerryError } from "../support/diagnostics.ts";
 import { didYouMean } from "../support/suggest.ts";
-import type { JsonObject } from "./json.ts";
+import { type JsonObject, MAX_DEPTH, TOO_DEEP } from "./json.ts";
 
 /** Makes the error for a message about an object or an array of the file. */
 export type Complain = (message: string, node: unknown) => SkerryError;
@@ -13,7 +13,11 @@ export class Entry {
     readonly place = "",
     private readonly complain: Complain = (message) => inputError(message),
     private readonly parent: unknown = null,
-  ) {}
+    private readonly depth = 0,
+  ) {
+    // An object that a caller has built may even hold itself.
+    if (depth > MAX_DEPTH) throw complain(TOO_DEEP, parent);
+  }
 
   get isPresent(): boolean {
     return this.value !== undefined;
@@ -46,16 +50,22 @@ export class Entry {
   get(key: string): Entry {
     if (!this.isObject) throw this.expected("an object");
     const place = this.place === "" ? key : `${this.place}.${key}`;
-    return new Entry((this.value as JsonObject)[key], place, this.complain, this.value);
+    return new Entry((this.value as JsonObject)[key], place, this.complain, this.value, this.depth + 1);
   }
 
   at(index: number): Entry {
-    return new Entry((this.value as unknown[])[index], `${this.place}[${index}]`, this.complain, this.value);
+    return new Entry(
+      (this.value as unknown[])[index],
+      `${this.place}[${index}]`,
+      this.complain,
+      this.value,
+      this.depth + 1,
+    );
   }
 
   items(): Entry[] {
     if (!Array.isArray(this.value)) throw this.expected("a list");
-    return this.value.map((_, index) => this.at(index));
+    return Array.from(this.value, (_, index) => this.at(index));
   }
 
   string(): string {

@@ -27,8 +27,11 @@ const USUAL_SIZE = 256;
 
 export function makeGrid(launch: Launch, limits: GroupLimits, allowPartialGroups: boolean): Grid {
   const { dimensions, global, offset, place } = launch;
-  const most = limits.maxWorkGroupSize ?? MAX_WORK_GROUP_SIZE;
+  const most = Math.min(limits.maxWorkGroupSize ?? Infinity, MAX_WORK_GROUP_SIZE);
   const required = limits.requiredWorkGroupSize ?? null;
+  if (![most, ...(required ?? [])].every((size) => Number.isInteger(size) && size >= 1)) {
+    throw new LaunchFault(`'${launch.kernel}' declares a work-group size that is not a positive integer`);
+  }
   const local = launch.local ?? (required === null ? pickLocal(global, most) : triple((axis) => required[axis] ?? 1));
   if (required !== null && required.some((size, axis) => size !== local[axis])) {
     throw new LaunchFault(`${place}.local: the kernel requires work-groups of ${required.join(" x ")}`);

@@ -10,7 +10,8 @@ export interface JsonObject {
   [key: string]: Json | undefined;
 }
 
-const MAX_DEPTH = 200;
+export const MAX_DEPTH = 200;
+export const TOO_DEEP = `values are nested more than ${MAX_DEPTH} deep`;
 const WORDS: readonly (readonly [string, Json])[] = [
   ["true", true],
   ["false", false],
@@ -44,7 +45,7 @@ export class JsonReader {
 
   private value(depth: number): Json {
     const first = this.peek();
-    if (depth > MAX_DEPTH) throw this.error(`values are nested more than ${MAX_DEPTH} deep`);
+    if (depth > MAX_DEPTH) throw this.error(TOO_DEEP);
     if (first === "{") return this.object(depth);
     if (first === "[") return this.array(depth);
     if (first === '"') return this.string();

@@ -9,6 +9,7 @@ import { LaunchFault } from "./launch.ts";
 
 const FOUR_GIB = 0x100000000;
 const NARROW_GAP = 0x100000;
+const MAX_ABSENT_BYTES = 1 << 20;
 /** Every region is aligned at least this far. */
 export const REGION_ALIGN = 256;
 
@@ -100,6 +101,8 @@ export class Memory {
 
   /** Makes these bytes non-resident, for images and typed buffers. */
   evict(address: number, bytes: number): void {
+    if (this.absent.size + bytes > MAX_ABSENT_BYTES)
+      throw new LaunchFault(`at most ${MAX_ABSENT_BYTES} bytes can be non-resident`);
     for (let at = 0; at < bytes; at++) this.absent.add(address + at);
   }
 

@@ -33,6 +33,8 @@ export interface ReadLaunchOptions {
 }
 
 export const MAX_BUFFER_BYTES = 1 << 30;
+/** Of all the buffers of a file. Each launch's result has a copy of the shared ones, so those count again for each. */
+const MAX_TOTAL_BYTES = 2 ** 32;
 const MAX_LOCAL_BYTES = 1 << 16;
 const MAX_VALUE_BYTES = 1 << 20;
 const MAX_WORD = 0xffffffff;
@@ -60,6 +62,7 @@ type Unfinished<Made> = { -readonly [Key in keyof Made]: Made[Key] };
 
 class LaunchReader implements CommonReader {
   private readonly shared = new Map<string, Unfinished<LaunchBuffer>>();
+  private totalBytes = 0;
 
   constructor(private readonly options: ReadLaunchOptions) {}
 
@@ -81,6 +84,7 @@ class LaunchReader implements CommonReader {
     entry.allowKeys([...LAUNCH_KEYS, ...(isShader ? SHADER_KEYS : [...KERNEL_KEYS, "shader"])]);
     const kernel = entry.get(isShader ? "shader" : "kernel").string();
     const globals = entry.get("globals");
+    for (const { contents } of sharedBuffers) this.charge(entry, contents.bytes.length);
     return {
       name: entry.get("name").or(kernel, (name) => name.string()),
       place: entry.place,
@@ -187,6 +191,7 @@ class LaunchReader implements CommonReader {
     if (sources.length === 0 && !mayBeEmpty) throw entry.error('needs "data", "base64", "file" or "length"');
     const bytes = sources.length === 0 ? new Uint8Array(0) : this.bytes(entry.get(sources[0]), sources[0], type);
     if (bytes.length > MAX_BUFFER_BYTES) throw entry.error(`a buffer has at most ${MAX_BUFFER_BYTES} bytes`);
+    this.charge(entry, bytes.length);
     if (bytes.length % elementSize(type) !== 0) {
       throw entry.error(`${bytes.length} bytes are not a whole number of ${type} elements`);
     }
@@ -208,6 +213,12 @@ class LaunchReader implements CommonReader {
         return { at, descriptor: readDescriptor(placed.get("is"), readTarget) };
       });
     return { type, bytes, pointers, descriptors };
+  }
+
+  private charge(entry: Entry, bytes: number): void {
+    this.totalBytes += bytes;
+    if (this.totalBytes > MAX_TOTAL_BYTES)
+      throw entry.error(`all the launches' buffers have at most ${MAX_TOTAL_BYTES} bytes`);
   }
 
   private bytes(entry: Entry, key: string, type: ElementType): Uint8Array {

@@ -1,6 +1,8 @@
 /** Results in the form that `skerry run --json` prints. */
+import { inputError } from "../support/diagnostics.ts";
+import { tooLarge } from "../support/limits.ts";
 import { encodeBase64 } from "./elements.ts";
-import type { LaunchFailure, LaunchResult, LaunchStats, ShaderOutputs } from "./launch.ts";
+import type { LaunchFailure, LaunchResult, LaunchStats, LaunchSuccess, ShaderOutputs } from "./launch.ts";
 
 export interface BytesJson {
   readonly base64: string;
@@ -28,36 +30,54 @@ export interface ResultsJson {
   readonly launches: readonly (LaunchSuccessJson | LaunchFailure)[];
 }
 
+/** The document must fit one string. */
+const MAX_JSON_BYTES = 1 << 28;
+
 export function resultsToJson(results: readonly LaunchResult[]): ResultsJson {
+  const size = results.flatMap(contentsOf).reduce((sum, bytes) => sum + (bytes?.length ?? 0), 0);
+  if (size > MAX_JSON_BYTES) {
+    throw inputError(
+      `${tooLarge("for JSON, a result", size, MAX_JSON_BYTES, "bytes")}; "save" writes a buffer to a file`,
+    );
+  }
+  return { launches: results.map((result) => (result.ok ? successToJson(result) : result)) };
+}
+
+function contentsOf(result: LaunchResult): (Uint8Array | null | undefined)[] {
+  if (!result.ok) return [];
+  const { args, buffers, globals, shader } = result;
+  const exported = [...(shader?.exports.values() ?? [])].map(({ bytes }) => bytes);
+  return [...args, ...buffers.values(), ...globals.values(), ...exported, shader?.returned];
+}
+
+function successToJson({ name, args, buffers, globals, shader, stats }: LaunchSuccess): LaunchSuccessJson {
   return {
-    launches: results.map((result) => {
-      if (!result.ok) return result;
-      return {
-        name: result.name,
-        ok: true,
-        args: result.args.map((bytes) => (bytes === null ? null : { base64: encodeBase64(bytes) })),
-        ...(result.buffers.size > 0 && { buffers: byName(result.buffers) }),
-        ...(result.globals.size > 0 && { globals: byName(result.globals) }),
-        ...(result.shader && { shader: outputsToJson(result.shader) }),
-        stats: result.stats,
-      };
-    }),
+    name,
+    ok: true,
+    args: args.map((bytes) => bytes && bytesToJson(bytes)),
+    ...(buffers.size > 0 && { buffers: byName(buffers, bytesToJson) }),
+    ...(globals.size > 0 && { globals: byName(globals, bytesToJson) }),
+    ...(shader && { shader: outputsToJson(shader) }),
+    stats,
   };
 }
 
 function outputsToJson({ exports, discarded, returned }: ShaderOutputs): ShaderOutputsJson {
   return {
-    exports: Object.fromEntries(
-      [...exports].map(([target, { bits, bytes, channels }]) => [
-        target,
-        { bits, base64: encodeBase64(bytes), channels: { base64: encodeBase64(channels) } },
-      ]),
-    ),
+    exports: byName(exports, ({ bits, bytes, channels }) => ({
+      bits,
+      ...bytesToJson(bytes),
+      channels: bytesToJson(channels),
+    })),
     discarded,
-    ...(returned.length > 0 && { returned: { base64: encodeBase64(returned) } }),
+    ...(returned.length > 0 && { returned: bytesToJson(returned) }),
   };
 }
 
-function byName(table: ReadonlyMap<string, Uint8Array>): Record<string, BytesJson> {
-  return Object.fromEntries([...table].map(([name, bytes]) => [name, { base64: encodeBase64(bytes) }]));
+function bytesToJson(bytes: Uint8Array): BytesJson {
+  return { base64: encodeBase64(bytes) };
+}
+
+function byName<Item, Json>(table: ReadonlyMap<string, Item>, toJson: (item: Item) => Json): Record<string, Json> {
+  return Object.fromEntries([...table].map(([name, item]) => [name, toJson(item)]));
 }

@@ -79,7 +79,8 @@ export interface Dispatch {
 
 /**
  * Calls `execute` for each launch. It loads the program into `host.memory`, calls `host.dispatch` or
- * `host.startShader`, and runs the code. A `LaunchFault` that it throws becomes that launch's result, and leaves the shared buffers as they were before it.
+ * `host.startShader`, and runs the code. A `LaunchFault` that it throws becomes that launch's result, and leaves the
+ * shared buffers as they were before it.
  */
 export function runLaunches(
   launches: readonly Launch[],
@@ -108,11 +109,14 @@ interface Variable {
 
 /** The greatest alignment that OpenCL's types ask of a local argument. */
 const LOCAL_ALIGN = 128;
+const MAX_ARGUMENT_OFFSET = 1 << 26;
 
 export class Host {
   private readonly regions = new Map<LaunchBuffer, Region>();
   private readonly variables = new Map<string, Variable>();
   private invocations: Invocations | null = null;
+  /** Each item's number. */
+  private indices: Int32Array | null = null;
 
   constructor(
     readonly launch: Launch,
@@ -243,12 +247,8 @@ export class Host {
     }
     if (arg.kind !== "value" && arg.kind !== "pointer" && arg.kind !== "descriptor") {
       if (arg.kind === "rasterised") return null;
-      const perLane = arg.kind === "index";
-      return {
-        perLane,
-        words: 1,
-        data: perLane ? new Int32Array(items).map((_, i) => i) : Int32Array.of(PRIMITIVE_MASK),
-      };
+      if (arg.kind === "primitiveMask") return { perLane: false, words: 1, data: Int32Array.of(PRIMITIVE_MASK) };
+      return { perLane: true, words: 1, data: (this.indices ??= new Int32Array(items).map((_, i) => i)) };
     }
     const data = new Int32Array(Math.ceil((arg.kind === "value" ? arg.contents.bytes.length : this.sizeOf(arg)) / 4));
     const bytes = new Uint8Array(data.buffer);
@@ -273,8 +273,11 @@ export class Host {
     }
     args.forEach((arg, index) => {
       const unpadded = arg.kind === "value" ? arg.contents.bytes.length : this.sizeOf(arg);
-      const { size } = parameters[index];
-      if (size < unpadded || size > this.sizeOf(arg)) {
+      const { offset, size } = parameters[index];
+      if (!Number.isInteger(offset) || offset < start || offset > MAX_ARGUMENT_OFFSET) {
+        throw new LaunchFault(`parameter ${index} of ${kernel} is declared at the offset ${offset}`);
+      }
+      if (!(Number.isInteger(size) && size >= unpadded && size <= this.sizeOf(arg))) {
         throw new LaunchFault(
           `${place}.args[${index}]: takes ${unpadded} bytes, but the parameter of ${kernel} has ${size}`,
         );

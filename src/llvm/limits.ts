@@ -1,5 +1,5 @@
 /** The sizes beyond which input is refused, so that no file can exhaust the stack or the memory. */
-export { tooLarge } from "../support/limits.ts";
+export { MAX_ALIGNMENT, tooLarge } from "../support/limits.ts";
 
 /** Of types within types, constants within constants, and aliases of aliases. */
 export const MAX_NESTING = 256;
@@ -11,8 +11,6 @@ export const MAX_VECTOR_LENGTH = 1 << 14;
 export const MAX_VALUE_BYTES = 1 << 18;
 /** Of a global variable or a stack object. */
 export const MAX_OBJECT_BYTES = 1 << 30;
-/** A greater alignment is taken as this one. */
-export const MAX_ALIGNMENT = 1 << 30;
 /** Of one constant in bitcode, counting shared parts at each use. */
 export const MAX_CONSTANT_PARTS = 1 << 22;
 

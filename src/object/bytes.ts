@@ -40,8 +40,10 @@ export function concatBytes(parts: readonly Uint8Array[]): Uint8Array {
   return whole;
 }
 
+let encoder: InstanceType<typeof TextEncoder> | undefined;
+
 export function encodeUtf8(text: string): Uint8Array {
-  return new TextEncoder().encode(text);
+  return (encoder ??= new TextEncoder()).encode(text);
 }
 
 /** The text from `at` to the next zero byte. */

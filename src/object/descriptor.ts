@@ -14,7 +14,7 @@ import {
   usesXnack,
 } from "../target/occupancy.ts";
 import type { Target } from "../target/target.ts";
-import { type Field, readField, writeField } from "./fields.ts";
+import { blankRecord, type Field, readField, writeField } from "./fields.ts";
 
 export const DESCRIPTOR_SIZE = 64;
 export const DESCRIPTOR_ALIGN = 64;
@@ -81,10 +81,6 @@ export const DESCRIPTOR_FIELDS = {
 export type DescriptorField = keyof typeof DESCRIPTOR_FIELDS;
 export type KernelDescriptor = Record<DescriptorField, number>;
 
-function allFields(): DescriptorField[] {
-  return Object.keys(DESCRIPTOR_FIELDS) as DescriptorField[];
-}
-
 /** The first and the last generation of each field that some chips lack. */
 const GENERATIONS: Readonly<Partial<Record<DescriptorField, readonly [Generation, Generation]>>> = {
   user_sgpr_private_segment_buffer: [Generation.Gfx6, Generation.Gfx10_3],
@@ -103,12 +99,27 @@ const GENERATIONS: Readonly<Partial<Record<DescriptorField, readonly [Generation
   round_robin_scheduling: [Generation.Gfx12, Generation.Gfx12],
 };
 
-/** The fields that the chip has. The others are zero in what is decoded, and are passed over in what is encoded. */
-export function descriptorFields({ generation }: Target): DescriptorField[] {
-  return allFields().filter((name) => {
+interface Layout {
+  readonly names: readonly DescriptorField[];
+  /** By the index of a name. */
+  readonly places: readonly (Field | null)[];
+}
+
+const layouts: (Layout | undefined)[] = [];
+
+function layoutOf(target: Target): Layout {
+  const { generation } = target;
+  if (layouts[generation] !== undefined) return layouts[generation];
+  const names = (Object.keys(DESCRIPTOR_FIELDS) as DescriptorField[]).filter((name) => {
     const range = GENERATIONS[name];
     return range === undefined || (generation >= range[0] && generation <= range[1]);
   });
+  return (layouts[generation] = { names, places: names.map((name) => descriptorField(name, target)) });
+}
+
+/** The fields that the chip has. The others are zero in what is decoded, and are passed over in what is encoded. */
+export function descriptorFields(target: Target): readonly DescriptorField[] {
+  return layoutOf(target).names;
 }
 
 /** Less `.amdhsa_`. The bit that enables scratch memory is renamed on chips where it no longer brings an SGPR. */
@@ -130,13 +141,14 @@ function vgprGranule(isWave32: boolean): number {
   return isWave32 ? 8 : 4;
 }
 
+let blank: KernelDescriptor | undefined;
+
 /**
  * What a directive that is left out stands for. `next_free_vgpr` and `next_free_sgpr` must be given; a
  * `user_sgpr_count` of zero is encoded as the number that the enabled inputs take.
  */
 export function defaultDescriptor(target: Target): KernelDescriptor {
-  const descriptor = {} as KernelDescriptor;
-  for (const name of allFields()) descriptor[name] = 0;
+  const descriptor = { ...(blank ??= blankRecord(DESCRIPTOR_FIELDS)) };
   descriptor.system_sgpr_workgroup_id_x = 1;
   descriptor.reserve_vcc = 1;
   descriptor.reserve_flat_scratch = Number(target.features.hasFlat && !target.features.hasArchitectedScratch);
@@ -174,10 +186,11 @@ export function encodeDescriptor(descriptor: KernelDescriptor, target: Target): 
     throw inputError(`user_sgpr_count is ${userSgprs}, but the enabled user SGPRs number ${implied}`);
   }
   if (userSgprs > MAX_USER_SGPRS) throw inputError(`too many user SGPRs: ${userSgprs}; the limit is ${MAX_USER_SGPRS}`);
-  for (const name of descriptorFields(target)) {
-    const field = descriptorField(name, target);
-    const value = name === "user_sgpr_count" ? userSgprs : descriptor[name];
-    if (field !== null && value !== 0) writeField(bytes, field, value, name);
+  const { names, places } = layoutOf(target);
+  for (let i = 0; i < names.length; i++) {
+    const field = places[i];
+    const value = names[i] === "user_sgpr_count" ? userSgprs : descriptor[names[i]];
+    if (field !== null && value !== 0) writeField(bytes, field, value, names[i]);
   }
   const blocks = (count: number, granule: number): number => Math.ceil(Math.max(count, 1) / granule) - 1;
   const vgprs = descriptor.next_free_vgpr;

@@ -1,4 +1,5 @@
 /** The layout of ELF's records, for both classes: ELF64 for amdgcn and ELF32 for r600, always little-endian. */
+import { inputError } from "../support/diagnostics.ts";
 import { getInt64, setInt64 } from "./bytes.ts";
 import { NoSection } from "./object-file.ts";
 
@@ -16,6 +17,11 @@ export function recordSizes(is64: boolean): { header: number; section: number; s
   return is64
     ? { header: 64, section: 64, symbol: 24, address: 8 }
     : { header: 52, section: 40, symbol: 16, address: 4 };
+}
+
+/** Signed or unsigned. In ELF64 it is as much as a number holds exactly. */
+export function fitsAddress(value: number, is64: boolean): boolean {
+  return is64 ? Number.isSafeInteger(value) : value >= -(2 ** 31) && value < 2 ** 32;
 }
 
 /** `st_shndx` of a symbol that is in no section. */
@@ -82,6 +88,7 @@ export class Cursor {
   }
 
   putAddress(value: number): void {
+    if (!fitsAddress(value, this.is64)) throw inputError(`the size or address ${value} is too large for this object`);
     if (this.is64) setInt64(this.view, (this.at += 8) - 8, value);
     else this.putWord(value);
   }

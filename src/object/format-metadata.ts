@@ -2,29 +2,29 @@
  * Metadata as the YAML of an `.amdgpu_metadata` block, laid out as LLVM does. Written here because every listing needs
  * it, and loading a YAML package takes longer than compiling a small kernel.
  */
-import { isMetadataMap, type Metadata, type MetadataMap } from "./notes.ts";
+import { isMetadataMap, type Metadata, type MetadataMap, numericKey } from "./message-pack.ts";
 
 const VALUE_COLUMN = 17;
 
 /** The whole block, with its two directives. */
 export function formatMetadata(metadata: MetadataMap, directive = "amdgpu_metadata"): string {
-  return `\t.${directive}\n---\n${formatNode(metadata, "")}...\n\n\t.end_${directive}\n`;
+  return `\t.${directive}\n---\n${formatNode(metadata, "", "")}...\n\n\t.end_${directive}\n`;
 }
 
 /** Whole lines, of which the first lacks its indentation. */
-function formatNode(node: Metadata, indent: string): string {
+function formatNode(node: Metadata, parent: string, indent: string): string {
   const inner = `${indent}  `;
   if (isList(node)) {
-    return node.length === 0 ? "[]\n" : node.map((item) => `- ${formatNode(item, inner)}`).join(indent);
+    return node.length === 0 ? "[]\n" : node.map((item) => `- ${formatNode(item, parent, inner)}`).join(indent);
   }
   if (!isMetadataMap(node)) return `${formatScalar(node)}\n`;
   const keys = Object.keys(node).filter((key) => node[key] !== undefined);
   const entries = keys.sort().map((key) => {
     const value = node[key] as Metadata;
-    // Only PAL's registers have numbers for keys.
-    const label = /^\d+$/.test(key) ? `0x${Number(key).toString(16)}:` : `${formatScalar(key)}:`;
+    const number = numericKey(key, parent);
+    const label = number !== null ? `0x${number.toString(16)}:` : `${formatScalar(key)}:`;
     const nested = typeof value === "object" && value !== null && Object.keys(value).length > 0;
-    return (nested ? `${label}\n${inner}` : `${label} `.padEnd(VALUE_COLUMN)) + formatNode(value, inner);
+    return (nested ? `${label}\n${inner}` : `${label} `.padEnd(VALUE_COLUMN)) + formatNode(value, key, inner);
   });
   return keys.length === 0 ? "{}\n" : entries.join(indent);
 }

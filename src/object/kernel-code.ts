@@ -2,7 +2,7 @@
 import { isRdna } from "../target/chips.ts";
 import type { Target } from "../target/target.ts";
 import { DESCRIPTOR_FIELDS as SHARED, PROPERTIES, RSRC1, RSRC2 } from "./descriptor.ts";
-import { type Field, readField, writeField } from "./fields.ts";
+import { blankRecord, type Field, readField, writeField } from "./fields.ts";
 
 export const KERNEL_CODE_SIZE = 256;
 
@@ -79,8 +79,15 @@ export const KERNEL_CODE_FIELDS = {
 export type KernelCodeField = keyof typeof KERNEL_CODE_FIELDS;
 export type KernelCode = Record<KernelCodeField, number>;
 
-function allFields(): KernelCodeField[] {
-  return Object.keys(KERNEL_CODE_FIELDS) as KernelCodeField[];
+let names: readonly KernelCodeField[] | undefined;
+let blank: KernelCode | undefined;
+
+function allFields(): readonly KernelCodeField[] {
+  return (names ??= Object.keys(KERNEL_CODE_FIELDS) as KernelCodeField[]);
+}
+
+function blankKernelCode(): KernelCode {
+  return { ...(blank ??= blankRecord(KERNEL_CODE_FIELDS)) };
 }
 
 /** The second names that assembly may use. */
@@ -128,7 +135,7 @@ function versionOf(chip: string): number[] {
 }
 
 export function defaultKernelCode(target: Target): KernelCode {
-  const code = decodeKernelCode(new Uint8Array(KERNEL_CODE_SIZE));
+  const code = blankKernelCode();
   const [major, minor, stepping] = versionOf(target.chip.name);
   code.amd_code_version_major = 1;
   code.amd_code_version_minor = 2;
@@ -157,7 +164,7 @@ export function encodeKernelCode(code: KernelCode): Uint8Array {
 }
 
 export function decodeKernelCode(bytes: Uint8Array): KernelCode {
-  const code = {} as KernelCode;
+  const code = blankKernelCode();
   for (const name of allFields()) code[name] = readField(bytes, KERNEL_CODE_FIELDS[name]);
   code.call_convention |= 0;
   return code;

@@ -158,7 +158,7 @@ class Linker {
       ...symbol,
       section: sections.indexOf(contents[symbol.section]),
     });
-    dynsym.bytes = encodeSymbols(true, exported.map(inOutput), sections, 1, new StringTable()).bytes;
+    dynsym.bytes = encodeSymbols(true, exported.map(inOutput), sections, new StringTable()).bytes;
     rela.bytes = encodeRelocations(true, true, this.forLoader, new Int32Array(0));
     dynamicEntries().forEach((value, index) => setInt64(viewOf(dynamic.bytes), 8 * index, value));
 
@@ -174,7 +174,7 @@ class Linker {
       return { ...outputSection(section, names, link, section === dynsym ? 1 : 0), offset: this.offsets.get(section)! };
     });
     const end = Math.max(...output.map(({ offset, bytes }) => offset + bytes.length));
-    const all = encodeSymbols(true, defined.map(inOutput), sections, 1, names);
+    const all = encodeSymbols(true, defined.map(inOutput), sections, names);
     const symtab = { ...table(".symtab", SectionType.SymbolTable, 0, 0, SYMBOL_SIZE), bytes: all.bytes };
     const symbols = { ...outputSection(symtab, names, output.length + 2, all.firstGlobal), offset: alignUp(end, 8) };
     const strings = outputSection(table(".strtab", SectionType.StringTable, 0, 0, 0), names);
@@ -305,5 +305,5 @@ function hashTable(symbols: readonly ObjectSymbol[]): Uint8Array {
     chains[index + 1] = buckets[hash % count];
     buckets[hash % count] = index + 1;
   });
-  return packWords([count, count, ...buckets, ...chains]);
+  return packWords([count, count].concat(buckets, chains));
 }

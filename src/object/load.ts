@@ -3,6 +3,7 @@
  * common symbols and a GOT, with every relocation applied. A shared object keeps the addresses that it was linked for.
  */
 import { inputError } from "../support/diagnostics.ts";
+import { tooLarge } from "../support/limits.ts";
 import { alignUp, setInt64, viewOf } from "./bytes.ts";
 import { joinFunctionArrays } from "./function-arrays.ts";
 import {
@@ -57,15 +58,17 @@ export function loadObject(given: ObjectFile, base: number, options: LoadOptions
     end = Math.max(end, address + size);
     return address;
   };
+  // So the layout is the same at every base.
+  const next = (align: number): number => base + alignUp(end - base, align);
   const sectionAddresses = object.sections.map(({ name, flags, address, align, size }) => {
     if ((flags & SectionFlag.Alloc) === 0) return NaN;
-    return place(name, object.shared ? base + address : alignUp(end, align), size, flags);
+    return place(name, object.shared ? base + address : next(align), size, flags);
   });
 
   let ldsEnd = options.ldsStart ?? 0;
   const symbolAddresses = object.symbols.map(({ name, section, value, size }) => {
     if (section >= 0) return sectionAddresses[section] + value;
-    if (section === NoSection.Common) return place(name, alignUp(end, value), Math.max(size, 0), SectionFlag.Write);
+    if (section === NoSection.Common) return place(name, next(value), size, SectionFlag.Write);
     if (section === NoSection.Lds) return (ldsEnd = alignUp(ldsEnd, value) + size) - size;
     return section === NoSection.Absolute ? value : NaN;
   });
@@ -79,10 +82,9 @@ export function loadObject(given: ObjectFile, base: number, options: LoadOptions
   };
 
   const gotSlots = assignGotSlots(object);
-  const got = place(".got", gotSlots.size > 0 ? alignUp(end, 8) : end, 8 * gotSlots.size, 0);
-  if (end - base > MAX_IMAGE_BYTES) {
-    throw inputError(`the object is too large to load: ${end - base} bytes, and the limit is ${MAX_IMAGE_BYTES}`);
-  }
+  const got = place(".got", gotSlots.size > 0 ? next(8) : end, 8 * gotSlots.size, 0);
+  if (end - base > MAX_IMAGE_BYTES)
+    throw inputError(tooLarge("a loaded program", end - base, MAX_IMAGE_BYTES, "bytes"));
   const bytes = new Uint8Array(end - base);
   const view = viewOf(bytes);
   for (const [symbol, slot] of gotSlots) setInt64(view, got - base + 8 * slot, addressOf(symbol));

@@ -1,7 +1,7 @@
 /** Reads the YAML of an `.amdgpu_metadata` block. Only the assembler imports this, since the package is slow to load. */
 import { parseDocument } from "yaml";
 import { inputError, type SourceText } from "../support/diagnostics.ts";
-import { isMetadataMap, type MetadataMap } from "./notes.ts";
+import { metadataFault, type MetadataMap } from "./message-pack.ts";
 
 /** `yaml` is the text between the two directives, and starts at `offset` in `source`. */
 export function parseMetadata(yaml: string, source: SourceText | null, offset: number): MetadataMap {
@@ -18,6 +18,7 @@ export function parseMetadata(yaml: string, source: SourceText | null, offset: n
   } catch (cause) {
     throw inputError(`invalid metadata: ${(cause as Error).message}`, source, offset);
   }
-  if (!isMetadataMap(metadata)) throw inputError("invalid metadata: expected a map", source, offset);
-  return metadata;
+  const fault = metadataFault(metadata);
+  if (fault !== null) throw inputError(`invalid metadata: ${fault}`, source, offset);
+  return metadata as MetadataMap;
 }

@@ -3,6 +3,7 @@
  * can trust it. Section contents are views of the input, not copies. Linear in the size of the tables.
  */
 import { inputError, type SkerryError } from "../support/diagnostics.ts";
+import { MAX_ALIGNMENT, MAX_FILE_BYTES, tooLarge } from "../support/limits.ts";
 import { getInt64, readString, viewOf } from "./bytes.ts";
 import {
   Cursor,
@@ -28,6 +29,7 @@ import {
 
 export function readElf(bytes: Uint8Array): ObjectFile {
   if (!isElf(bytes)) throw inputError("not an ELF file");
+  if (bytes.length > MAX_FILE_BYTES) throw inputError(tooLarge("an object", bytes.length, MAX_FILE_BYTES, "bytes"));
   const is64 = bytes[4] === 2;
   const sizes = recordSizes(is64);
   if (bytes.length < sizes.header) throw malformed("the header is cut short");
@@ -61,6 +63,15 @@ export function readElf(bytes: Uint8Array): ObjectFile {
 
 function malformed(cause: string): SkerryError {
   return inputError(`malformed ELF file: ${cause}`);
+}
+
+function isSize(value: number): boolean {
+  return value >= 0 && Number.isSafeInteger(value);
+}
+
+/** Zero stands for one. */
+function isAlignment(value: number): boolean {
+  return value >= 0 && value <= MAX_ALIGNMENT && (value & (value - 1)) === 0;
 }
 
 const GNU_HASH = 0x6ffffff6;
@@ -125,7 +136,8 @@ class TableReader {
     const { sections, shared } = this.object;
     this.sectionIndex[index] = isContent(header.type) ? sections.length : -1;
     if (!isContent(header.type)) return;
-    if (header.size < 0 || header.address < 0 || header.align < 0) throw malformed(`section ${index} is too large`);
+    if (!isSize(header.size) || !isSize(header.address)) throw malformed(`section ${index} is too large`);
+    if (!isAlignment(header.align)) throw malformed(`section ${index} has an alignment of ${header.align}`);
     sections.push({
       name: readString(names, header.nameOffset),
       type: header.type,
@@ -156,6 +168,10 @@ class TableReader {
       if (is64) {
         value = cursor.address();
         size = cursor.address();
+      }
+      if (!isSize(size)) throw malformed(`the symbol '${name}' is too large`);
+      if ((section === NoSection.Common || section === NoSection.Lds) && !isAlignment(value)) {
+        throw malformed(`the symbol '${name}' has an alignment of ${value}`);
       }
       if (section >= 0) {
         value -= sections[section].address;

@@ -43,6 +43,7 @@ export function applyRelocation(view: DataView, at: number, type: RelocationType
 }
 
 function fitting(value: number, low: number, end: number): number {
-  if (value < low || value >= end) throw inputError(`a relocated value, ${value}, does not fit its field`);
+  if (!Number.isInteger(value) || value < low || value >= end)
+    throw inputError(`a relocated value, ${value}, does not fit its field`);
   return value;
 }

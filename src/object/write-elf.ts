@@ -3,6 +3,7 @@
  * the section headers. The pieces are shared with the linker, which lays a file out differently. Linear.
  */
 import { inputError } from "../support/diagnostics.ts";
+import { MAX_FILE_BYTES, tooLarge } from "../support/limits.ts";
 import { type ElfIdentity, OsAbi } from "../target/elf-identity.ts";
 import { alignUp, encodeUtf8, setInt64, viewOf } from "./bytes.ts";
 import {
@@ -12,6 +13,7 @@ import {
   ET_DYN,
   ET_REL,
   FIRST_RESERVED_SECTION,
+  fitsAddress,
   recordSizes,
   reservedSectionIndex,
   type SectionHeader,
@@ -30,11 +32,14 @@ import {
   SymbolType,
 } from "./object-file.ts";
 
+/** A linker goes by a section's stated alignment, not by its place in the file. */
+const MOST_FILE_PADDING = 4096;
+
 export function writeElf(object: ObjectFile): Uint8Array {
   const { is64, sections } = object;
   const sizes = recordSizes(is64);
   const strings = new StringTable();
-  const table = encodeSymbols(is64, object.symbols, sections, 1, strings);
+  const table = encodeSymbols(is64, object.symbols, sections, strings);
   const output = sections.map((section) => outputSection(section, strings));
   const symbolsIndex = sections.length + 1;
   const symbols = makeSection(".symtab", SectionType.SymbolTable, 0, sizes.address, table.bytes);
@@ -57,7 +62,7 @@ export function writeElf(object: ObjectFile): Uint8Array {
 
   let end = sizes.header;
   for (const section of output) {
-    section.offset = section.bytes.length > 0 ? alignUp(end, section.align) : end;
+    section.offset = section.bytes.length > 0 ? alignUp(end, Math.min(section.align, MOST_FILE_PADDING)) : end;
     end = section.offset + section.bytes.length;
   }
   return encodeFile(object, output, symbolsIndex + 1, [], end);
@@ -70,9 +75,8 @@ function withAddends(section: Section): Uint8Array {
   for (const { offset, type, addend } of section.relocations) {
     const width = relocationWidth(type);
     if (width === 8) setInt64(view, offset, addend);
-    if (width !== 4) continue;
-    if (addend < -(2 ** 31) || addend >= 2 ** 32) throw inputError(`the addend ${addend} does not fit its field`);
-    view.setInt32(offset, addend, true);
+    else if (width === 4 && fitsAddress(addend, false)) view.setInt32(offset, addend, true);
+    else if (addend !== 0) throw inputError(`the addend ${addend} does not fit its field`);
   }
   return bytes;
 }
@@ -94,6 +98,7 @@ export class StringTable {
 
   add(name: string): number {
     if (name === "") return 0;
+    if (name.includes("\0")) throw inputError(`the name ${JSON.stringify(name)} has a zero byte in it`);
     const offset = this.size;
     this.text += `${name}\0`;
     this.size += 1 + (/[\u0080-\uffff]/.test(name) ? encodeUtf8(name).length : name.length);
@@ -112,12 +117,11 @@ export interface SymbolTable {
   readonly places: Int32Array;
 }
 
-/** `firstSection` is the file's index for `sections[0]`. */
+/** In the file `sections` count from 1. */
 export function encodeSymbols(
   is64: boolean,
   symbols: readonly ObjectSymbol[],
   sections: readonly Section[],
-  firstSection: number,
   names: StringTable,
 ): SymbolTable {
   const entrySize = recordSizes(is64).symbol;
@@ -137,7 +141,7 @@ export function encodeSymbols(
     }
     cursor.putByte((binding << 4) | type);
     cursor.putByte(visibility);
-    cursor.putHalf(section >= 0 ? firstSection + section : reservedSectionIndex(section));
+    cursor.putHalf(section >= 0 ? section + 1 : reservedSectionIndex(section));
     if (is64) {
       cursor.putAddress(value);
       cursor.putAddress(size);
@@ -157,10 +161,18 @@ export function encodeRelocations(
   for (const { offset, type, symbol, addend } of relocations) {
     const place = symbol === NO_SYMBOL ? 0 : places[symbol];
     cursor.putAddress(offset);
-    cursor.putAddress(place * (is64 ? 2 ** 32 : 256) + type);
+    if (is64) {
+      cursor.putWord(type);
+      cursor.putWord(place);
+    } else cursor.putAddress(place * 256 + type);
     if (explicitAddends) cursor.putAddress(addend);
   }
   return bytes;
+}
+
+export function allocateContents(size: number): Uint8Array {
+  if (size > MAX_FILE_BYTES) throw inputError(tooLarge("an object", size, MAX_FILE_BYTES, "bytes"));
+  return new Uint8Array(size);
 }
 
 export interface Segment {
@@ -188,7 +200,7 @@ export function encodeFile(
   }
   const sizes = recordSizes(identity.is64);
   const tableOffset = alignUp(end, sizes.address);
-  const bytes = new Uint8Array(tableOffset + sizes.section * (sections.length + 1));
+  const bytes = allocateContents(tableOffset + sizes.section * (sections.length + 1));
   const cursor = new Cursor(viewOf(bytes), identity.is64, 0);
   const shared = segments.length > 0;
   cursor.putWord(ELF_MAGIC);

@@ -66,12 +66,17 @@ export class InternalError extends Error {
   }
 }
 
+/** A message quotes names and tokens, which can be of any length. Its start and its end say what is wrong. */
+const MESSAGE_WIDTH = 1000;
+
 export function diagnosticAt(
   severity: Diagnostic["severity"],
-  message: string,
+  text: string,
   source: SourceText | null = null,
   offset: number = NO_POSITION,
 ): Diagnostic {
+  const half = MESSAGE_WIDTH / 2;
+  const message = text.length > MESSAGE_WIDTH ? `${text.slice(0, half)}…${text.slice(-half)}` : text;
   if (source === null || offset === NO_POSITION) return { severity, message };
   return { severity, message, location: source.locate(offset) };
 }
@@ -90,7 +95,8 @@ const EXCERPT_WIDTH = 160;
 export function formatDiagnostic({ severity, message, location }: Diagnostic, origin = ""): string {
   if (location === undefined) return `${origin && `${origin}: `}${severity}: ${message}`;
   const start = location.column > EXCERPT_WIDTH ? location.column - EXCERPT_WIDTH / 2 : 0;
-  const excerpt = location.lineText.slice(start, start + EXCERPT_WIDTH);
+  // The line may be from a binary file, whose control characters would upset a terminal.
+  const excerpt = location.lineText.slice(start, start + EXCERPT_WIDTH).replace(/[^\t -~\xa0-\uffff]/g, " ");
   const indent = excerpt.slice(0, location.column - 1 - start).replace(/[^\t]/g, " ");
   return `${location.file}:${location.line}:${location.column}: ${severity}: ${message}\n${excerpt}\n${indent}^`;
 }

@@ -12,8 +12,8 @@ export type Expression =
 
 /** What the parser needs to know of the symbols defined so far. */
 export interface Scope {
-  /** The expression that a name stands for here. `.` and numeric labels such as `1f` come this way too. */
-  reference(name: string, specifier: string): Expression;
+  /** The expression that a name stands for here. Unless quoted, it may be `.` or a numeric label such as `1f`. */
+  reference(name: string, specifier: string, isQuoted?: boolean): Expression;
   /** The value of an expression, if it is a number that nothing further down can change. */
   constant(expression: Expression): bigint | null;
   /** Whether `name(` starts a call. */
@@ -166,7 +166,7 @@ export class ExpressionScanner extends Scanner {
     }
     const specifiers: string[] = [];
     while (this.text[this.at] === "@" && this.accept("@")) specifiers.push(this.word().toLowerCase());
-    return this.scope.reference(name, specifiers.join("@"));
+    return this.scope.reference(name, specifiers.join("@"), first === '"');
   }
 
   private number(start: number): Expression {

@@ -17,10 +17,10 @@ export function isDigit(code: number): boolean {
   return code >= 48 && code <= 57;
 }
 
-/** Letters, digits, `_`, `.` and `$`. */
+/** Letters of any script, digits, `_`, `.` and `$`. */
 export function isWordCharacter(code: number): boolean {
   const lower = code | 32;
-  return (lower >= 97 && lower <= 122) || isDigit(code) || code === 95 || code === 46 || code === 36;
+  return (lower >= 97 && lower <= 122) || isDigit(code) || code === 95 || code === 46 || code === 36 || code >= 0xc0;
 }
 
 export class Scanner {

@@ -1,7 +1,11 @@
 /** Suggestions for misspelt names. */
 
+/** Comparing two names takes the product of their lengths. */
+const LONGEST_NAME = 300;
+
 /** `; did you mean 'NAME'?` for the candidate closest to `given`, or nothing when none is close. */
 export function didYouMean(given: string, candidates: readonly string[]): string {
+  if (given.length > LONGEST_NAME) return "";
   let best: string | null = null;
   let bestDistance = Math.min(Math.max(2, given.length / 3), 8) + 0.5;
   for (const candidate of candidates) {

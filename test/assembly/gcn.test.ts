@@ -197,7 +197,7 @@ test("input that would never end, or cannot be resolved, is an error", () => {
     [".set a, b\n.set b, a", /in terms of itself/],
     [`.long ${"(".repeat(5000)}`, /too deeply/],
     [`a: .long a${"+a".repeat(50000)}`, /too deeply/],
-    [".fill 0x7fffffff, 8", /larger than/],
+    [".fill 0x7fffffff, 8", /too large/],
     ["s_branch far\n.zero 200000\nfar:", /cannot reach/],
     [".long 1/0", /division by zero/],
     [".rept 2\ns_nop 0", /no \.endr/],

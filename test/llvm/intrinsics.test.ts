@@ -130,7 +130,7 @@ test("old, loose and constrained names mean what today's do", () => {
     line("i32 @llvm.amdgcn.atomic.inc.i32.p1i32(ptr addrspace(1) %p, i32 3, i32 4, i32 0, i1 false)"),
     '%v2 = atomicrmw uinc_wrap ptr addrspace(1) %v1, i32 3 syncscope("agent") acquire, align 4',
   );
-  assert.match(line("float @llvm.amdgcn.interp.p1.f16(float %x)"), /interp.p1.f16\(/);
+  assert.match(line("float @llvm.amdgcn.interp.p1.f16(float %x, i32 0, i32 0, i1 false, i32 0)"), /interp.p1.f16\(/);
 });
 
 test("the families of intrinsics match whole names", () => {

@@ -1,3 +1,4 @@
+import { readMetadata } from "../../src/object/read-metadata.ts";
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -6,7 +7,6 @@ import { getInt64, packWords, viewOf } from "../../src/object/bytes.ts";
 import { formatMetadata } from "../../src/object/format-metadata.ts";
 import { linkSharedObject } from "../../src/object/link.ts";
 import { loadObject } from "../../src/object/load.ts";
-import { readMetadata } from "../../src/object/notes.ts";
 import { findSection, findSymbol, type ObjectFile, SymbolType } from "../../src/object/object-file.ts";
 import { parseMetadata } from "../../src/object/parse-metadata.ts";
 import { reportFunction } from "../../src/object/program/report.ts";

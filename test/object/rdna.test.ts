@@ -1,3 +1,4 @@
+import { readMetadata } from "../../src/object/read-metadata.ts";
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { chooseTarget } from "../../src/api/choose-target.ts";
@@ -5,7 +6,6 @@ import { readModule } from "../../src/llvm/read.ts";
 import { viewOf } from "../../src/object/bytes.ts";
 import { decodeDescriptor, encodeDescriptor, RSRC2 } from "../../src/object/descriptor.ts";
 import { decodeKernelCode, defaultKernelCode } from "../../src/object/kernel-code.ts";
-import { readMetadata } from "../../src/object/notes.ts";
 import { findSection } from "../../src/object/object-file.ts";
 import { programToObject } from "../../src/object/program/to-object.ts";
 import { readElf } from "../../src/object/read-elf.ts";

@@ -1,3 +1,4 @@
+import { readMetadata } from "../../src/object/read-metadata.ts";
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { readConfigs } from "../../src/object/config.ts";
@@ -17,7 +18,6 @@ import {
   formatKernelCode,
   KERNEL_CODE_FIELDS,
 } from "../../src/object/kernel-code.ts";
-import { readMetadata } from "../../src/object/notes.ts";
 import { findSection } from "../../src/object/object-file.ts";
 import { metadataOf } from "../../src/object/program/metadata.ts";
 import { configOf, hiddenArgumentBytes } from "../../src/object/program/setup.ts";

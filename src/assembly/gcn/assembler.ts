@@ -11,6 +11,7 @@ import type { Expression, ExpressionScanner } from "../../support/expression.ts"
 import { StatementError } from "../../support/scanner.ts";
 import { reservedSgprs } from "../../target/occupancy.ts";
 import type { FamilyAssembler, Output } from "../family.ts";
+import { exactly } from "../relocations.ts";
 import { GCN_DIRECTIVES } from "./directives.ts";
 
 const S_NOP = 0xbf800000;
@@ -58,7 +59,7 @@ export class GcnAssembler implements FamilyAssembler {
           { section, offset, width: 2, relative: true, at },
           RelocationType.Rel16,
           symbol,
-          Number(addend),
+          exactly(addend, "addend", at),
         );
       }
       const words = symbol === null ? Number(addend) : (symbol.offset + Number(addend) - offset - 4) / 4;
@@ -85,8 +86,12 @@ export class GcnAssembler implements FamilyAssembler {
 
 /** As in LLVM, a symbol in a literal is a distance from the literal, unless something is subtracted. */
 function isRelative(expression: Expression): boolean {
-  if (expression.kind !== "operation") return expression.kind === "symbol";
-  return expression.operator !== "-" && expression.operands.some(isRelative);
+  const parts = [expression];
+  // The loop also visits what it adds.
+  for (const part of parts) {
+    if (part.kind === "operation" && part.operator !== "-") for (const operand of part.operands) parts.push(operand);
+  }
+  return parts.some(({ kind }) => kind === "symbol");
 }
 
 function predefine({ symbols, target }: Output): void {

@@ -17,11 +17,12 @@ import {
   KERNEL_CODE_FIELDS,
   KERNEL_CODE_SIZE,
 } from "../../object/kernel-code.ts";
-import { encodeIsaNote, encodeMetadataNote, encodePalNote } from "../../object/notes.ts";
+import { encodeIsaNote, encodeMetadataNote } from "../../object/notes.ts";
 import { Binding, NoSection, RelocationType, SymbolType, Visibility } from "../../object/object-file.ts";
 import { parseMetadata } from "../../object/parse-metadata.ts";
 import type { ExpressionScanner } from "../../support/expression.ts";
 import { didYouMean } from "../../support/suggest.ts";
+import { isIdentifier } from "../../support/symbol-name.ts";
 import { Abi, parseTargetId, resolveTarget, targetId } from "../../target/target.ts";
 import { readAlignment } from "../data-directives.ts";
 import type { Output } from "../family.ts";
@@ -47,7 +48,7 @@ export const GCN_DIRECTIVES: Readonly<
     output.note(encodeMetadataNote(output.rawBlock(".end_amdgpu_metadata", parseMetadata)));
   },
   ".amdgpu_pal_metadata"(output) {
-    output.note(encodePalNote(output.rawBlock(".end_amdgpu_pal_metadata", parseMetadata)));
+    output.note(encodeMetadataNote(output.rawBlock(".end_amdgpu_pal_metadata", parseMetadata)));
   },
   ".amdgpu_lds"(output, scanner) {
     const start = scanner.start();
@@ -91,7 +92,7 @@ function readSetting<Name extends string>(
   output.later(() => {
     const given = Number(output.symbols.number(expression, at));
     const value = name === "call_convention" && given === (given | 0) ? given >>> 0 : given;
-    const most = field !== null ? 2 ** field[2] - 1 : name.startsWith("reserve_") ? 1 : 2 ** 16;
+    const most = field !== null ? 2 ** Math.min(field[2], 53) - 1 : name.startsWith("reserve_") ? 1 : 2 ** 16;
     if (field === null ? value < 0 || value > most : !fitsField(value, field))
       scanner.fail(`${name} must be from 0 to ${most}`, at);
     record[name] = value;
@@ -144,6 +145,10 @@ function kernelCode(output: Output, scanner: ExpressionScanner): void {
   const { section } = output;
   const code = defaultKernelCode(output.target);
   const offset = section.grow(KERNEL_CODE_SIZE);
+  // LLVM's `.amdgpu_hsa_kernel` takes no name in quotes, so for such a kernel the header alone says what it is.
+  const label = output.symbols.lastLabel;
+  if (label?.section === section.index && label.offset === offset && !isIdentifier(label.name))
+    label.type = SymbolType.HsaKernel;
   const readField = (line: ExpressionScanner): void => {
     const word = line.word();
     const name =

@@ -19,7 +19,7 @@ import {
 } from "../../object/descriptor.ts";
 import { formatMetadata } from "../../object/format-metadata.ts";
 import { decodeKernelCode, encodeKernelCode, formatKernelCode, KERNEL_CODE_SIZE } from "../../object/kernel-code.ts";
-import { encodeIsaNote, NOTE_SECTION, NoteType, readMetadata, readNotes } from "../../object/notes.ts";
+import { encodeIsaNote, NOTE_SECTION, NoteType, readNotes } from "../../object/notes.ts";
 import {
   findSymbol,
   type ObjectFile,
@@ -28,6 +28,7 @@ import {
   type Section,
   SymbolType,
 } from "../../object/object-file.ts";
+import { readMetadata } from "../../object/read-metadata.ts";
 import { SkerryError } from "../../support/diagnostics.ts";
 import { ExpressionScanner } from "../../support/expression.ts";
 import { StatementError } from "../../support/scanner.ts";
@@ -153,13 +154,21 @@ function encodesTo(encodeRecord: () => Uint8Array, bytes: Uint8Array): boolean {
   }
 }
 
-/** The note section as directives; null if it has a note that no directive gives. */
+/** The note section as directives; null if it has a note that is malformed, or that no directive gives. */
 export function gcnNotes(section: Section, object: ObjectFile): string | null {
   if (section.name !== NOTE_SECTION) return null;
-  const alone = { ...object, sections: [section] };
+  try {
+    return noteDirectives(section, { ...object, sections: [section] });
+  } catch (error) {
+    if (error instanceof SkerryError) return null;
+    throw error;
+  }
+}
+
+function noteDirectives(section: Section, alone: ObjectFile): string | null {
   const notes = readNotes(alone);
   if (notes.every(({ owner, type }) => owner === "AMDGPU" && type === NoteType.Metadata)) {
-    return object.osAbi === OsAbi.Hsa
+    return alone.osAbi === OsAbi.Hsa
       ? readMetadata(alone)
           .map((each) => formatMetadata(each))
           .join("")

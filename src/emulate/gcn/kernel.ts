@@ -25,8 +25,9 @@ import {
 } from "../../object/descriptor.ts";
 import { readField, writeField } from "../../object/fields.ts";
 import { KERNEL_CODE_FIELDS, KERNEL_CODE_SIZE } from "../../object/kernel-code.ts";
-import { findKernelMetadata, isMetadataMap, type MetadataMap } from "../../object/notes.ts";
+import { isMetadataMap, type MetadataMap } from "../../object/message-pack.ts";
 import { findSymbol, type ObjectFile, type ObjectSymbol, SymbolType } from "../../object/object-file.ts";
+import { findKernelMetadata } from "../../object/read-metadata.ts";
 import { didYouMean } from "../../support/suggest.ts";
 import { isRdna } from "../../target/chips.ts";
 import { type Target, withWaveMode } from "../../target/target.ts";

@@ -12,7 +12,7 @@ import { type Decoder, decoderFor, wordsOf } from "./decode.ts";
 import { assignSlots, checkGroup, describeFault, emptySlots, GroupFault, type Slots } from "./group-rules.ts";
 import type { TeraScaleIsa } from "./isa.ts";
 import { printAlu, printCf, printFetch, printLiteral } from "./print-instruction.ts";
-import { type CfInstruction, SLOT_BYTES } from "./program.ts";
+import { type AluInstruction, type CfInstruction, SLOT_BYTES } from "./program.ts";
 
 export interface PrintOptions {
   /** Adds llc's `; encoding: [...]` comments. */
@@ -45,9 +45,17 @@ export interface Item {
   readonly print: (label?: string) => string;
 }
 
+/** Whether the chip lacks an operation of its generation. A group that has one is listed as data. */
+type Lacks = (instruction: AluInstruction) => boolean;
+
 /** Items that cover the whole slots of `code`. `symbols` has, by byte offset, the expressions that words hold. */
-export function listProgram(isa: TeraScaleIsa, code: Uint8Array, symbols: ReadonlyMap<number, string>): Item[] {
-  return new Lister(isa, code, symbols, false).list();
+export function listProgram(
+  isa: TeraScaleIsa,
+  code: Uint8Array,
+  symbols: ReadonlyMap<number, string>,
+  lacks?: Lacks,
+): Item[] {
+  return new Lister(isa, code, symbols, false, lacks).list();
 }
 
 const ENCODING_COLUMN = 56;
@@ -69,6 +77,7 @@ class Lister {
     private readonly code: Uint8Array,
     private readonly symbols: ReadonlyMap<number, string>,
     private readonly showEncoding: boolean,
+    private readonly lacks: Lacks = () => false,
   ) {
     this.decoder = decoderFor(isa);
     this.words = wordsOf(code);
@@ -139,7 +148,8 @@ class Lister {
 
   private group(start: number, end: number): Item | null {
     const group = this.decoder.group(this.words, 2 * start, 2 * end);
-    if (group === null || this.hasSymbol(start, group.instructions.length)) return null;
+    if (group === null || this.hasSymbol(start, group.instructions.length) || group.instructions.some(this.lacks))
+      return null;
     const fault = assignSlots(this.isa, group.instructions, this.slots) || checkGroup(this.isa, this.slots, ALL_SLOTS);
     let text = fault === GroupFault.None ? "" : `\t  ; illegal: ${describeFault(fault)}\n`;
     let slot = start;

@@ -269,6 +269,7 @@ class BitcodeModule implements LazyModule, Tables {
   private address(builder: FunctionBuilder, id: number): Value {
     const record = this.records[id];
     if (record.code === Code.Alias) return this.values.build(builder, record.get(AliasField.Target));
+    if (this.isNote(id)) throw builder.error(`@${this.names[id]} has no address`);
     return builder.fn.address(this.symbol(id));
   }
 

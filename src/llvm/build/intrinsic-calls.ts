@@ -20,6 +20,7 @@ import {
   same,
   shaped,
 } from "./intrinsic-rules.ts";
+import { signatureTest } from "./intrinsic-signatures.ts";
 import { addRetired, renameOnLegacyGcn } from "./retired-intrinsics.ts";
 
 /** Builds one call. Null stands for no result. */
@@ -59,8 +60,10 @@ function findRule(mangled: string): Rule | undefined {
   if (rule !== undefined) return rule;
   for (const name of names) {
     const row = findIntrinsic(name);
-    if (row !== undefined)
-      return (builder, site) => builder.emit(Op.Intrinsic, site.result, site.args, mathFlags(site), 0, row);
+    if (row === undefined) continue;
+    const fits = signatureTest(name);
+    return (builder, site) =>
+      fits(site) ? builder.emit(Op.Intrinsic, site.result, site.args, mathFlags(site), 0, row) : undefined;
   }
   const rare = search((rareRules ??= makeRareRules()));
   return rare ?? (mangled.startsWith(CONSTRAINED) ? findRule(mangled.slice(CONSTRAINED.length)) : undefined);

@@ -10,8 +10,11 @@ import {
 } from "../../target/program.ts";
 import { type Target, targetId } from "../../target/target.ts";
 import { descriptorSgprs } from "../descriptor.ts";
-import type { MetadataMap } from "../notes.ts";
+import type { MetadataMap } from "../message-pack.ts";
 import { entryDescriptor, kernargAlign } from "./setup.ts";
+
+const ACCESS_QUALIFIERS = ["read_only", "write_only", "read_write"];
+const SPACE_NAMES = ["generic", "global", "region", "local", "constant", "private"];
 
 export function metadataOf({ functions, target }: Program): MetadataMap {
   return {
@@ -61,7 +64,7 @@ function argumentMetadata(argument: KernelArgument): MetadataMap {
   const isMemory = kind === "global_buffer" || kind === "dynamic_shared_pointer";
   const qualified = (word: string): true | undefined => typeQualifiers.includes(word) || undefined;
   return {
-    ".access": /^(read_only|write_only|read_write)$/.test(accessQualifier) ? accessQualifier : undefined,
+    ".access": ACCESS_QUALIFIERS.includes(accessQualifier) ? accessQualifier : undefined,
     ".actual_access": argument.actualAccess ?? undefined,
     ".address_space": isMemory ? spaceName(addressSpace) : undefined,
     ".is_const": qualified("const"),
@@ -79,58 +82,58 @@ function argumentMetadata(argument: KernelArgument): MetadataMap {
 
 function valueKind({ addressSpace, baseTypeName, typeQualifiers }: KernelArgument): string {
   if (typeQualifiers.includes("pipe")) return "pipe";
-  const opaque = /^(?:(image)[123]d\w*|(sampler|queue))_t$/.exec(baseTypeName);
+  const opaque = baseTypeName.endsWith("_t") ? /^(?:(image)[123]d\w*|(sampler|queue))_t$/.exec(baseTypeName) : null;
   if (opaque !== null) return opaque[1] ?? opaque[2];
   if (addressSpace === null) return "by_value";
   return addressSpace === AddressSpace.Local ? "dynamic_shared_pointer" : "global_buffer";
 }
 
 function spaceName(space: number | null): string | undefined {
-  return space === null ? undefined : ["generic", "global", "region", "local", "constant", "private"][space];
+  return space === null ? undefined : SPACE_NAMES[space];
 }
 
-/** A kind less `hidden_`, its offset among the hidden arguments, its size, and the attribute that says it is not needed. */
+/** A kind, its offset among the hidden arguments, its size, and the attribute that says it is not needed. */
 type HiddenArgument = readonly [kind: string, offset: number, size: number, unless?: string];
 
 const HIDDEN_V4: readonly HiddenArgument[] = [
-  ["global_offset_x", 0, 8],
-  ["global_offset_y", 8, 8],
-  ["global_offset_z", 16, 8],
-  ["hostcall_buffer", 24, 8, "amdgpu-no-hostcall-ptr"],
-  ["default_queue", 32, 8, "amdgpu-no-default-queue"],
-  ["completion_action", 40, 8, "amdgpu-no-completion-action"],
-  ["multigrid_sync_arg", 48, 8, "amdgpu-no-multigrid-sync-arg"],
+  ["hidden_global_offset_x", 0, 8],
+  ["hidden_global_offset_y", 8, 8],
+  ["hidden_global_offset_z", 16, 8],
+  ["hidden_hostcall_buffer", 24, 8, "amdgpu-no-hostcall-ptr"],
+  ["hidden_default_queue", 32, 8, "amdgpu-no-default-queue"],
+  ["hidden_completion_action", 40, 8, "amdgpu-no-completion-action"],
+  ["hidden_multigrid_sync_arg", 48, 8, "amdgpu-no-multigrid-sync-arg"],
 ];
 
 const HIDDEN_V5: readonly HiddenArgument[] = [
-  ["block_count_x", 0, 4],
-  ["block_count_y", 4, 4],
-  ["block_count_z", 8, 4],
-  ["group_size_x", 12, 2],
-  ["group_size_y", 14, 2],
-  ["group_size_z", 16, 2],
-  ["remainder_x", 18, 2],
-  ["remainder_y", 20, 2],
-  ["remainder_z", 22, 2],
-  ["global_offset_x", 40, 8],
-  ["global_offset_y", 48, 8],
-  ["global_offset_z", 56, 8],
-  ["grid_dims", 64, 2],
-  ["hostcall_buffer", 80, 8, "amdgpu-no-hostcall-ptr"],
-  ["multigrid_sync_arg", 88, 8, "amdgpu-no-multigrid-sync-arg"],
-  ["heap_v1", 96, 8, "amdgpu-no-heap-ptr"],
-  ["default_queue", 104, 8, "amdgpu-no-default-queue"],
-  ["completion_action", 112, 8, "amdgpu-no-completion-action"],
-  ["dynamic_lds_size", 120, 4],
-  ["private_base", 192, 4],
-  ["shared_base", 196, 4],
-  ["queue_ptr", 200, 8],
+  ["hidden_block_count_x", 0, 4],
+  ["hidden_block_count_y", 4, 4],
+  ["hidden_block_count_z", 8, 4],
+  ["hidden_group_size_x", 12, 2],
+  ["hidden_group_size_y", 14, 2],
+  ["hidden_group_size_z", 16, 2],
+  ["hidden_remainder_x", 18, 2],
+  ["hidden_remainder_y", 20, 2],
+  ["hidden_remainder_z", 22, 2],
+  ["hidden_global_offset_x", 40, 8],
+  ["hidden_global_offset_y", 48, 8],
+  ["hidden_global_offset_z", 56, 8],
+  ["hidden_grid_dims", 64, 2],
+  ["hidden_hostcall_buffer", 80, 8, "amdgpu-no-hostcall-ptr"],
+  ["hidden_multigrid_sync_arg", 88, 8, "amdgpu-no-multigrid-sync-arg"],
+  ["hidden_heap_v1", 96, 8, "amdgpu-no-heap-ptr"],
+  ["hidden_default_queue", 104, 8, "amdgpu-no-default-queue"],
+  ["hidden_completion_action", 112, 8, "amdgpu-no-completion-action"],
+  ["hidden_dynamic_lds_size", 120, 4],
+  ["hidden_private_base", 192, 4],
+  ["hidden_shared_base", 196, 4],
+  ["hidden_queue_ptr", 200, 8],
 ];
 
 function hiddenArguments(kernel: KernelInterface, target: Target): MetadataMap[] {
   const fromV5 = target.codeObjectVersion >= 5;
   const entries: MetadataMap[] = [];
-  for (const [kind, offset, size, unless] of fromV5 ? HIDDEN_V5 : HIDDEN_V4) {
+  for (const { 0: kind, 1: offset, 2: size, 3: unless } of fromV5 ? HIDDEN_V5 : HIDDEN_V4) {
     if (offset + size > kernel.hiddenBytes) break;
     const needed = unless === undefined ? isNeeded(kind, kernel, target) : !kernel.attributes.has(unless);
     // Before v5 the list has no gaps.
@@ -138,7 +141,7 @@ function hiddenArguments(kernel: KernelInterface, target: Target): MetadataMap[]
     entries.push({
       ".offset": kernel.hiddenOffset + offset,
       ".size": size,
-      ".value_kind": needed ? `hidden_${kind}` : "hidden_none",
+      ".value_kind": needed ? kind : "hidden_none",
     });
   }
   return entries;
@@ -146,12 +149,12 @@ function hiddenArguments(kernel: KernelInterface, target: Target): MetadataMap[]
 
 function isNeeded(kind: string, kernel: KernelInterface, target: Target): boolean {
   switch (kind) {
-    case "dynamic_lds_size":
+    case "hidden_dynamic_lds_size":
       return kernel.dynamicLds;
-    case "private_base":
-    case "shared_base":
+    case "hidden_private_base":
+    case "hidden_shared_base":
       return !target.features.hasApertureRegisters;
-    case "queue_ptr":
+    case "hidden_queue_ptr":
       return (kernel.inputs & KernelInput.QueuePointer) !== 0 || !kernel.attributes.has("amdgpu-no-queue-ptr");
     default:
       return true;

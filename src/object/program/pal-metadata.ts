@@ -7,8 +7,9 @@ import { isEntryPoint, type Program, type ProgramFunction } from "../../target/p
 import type { Target } from "../../target/target.ts";
 import { alignUp } from "../bytes.ts";
 import { CONFIG_REGISTERS, type ConfigRegister, ldsGranule } from "../config.ts";
-import { decodeMetadata, isMetadataMap, type Metadata, type MetadataMap } from "../notes.ts";
+import { isMetadataMap, type Metadata, type MetadataMap } from "../message-pack.ts";
 import { PIXEL_INPUT_FIELDS, WAVE32_BITS } from "../pal.ts";
+import { unpackMetadata } from "../read-metadata.ts";
 import { reportFunction } from "./report.ts";
 
 type Node = Record<string, Metadata | undefined>;
@@ -16,7 +17,8 @@ type Node = Record<string, Metadata | undefined>;
 const FIRST_PSEUDO_REGISTER = 0x10000000;
 
 function child(parent: Node, key: string): Node {
-  if (!isMetadataMap(parent[key])) parent[key] = {};
+  // A function may be named `__proto__`, which cannot be assigned to.
+  if (!isMetadataMap(parent[key])) Object.defineProperty(parent, key, { value: {}, enumerable: true, writable: true });
   return parent[key] as Node;
 }
 
@@ -31,7 +33,7 @@ function fromPairs(words: readonly number[]): Node {
 export function palMetadataOf({ functions, target, pipeline: given }: Program): MetadataMap {
   const root: Node =
     given instanceof Uint8Array && given.length > 0
-      ? decodeMetadata(given, "PAL metadata")
+      ? unpackMetadata(given, "PAL metadata")
       : fromPairs([...(given ?? [])]);
   const listOf = (key: string): readonly Metadata[] => (Array.isArray(root[key]) ? root[key] : []);
   const [first, ...others] = listOf("amdpal.pipelines");

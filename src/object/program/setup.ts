@@ -34,7 +34,7 @@ import {
   RSRC1,
   RSRC2,
 } from "../descriptor.ts";
-import { type Field, writeField } from "../fields.ts";
+import { type Field, fieldBits, writeField } from "../fields.ts";
 import {
   decodeKernelCode,
   defaultKernelCode,
@@ -55,7 +55,7 @@ export function hiddenArgumentBytes(target: Target, attributes: ReadonlyMap<stri
   return stated >= 0 ? stated : target.codeObjectVersion >= 5 ? 256 : 56;
 }
 
-export function kernargBytes({ explicitBytes, hiddenOffset, hiddenBytes }: KernelInterface): number {
+function kernargBytes({ explicitBytes, hiddenOffset, hiddenBytes }: KernelInterface): number {
   return alignUp(hiddenBytes > 0 ? hiddenOffset + hiddenBytes : explicitBytes, 4);
 }
 
@@ -183,7 +183,7 @@ export function kernelCodeOf(kernel: KernelInterface, resources: Resources, targ
 }
 
 /** The two resource registers of a compute program. Every stage's first one has the same low 24 bits. */
-export function resourceWords(descriptor: KernelDescriptor, target: Target): [number, number] {
+function resourceWords(descriptor: KernelDescriptor, target: Target): [number, number] {
   const words = viewOf(programWords(descriptor, target));
   return [words.getUint32(RSRC1, true), words.getUint32(RSRC2, true)];
 }
@@ -258,10 +258,4 @@ function terascaleConfig(shader: ShaderInterface | null, resources: Resources, t
       [isCompute ? "SQ_LSTMP_RING_ITEMSIZE" : `SQ_${stage}TMP_RING_ITEMSIZE${suffix}`]: scratchWords,
     }),
   };
-}
-
-function fieldBits(field: Field, value: number, name: string): number {
-  const bytes = new Uint8Array(4);
-  writeField(bytes, field, value, name);
-  return viewOf(bytes).getUint32(0, true);
 }

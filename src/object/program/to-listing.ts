@@ -1,5 +1,6 @@
 /** Turns a program into assembly in LLVM's syntax, with the directives that make the same object again. */
-import { quoteSymbol } from "../../support/symbol-name.ts";
+import { isIdentifier, quoteSymbol } from "../../support/symbol-name.ts";
+import { joinText } from "../../support/text.ts";
 import { Family } from "../../target/chips.ts";
 import type {
   Fixup,
@@ -43,12 +44,13 @@ export function programToListing(program: Program, showEncoding: boolean): strin
     );
   }
   for (const data of program.data) parts.push(dataText(data, target));
-  for (const alias of program.aliases ?? []) parts.push(aliasText(alias, program));
+  const functionNames = new Set(program.functions.map(({ name }) => name));
+  for (const alias of program.aliases ?? []) parts.push(aliasText(alias, functionNames.has(alias.symbol)));
   if (program.externals.length > 0) parts.push(program.externals.map(linkageText).join(""));
   if (target.abi === Abi.Hsa) parts.push(formatMetadata(metadataOf(program)));
   else if (target.family === Family.Gcn) parts.push(`\t.amd_amdgpu_isa "${targetId(target)}"\n`);
   if (target.abi === Abi.Pal) parts.push(formatMetadata(palMetadataOf(program), "amdgpu_pal_metadata"));
-  return parts.join("\n");
+  return joinText(parts, "\n");
 }
 
 function linkageText({ name, binding, visibility }: ProgramSymbol): string {
@@ -57,9 +59,9 @@ function linkageText({ name, binding, visibility }: ProgramSymbol): string {
   return binding === "local" ? text : `${text}\t.${binding === "weak" ? "weak" : "globl"}\t${symbol}\n`;
 }
 
-function aliasText(alias: ProgramAlias, { functions }: Program): string {
+function aliasText(alias: ProgramAlias, isFunction: boolean): string {
   const name = quoteSymbol(alias.name);
-  const type = functions.some((fn) => fn.name === alias.symbol) ? "function" : "object";
+  const type = isFunction ? "function" : "object";
   return `${linkageText(alias)}\t.type\t${name},@${type}\n\t.set\t${name}, ${quoteSymbol(alias.symbol)}${offsetText(alias.offset)}\n`;
 }
 
@@ -74,7 +76,7 @@ function functionText(fn: ProgramFunction, index: number, target: Target, showEn
   let text = hasConfig(target) ? configText(configOf(fn, target)) : "";
   text += `\t.text\n${linkageText(fn)}\t.p2align\t${Math.log2(functionAlign(fn, target))}\n\t.type\t${symbol},@function\n`;
   // LLVM's assembler takes no quoted name here.
-  if (headed && symbol === fn.name) text += `\t.amdgpu_hsa_kernel ${symbol}\n`;
+  if (headed && isIdentifier(fn.name)) text += `\t.amdgpu_hsa_kernel ${fn.name}\n`;
   text += `${symbol}:\n`;
   if (headed) text += formatKernelCode(kernelCodeOf(kernel, resources, target));
   const body = fn.listing(showEncoding);

@@ -16,7 +16,7 @@ import { CONFIG_SECTION, configWords } from "../config.ts";
 import { DESCRIPTOR_ALIGN, DESCRIPTOR_SIZE, encodeDescriptor, ENTRY_OFFSET } from "../descriptor.ts";
 import { arraySectionType } from "../function-arrays.ts";
 import { encodeKernelCode } from "../kernel-code.ts";
-import { encodeIsaNote, encodeMetadataNote, encodePalNote, NOTE_SECTION } from "../notes.ts";
+import { encodeIsaNote, encodeMetadataNote, NOTE_SECTION } from "../notes.ts";
 import {
   Binding,
   makeSection,
@@ -31,6 +31,7 @@ import {
   Visibility,
 } from "../object-file.ts";
 import { usesGot } from "../relocate.ts";
+import { allocateContents } from "../write-elf.ts";
 import { metadataOf } from "./metadata.ts";
 import { palMetadataOf } from "./pal-metadata.ts";
 import {
@@ -58,12 +59,9 @@ export function programToObject(program: Program): ObjectFile {
     const note = target.abi === Abi.Hsa ? encodeMetadataNote(metadataOf(program)) : encodeIsaNote(targetId(target));
     builder.section(NOTE_SECTION).append(note, 4);
   }
-  if (target.abi === Abi.Pal) builder.section(NOTE_SECTION).append(encodePalNote(palMetadataOf(program)), 4);
+  if (target.abi === Abi.Pal) builder.section(NOTE_SECTION).append(encodeMetadataNote(palMetadataOf(program)), 4);
   return builder.finish();
 }
-
-/** No driver takes more, and a larger object could not be held in memory to be written. */
-const MAX_SECTION_BYTES = 2 ** 30;
 
 class SectionBuilder {
   private readonly parts: { readonly offset: number; readonly bytes: Uint8Array }[] = [];
@@ -80,9 +78,6 @@ class SectionBuilder {
     const offset = alignUp(section.size, align);
     section.align = Math.max(section.align, align);
     section.size = offset + size;
-    if (section.type !== SectionType.Nobits && Math.max(section.size, align) > MAX_SECTION_BYTES) {
-      throw inputError(`${section.name} is too large: the limit is ${MAX_SECTION_BYTES} bytes`);
-    }
     return offset;
   }
 
@@ -102,7 +97,7 @@ class SectionBuilder {
   fill(padding: number): void {
     const { section } = this;
     if (section.type === SectionType.Nobits) return;
-    section.bytes = new Uint8Array(section.size);
+    section.bytes = allocateContents(section.size);
     const view = viewOf(section.bytes);
     let end = 0;
     for (const { offset, bytes } of this.parts) {

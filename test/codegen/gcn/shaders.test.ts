@@ -1,8 +1,8 @@
+import { readMetadata } from "../../../src/object/read-metadata.ts";
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { encode } from "@msgpack/msgpack";
 import { assemble, compile, run } from "../../../src/api/index.ts";
-import { readMetadata } from "../../../src/object/notes.ts";
 import { readElf } from "../../../src/object/read-elf.ts";
 import { needs, tool } from "../../object/llvm.ts";
 import { agreesWithInterpreter, repeat } from "./harness.ts";

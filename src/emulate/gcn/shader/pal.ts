@@ -5,9 +5,10 @@ import { type Config, CONFIG_REGISTERS, type ConfigRegister, ldsGranule } from "
 import { defaultDescriptor, encodeDescriptor, RSRC1, RSRC2 } from "../../../object/descriptor.ts";
 import { writeField } from "../../../object/fields.ts";
 import { KERNEL_CODE_FIELDS } from "../../../object/kernel-code.ts";
-import { isMetadataMap, type MetadataMap, readMetadata } from "../../../object/notes.ts";
+import { isMetadataMap, type MetadataMap } from "../../../object/message-pack.ts";
 import type { ObjectFile } from "../../../object/object-file.ts";
 import { PIXEL_INPUT_FIELDS, WAVE32_BITS } from "../../../object/pal.ts";
+import { readMetadata } from "../../../object/read-metadata.ts";
 import { isRdna } from "../../../target/chips.ts";
 import type { ShaderStage } from "../../../target/program.ts";
 import { type Target, withWaveMode } from "../../../target/target.ts";

@@ -1,10 +1,13 @@
 /** Gathers ALU instructions into groups, gives them their literals and bank swizzles, and refuses illegal ones. */
-import { encodeGroup, literalSlots } from "../isa/terascale/encode.ts";
-import { assignSlots, checkGroup, describeFault, emptySlots, GroupFault } from "../isa/terascale/group-rules.ts";
-import type { TeraScaleIsa } from "../isa/terascale/isa.ts";
-import type { AluStatement, Literal } from "../isa/terascale/parse-alu.ts";
-import { AluGroup, type AluInstruction, MAX_LITERALS } from "../isa/terascale/program.ts";
-import { literal, Select } from "../isa/terascale/source.ts";
+import { AluOp } from "../../isa/terascale/alu-op.ts";
+import { AluFlag } from "../../isa/terascale/alu-table.ts";
+import { encodeGroup, literalSlots } from "../../isa/terascale/encode.ts";
+import { assignSlots, checkGroup, describeFault, emptySlots, GroupFault } from "../../isa/terascale/group-rules.ts";
+import type { TeraScaleIsa } from "../../isa/terascale/isa.ts";
+import type { AluStatement, Literal } from "../../isa/terascale/parse-alu.ts";
+import { AluGroup, type AluInstruction, MAX_LITERALS } from "../../isa/terascale/program.ts";
+import { literal, Select } from "../../isa/terascale/source.ts";
+import type { Target } from "../../target/target.ts";
 
 export interface AssembledGroup {
   /** The instructions, without literals. */
@@ -13,6 +16,12 @@ export interface AssembledGroup {
   readonly literals: readonly Literal[];
   /** Otherwise, the slots of literals that the next lines must give. */
   readonly awaitedSlots: number;
+}
+
+/** Only some chips of a generation have doubles and the fused multiply-add. */
+export function chipLacks(isa: TeraScaleIsa, { features }: Target, instruction: AluInstruction): boolean {
+  const { flags, op } = isa.aluRow(instruction.op);
+  return ((flags & AluFlag.Double) !== 0 && !features.hasF64) || (op === AluOp.FMA && !features.hasFma32);
 }
 
 export function assembleGroup(

@@ -2,21 +2,19 @@
  * Assembles TeraScale statements. An ALU group is written when its last instruction has been read. A control-flow
  * instruction is written again at the end of the file, when its label's address and its clause's length are known.
  */
-import { AluOp } from "../isa/terascale/alu-op.ts";
-import { AluFlag } from "../isa/terascale/alu-table.ts";
-import { CfKind } from "../isa/terascale/cf-table.ts";
-import { encodeCf, encodeFetch } from "../isa/terascale/encode.ts";
-import { maximumOf } from "../isa/terascale/formats.ts";
-import { teraScaleIsa, type TeraScaleIsa } from "../isa/terascale/isa.ts";
-import type { AluStatement, Literal } from "../isa/terascale/parse-alu.ts";
-import { type CfStatement, parseStatement } from "../isa/terascale/parse.ts";
-import { MAX_ALU_CLAUSE_SLOTS, SLOT_BYTES } from "../isa/terascale/program.ts";
-import { SymbolType } from "../object/object-file.ts";
-import type { Expression, ExpressionScanner } from "../support/expression.ts";
-import { StatementError } from "../support/scanner.ts";
-import type { FamilyAssembler, Output } from "./family.ts";
-import type { SectionBuilder } from "./sections.ts";
-import { assembleGroup } from "./terascale-groups.ts";
+import { CfKind } from "../../isa/terascale/cf-table.ts";
+import { encodeCf, encodeFetch } from "../../isa/terascale/encode.ts";
+import { maximumOf } from "../../isa/terascale/formats.ts";
+import { teraScaleIsa, type TeraScaleIsa } from "../../isa/terascale/isa.ts";
+import type { AluStatement, Literal } from "../../isa/terascale/parse-alu.ts";
+import { type CfStatement, parseStatement } from "../../isa/terascale/parse.ts";
+import { MAX_ALU_CLAUSE_SLOTS, SLOT_BYTES } from "../../isa/terascale/program.ts";
+import { SymbolType } from "../../object/object-file.ts";
+import type { Expression, ExpressionScanner } from "../../support/expression.ts";
+import { StatementError } from "../../support/scanner.ts";
+import type { FamilyAssembler, Output } from "../family.ts";
+import type { SectionBuilder } from "../sections.ts";
+import { assembleGroup, chipLacks } from "./groups.ts";
 
 function fail(message: string): never {
   throw new StatementError(message, 0);
@@ -94,19 +92,19 @@ export class TeraScaleAssembler implements FamilyAssembler {
   }
 
   private addToGroup(group: AluStatement[], statement: AluStatement): void {
-    const { flags, op, names } = this.isa.aluRow(statement.instruction.op);
-    const { chip, features } = this.output.target;
-    const lacking = ((flags & AluFlag.Double) !== 0 && !features.hasF64) || (op === AluOp.FMA && !features.hasFma32);
+    const { isa, output } = this;
     group.push(statement);
     if (!statement.last) {
       this.group = group;
     } else {
-      const { words, literals, awaitedSlots } = assembleGroup(this.isa, group, fail);
+      const { words, literals, awaitedSlots } = assembleGroup(isa, group, fail);
       this.put(words, CfKind.Alu);
       this.putLiterals(literals);
       this.awaitedSlots = awaitedSlots;
     }
-    if (lacking) fail(`${chip.name} has no ${names[0]}`);
+    if (chipLacks(isa, output.target, statement.instruction)) {
+      fail(`${output.target.chip.name} has no ${isa.aluRow(statement.instruction.op).names[0]}`);
+    }
   }
 
   private putLiterals(literals: readonly Literal[]): void {

@@ -1,5 +1,13 @@
 /** Makes the mutated input that a number stands for, with the call of the library that reads it. */
-import { assemble, compile, type CompileOptions, cpus, disassemble, run } from "../../src/api/index.ts";
+import {
+  assemble,
+  compile,
+  type CompileOptions,
+  cpus,
+  disassemble,
+  run,
+  type SourceFile,
+} from "../../src/api/index.ts";
 import { writeNpy } from "../../src/launch/npy.ts";
 import { concatBytes, encodeUtf8 } from "../../src/object/bytes.ts";
 import { findSection } from "../../src/object/object-file.ts";
@@ -145,7 +153,7 @@ export class Trials {
     if (kind >= 3 && random.chance(0.95))
       seed = seed.replace(/\t\.(amdgpu_\w*metadata|amd_kernel_code_t)[^]*?\.end_\1|\s*;.*/g, "");
     const input = this.changed(random, seed, this.assembly);
-    const readInclude = (file: string): { file: string; bytes: Uint8Array } => ({ file, bytes: encodeUtf8(".byte 1") });
+    const readInclude = (file: string): SourceFile => ({ file, content: ".byte 1" });
     const isListed = random.chance(0.2);
     const perform = (): unknown => {
       const { bytes } = assemble(input, { ...chip, readInclude });

@@ -56,3 +56,16 @@ test("a load straight to local memory waits for M0", () => {
   const source = kernel(body, { rest: "@words = addrspace(3) global [128 x i32] poison" });
   assert.deepEqual(outputOf(source, { cpu: "gfx900" }), INPUT.slice(0, ITEMS));
 });
+
+test("writelane leaves alone a lane that is on another path", () => {
+  const source = stores(`%y = mul i32 %x, %x
+  %odd = trunc i32 %t to i1
+  br i1 %odd, label %then, label %join
+then:
+  %w = call i32 @llvm.amdgcn.writelane.i32(i32 77, i32 %u, i32 %y)
+  store volatile i32 %w, G %op
+  br label %join
+join:
+  %r = phi i32 [ %y, %entry ], [ %w, %then ]`);
+  for (const uniform of [4, 5]) agreesWithInterpreter(source, { uniform, chips: ["tahiti", "gfx900"] });
+});

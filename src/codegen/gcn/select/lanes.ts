@@ -3,7 +3,8 @@ import type { Value } from "../../../ir/value.ts";
 import { Encoding, Modifier, Operand } from "../../../isa/gcn/instruction.ts";
 import { OperandType } from "../../../isa/gcn/opcode.ts";
 import { Generation } from "../../../target/chips.ts";
-import { Bank, type MachineInstruction, type Ref } from "../machine.ts";
+import { NOBODY_WAITS } from "../divergence.ts";
+import { Bank, LaneMode, type MachineInstruction, type Ref } from "../machine.ts";
 import type { Selector } from "./selector.ts";
 
 function inlineOrScalar(s: Selector, ref: Ref): Ref {
@@ -99,6 +100,12 @@ function eachWord(s: Selector, value: Value, operand: number, move: (word: Ref, 
 /** The value and the lane cannot both come over the constant bus, unless the lane is in M0. */
 function writeLane(s: Selector, value: Value): Ref {
   const olds = wordsOfOperand(s, value.args[2]);
+  // The instruction ignores EXEC, and a lane that waits elsewhere may keep something else in the same VGPR.
+  const othersWait = s.fn.isCallable || s.divergence.nextWaiting[s.current.index] !== NOBODY_WAITS;
+  if (othersWait && s.mode === LaneMode.Active) {
+    const mask = s.maskOp("s_bfm_b64", s.constant(1), s.ref(value.args[1]));
+    return eachWord(s, value, 0, (word, i) => s.valu("v_cndmask_b32", olds[i], word, mask));
+  }
   let lane = s.inline(s.ref(value.args[1]), OperandType.B32);
   if (lane === Operand.None) lane = s.saluInto(Operand.M0, "s_mov_b32", s.ref(value.args[1])).dst;
   const result = eachWord(s, value, 0, (word, i) => {

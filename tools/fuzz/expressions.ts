@@ -102,10 +102,21 @@ function movingChoices(scope: Scope, type: ValueType): Choice<Expression>[] {
     [0.2, () => expression(type, [operand(type)], (out, [a]) => out.value(`freeze ${type.text} ${a}`))],
     [holders.length > 0 && 2, extractValue],
     [!isPlain && 6, insertValue],
+    [scope.features.has("private") && (isPlain ? 0.4 : 3), () => throughVariable(scope, type)],
     [fitsInMemory(type) && 3, loadAnywhere],
     [isPlain && 1.5, () => bitcast(scope, type)],
     ...(isPlain && types.laneCounts.length > 0 ? vectorChoices(scope, type) : []),
   ];
+}
+
+/** Stores a value in a private variable of its type, and loads it again. */
+function throughVariable(scope: Scope, type: ValueType): Expression {
+  const volatile = scope.random.chance(0.5) ? "volatile " : "";
+  return expression(type, [randomExpression(scope, type)], (out, [a]) => {
+    const place = `${out.pointer(5)} ${out.allocate(type.text)}`;
+    out.effect(`store ${volatile}${type.text} ${a}, ${place}`);
+    return out.value(`load ${type.text}, ${place}`);
+  });
 }
 
 function bitcast(scope: Scope, type: ValueType): Expression {

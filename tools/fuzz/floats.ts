@@ -1,6 +1,7 @@
 /** Random expressions that give floats. Only operations with one right answer are used, so results compare exactly. */
 import { randomExpression, secondOperand } from "./expressions.ts";
 import { settled } from "./float-bits.ts";
+import { floatIdioms } from "./idioms.ts";
 import { type Expression, expression } from "./program.ts";
 import type { Choice, Scope } from "./scope.ts";
 import { int, splat, struct, suffix, type ValueType } from "./types.ts";
@@ -42,6 +43,7 @@ export function floatChoices(scope: Scope, type: ValueType): Choice<Expression>[
     [3, () => resize(types.float(type.lanes))],
     [0.7, () => scale(scope, type)],
     [0.3, () => mantissa(scope, type)],
+    ...floatIdioms(scope, type),
   ];
 }
 

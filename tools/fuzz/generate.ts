@@ -17,6 +17,7 @@ export interface Limits {
   readonly always: readonly Feature[];
   /** The kernel has few registers, and should keep enough values alive to run out. */
   readonly crowded: boolean;
+  readonly isShader: boolean;
 }
 
 const RARE_FEATURES: readonly Feature[] = ["odd", "flush", "irreducible", "aggregates", "lanes", "barriers"];
@@ -26,13 +27,13 @@ const LARGE_GROUPS = [33, 40, 64, 64, 70, 130];
 /** Most programs are small: a fault of one operation shows soonest there, since less can hide it. */
 function statementCount(random: Random): number {
   return choose(random, [
-    [70, () => random.between(2, 5)],
-    [27, () => random.between(6, 12)],
-    [3, () => random.between(13, 50)],
+    [58, () => random.between(2, 5)],
+    [38, () => random.between(6, 12)],
+    [4, () => random.between(13, 50)],
   ]);
 }
 
-export function generateProgram(seed: number, { never, always, crowded }: Limits): Program {
+export function generateProgram(seed: number, { never, always, crowded, isShader }: Limits): Program {
   const random = new Random(seed);
   const picked = FEATURES.filter((feature) => random.chance(RARE_FEATURES.includes(feature) ? 0.25 : 0.55));
   const features = new Set([...picked.filter((feature) => !never.includes(feature)), ...always]);
@@ -42,7 +43,7 @@ export function generateProgram(seed: number, { never, always, crowded }: Limits
   const groupSize = random.pick(random.chance(0.3) ? LARGE_GROUPS : SMALL_GROUPS);
   const isLarge = LARGE_GROUPS.includes(groupSize);
   const isSparse = isLarge && random.chance(features.has("barriers") || features.has("lanes") ? 0.5 : 0.95);
-  const groups = !isLarge && random.chance(0.2) ? 2 : 1;
+  const groups = !isLarge && !isShader && random.chance(0.2) ? 2 : 1;
   const types = new Palette(random, features);
   const arenas = new Arenas(random, features);
   const helpers: Helper[] = [];
@@ -81,9 +82,16 @@ export function generateProgram(seed: number, { never, always, crowded }: Limits
     flushesSingles: features.has("flush"),
     groups,
     groupSize,
+    groupShape: makeShape(random, groupSize),
+    isShader,
     buffers: [makeInput(random), new Uint8Array(arenas.outputBytes * groups * groupSize), new Uint8Array(work.buffer)],
     scalars: Array.from({ length: SCALAR_COUNT }, () => Number(BigInt.asIntN(32, interestingInteger(random, 32)))),
   };
+}
+
+function makeShape(random: Random, size: number): number[] {
+  if (size % 2 === 1 || random.chance(0.7)) return [size, 1, 1];
+  return size % 4 === 0 && random.chance(0.5) ? [2, size / 4, 2] : [size / 2, 2, 1];
 }
 
 /** Wide values that are only loaded and stored: they take many registers for few instructions. */

@@ -1,6 +1,8 @@
 /** Random expressions that give integers and conditions. */
 import { randomExpression, secondOperand } from "./expressions.ts";
 import { settled } from "./float-bits.ts";
+import { integerIdioms } from "./idioms.ts";
+import { laneOperation } from "./lanes.ts";
 import { type Expression, expression } from "./program.ts";
 import type { Choice, Scope } from "./scope.ts";
 import {
@@ -64,7 +66,8 @@ export function integerChoices(scope: Scope, type: ValueType): Choice<Expression
     [7, () => resize(scope, type)],
     [types.floats.length > 0 && isNumber && 2, () => fromFloat(scope, type)],
     [types.laneCounts.length > 0 && type.lanes === 0 && 0.7, () => reduce(scope, type)],
-    [features.has("lanes") && scope.orderly && type.text === WORD.text && 3, () => laneOperation(scope)],
+    [features.has("lanes") && scope.orderly && type.text === WORD.text && 8, () => laneOperation(scope)],
+    ...(isNumber ? integerIdioms(scope, type) : []),
   ];
 }
 
@@ -211,36 +214,4 @@ function reduce(scope: Scope, type: ValueType): Expression {
   return expression(type, [randomExpression(scope, vector)], (out, [a]) =>
     out.intrinsic(name, type.text, [[vector.text, a]]),
   );
-}
-
-function laneOperation(scope: Scope): Expression {
-  const { random } = scope;
-  const kind = random.pick(["readfirstlane", "ballot", "mbcnt", ...(scope.converged ? ["readlane"] : [])]);
-  const value = randomExpression({ ...scope, uniform: false }, kind.startsWith("read") ? WORD : BOOL);
-  const lane = random.below(64);
-  return expression(WORD, [value], (out, [a]) => {
-    if (kind === "readfirstlane") return out.overloaded("amdgcn.readfirstlane", WORD, [a]);
-    // A lane that the last wavefront has too.
-    const present = lane % (out.program.groupSize % out.waveSize || out.waveSize);
-    if (kind === "readlane") return out.overloaded("amdgcn.readlane", WORD, [a, String(present)]);
-    // An `i64` is allowed in wave32 too.
-    const ballot = int(lane % 4 === 0 ? 64 : out.waveSize);
-    const mask = out.convert(
-      "zext",
-      ballot,
-      out.intrinsic(`amdgcn.ballot.${ballot.text}`, ballot.text, [["i1", a]]),
-      int(64),
-    );
-    const low = out.convert("trunc", int(64), mask, WORD);
-    const high = out.convert("trunc", int(64), out.binary("lshr", int(64), mask, "32"), WORD);
-    if (kind === "ballot") return out.binary("sub", WORD, low, high);
-    const before = out.intrinsic("amdgcn.mbcnt.lo", "i32", [
-      ["i32", low],
-      ["i32", "0"],
-    ]);
-    return out.intrinsic("amdgcn.mbcnt.hi", "i32", [
-      ["i32", high],
-      ["i32", before],
-    ]);
-  });
 }

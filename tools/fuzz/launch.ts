@@ -35,12 +35,16 @@ export function makeInput(random: Random): Uint8Array {
   return input;
 }
 
-function describe({ groups, groupSize, buffers, scalars }: Program, source: (index: number) => object): object {
-  const args = [
-    ...buffers.map((_, index) => ({ buffer: "u8", ...source(index) })),
-    ...scalars.map((data) => ({ value: "i32", data })),
-  ];
-  return { launches: [{ kernel: "fuzz", global: [groups * groupSize], local: [groupSize], args }] };
+function describe(program: Program, source: (index: number) => object): object {
+  const { groups, groupSize, groupShape: local, buffers, scalars } = program;
+  const buffer = (index: number): object => ({ buffer: "u8", ...source(index) });
+  if (program.isShader) {
+    const data = Array.from({ length: groupSize }, (_, item) => [item, ...scalars]).flat();
+    const args = [{ lanes: "i32", components: 4, data }];
+    return { launches: [{ shader: "main", count: groupSize, args, constantBuffers: { 0: buffer(0) } }] };
+  }
+  const args = [...[...buffers.keys()].map(buffer), ...scalars.map((data) => ({ value: "i32", data }))];
+  return { launches: [{ kernel: "fuzz", global: local.with(0, groups * local[0]), local, args }] };
 }
 
 export function launchesOf(program: Program): Launch[] {

@@ -5,7 +5,7 @@
 import type { Random } from "../../src/support/random.ts";
 import { type Expression, expression, type Feature, type Resource } from "./program.ts";
 import type { Scope } from "./scope.ts";
-import { totalBits, type ValueType, WORD } from "./types.ts";
+import { int, totalBits, type ValueType, WORD } from "./types.ts";
 import type { FunctionWriter } from "./writer.ts";
 
 export interface Arena {
@@ -16,6 +16,8 @@ export interface Arena {
 }
 
 export const ARENA_ALIGN = 16;
+/** A constant buffer in a shader, and otherwise global memory. */
+export const INPUT_SPACE = 8;
 /** The input has a section of integers, then one each of halves, floats and doubles. */
 export const SECTION_BYTES = 1024;
 /** `%work` has this many bytes of counters that all work-items share, then as many for each work-item. */
@@ -31,8 +33,20 @@ function arena(space: number, bytes: number, make: Resource["make"]): Arena {
   return { space, bytes, base: { type: (out) => out.pointer(space), make } };
 }
 
-function hardwareId(out: FunctionWriter, amdgcn: string, r600: string, host: string): string {
-  return out.dialect === "host" ? host : out.intrinsic(out.dialect === "r600" ? r600 : amdgcn, "i32", []);
+/** Counted through the group, with X fastest. */
+function itemId(out: FunctionWriter): string {
+  if (out.isCalled) return "%item";
+  const read = (axis: number): string =>
+    out.intrinsic(`${out.dialect === "r600" ? "r600.read.tidig" : "amdgcn.workitem.id"}.${"xyz"[axis]}`, "i32", []);
+  const [width, height, depth] = out.program.groupShape;
+  const spread = (outer: string, size: number, axis: number): string =>
+    out.binary("add nuw nsw", WORD, out.binary("mul nuw nsw", WORD, outer, String(size)), read(axis));
+  return height * depth === 1 ? read(0) : spread(depth === 1 ? read(1) : spread(read(2), height, 1), width, 0);
+}
+
+function groupId(out: FunctionWriter): string {
+  if (out.isCalled) return "%group";
+  return out.intrinsic(out.dialect === "r600" ? "r600.read.tgid.x" : "amdgcn.workgroup.id.x", "i32", []);
 }
 
 export function offsetBy(out: FunctionWriter, space: number, base: string, index: string, scale = 1): string {
@@ -42,22 +56,26 @@ export function offsetBy(out: FunctionWriter, space: number, base: string, index
 }
 
 export class Arenas {
-  readonly item = word((out) => hardwareId(out, "amdgcn.workitem.id.x", "r600.read.tidig.x", "%item"));
-  readonly group = word((out) => hardwareId(out, "amdgcn.workgroup.id.x", "r600.read.tgid.x", "%group"));
+  readonly item = word(itemId);
+  readonly group = word(groupId);
   readonly scalars = Array.from({ length: SCALAR_COUNT }, (_, index) => word(() => `%scalar${index}`));
   readonly firstOfGroup = word((out) => out.binary("mul", WORD, out.use(this.group), String(out.program.groupSize)));
   private readonly globalId = word((out) => out.binary("add", WORD, out.use(this.firstOfGroup), out.use(this.item)));
 
   /** Grows as statements claim places in each work-item's output. */
   outputBytes = ARENA_ALIGN;
-  readonly output = arena(1, 0, (out) => offsetBy(out, 1, "%output", out.use(this.globalId), this.outputBytes));
+  readonly output = arena(1, 0, (out) =>
+    out.dialect === "vertex" ? "%output" : offsetBy(out, 1, "%output", out.use(this.globalId), this.outputBytes),
+  );
   readonly counters = arena(1, WORK_BYTES, () => "%work");
-  readonly work = arena(1, WORK_BYTES, (out) => this.workOf(out, out.use(this.globalId)));
+  readonly work = arena(1, WORK_BYTES, (out) =>
+    out.dialect === "vertex" ? "%work" : this.workOf(out, out.use(this.globalId)),
+  );
   readonly local = arena(3, LOCAL_BYTES, (out) =>
     this.fill(out, 3, this.localOf(out, out.use(this.item)), LOCAL_BYTES),
   );
   private readonly inputs = [0, 1, 2, 3].map((section) =>
-    arena(1, SECTION_BYTES, (out) => offsetBy(out, 1, "%input", String(section * SECTION_BYTES))),
+    arena(INPUT_SPACE, SECTION_BYTES, (out) => offsetBy(out, INPUT_SPACE, "%input", String(section * SECTION_BYTES))),
   );
   private readonly readOnly: Arena[] = [];
   private readonly owned: Arena[] = [this.work];
@@ -93,21 +111,20 @@ export class Arenas {
   }
 
   private privateArena(bytes: number): Arena {
-    return arena(5, bytes, (out) => {
-      const space = out.addressSpace(5);
-      const base = out.value(`alloca [${bytes / 4} x i32], align ${ARENA_ALIGN}${space === "" ? "" : `, ${space}`}`);
-      return this.fill(out, 5, base, bytes);
-    });
+    return arena(5, bytes, (out) =>
+      this.fill(out, 5, out.allocate(`[${bytes / 4} x i32]`, `align ${ARENA_ALIGN}`), bytes),
+    );
   }
 
   /** Gives fresh memory a value, from the input. */
   private fill(out: FunctionWriter, space: number, base: string, bytes: number): string {
-    const from = offsetBy(out, 1, "%input", out.use(this.item), 4);
+    const align = out.dialect === "vertex" ? ARENA_ALIGN : 4;
+    const from = offsetBy(out, INPUT_SPACE, "%input", out.use(this.item), align);
     copyBytes(
       out,
       "memcpy",
       { space, text: base, align: ARENA_ALIGN },
-      { space: 1, text: from, align: 4 },
+      { space: INPUT_SPACE, text: from, align },
       String(bytes),
     );
     return base;
@@ -158,10 +175,23 @@ export function addressing(scope: Scope, within: Arena, size: number, leastAlign
   // The constant may be more than the whole, and the variable part negative: an offset field must not mind.
   const borrowed = random.chance(0.15) ? random.between(1, 40) : 0;
   const flat = features.has("flat") && within.space !== 4 && random.chance(0.3);
+  const widening = random.chance(0.4) ? random.pick(["zext", "zext nneg", "sext"]) : null;
   return (out, index) => {
     const space = flat ? 0 : within.space;
     const base = flat ? toFlat(out, within) : out.use(within.base);
     const bounded = out.below(index, range);
+    if (widening !== null) {
+      // As from C: the sum is made in 32 bits, and wraps there if anything is borrowed.
+      const less =
+        borrowed === 0 ? bounded : out.value(`freeze i32 ${out.binary("sub", WORD, bounded, String(borrowed))}`);
+      const sum = out.binary(borrowed === 0 ? "add nuw nsw" : "add nsw", WORD, less, String(skipped + borrowed));
+      const wide = out.convert(widening, WORD, sum, int(64));
+      return {
+        space,
+        align,
+        text: out.value(`getelementptr inbounds [${align} x i8], ${out.pointer(space)} ${base}, i64 ${wide}`),
+      };
+    }
     if (borrowed === 0) {
       return {
         space,
@@ -198,7 +228,7 @@ export function pointerOperand(out: FunctionWriter, { space, text, align }: Poin
 }
 
 export function pointerSuffix(out: FunctionWriter, { space }: Pointer): string {
-  return `p${out.dialect === "host" ? 0 : space}`;
+  return `p${out.actualSpace(space)}`;
 }
 
 export function copyBytes(out: FunctionWriter, name: string, to: Pointer, from: Pointer, bytes: string): void {

@@ -29,7 +29,7 @@ const GENERATION_NAMES = "R600 R700 Evergreen Cayman gfx6 gfx7 gfx8 gfx9 gfx10.1
 export function everyGeneration(): string[][] {
   const lists = GENERATION_NAMES.map((): string[] => []);
   for (const { name, generation } of allChips()) lists[generation].push(name);
-  return lists.slice(Generation.Evergreen);
+  return lists;
 }
 
 /** The row of the final count that a target belongs to, and the row's place. */
@@ -61,18 +61,22 @@ export function planTrial(subject: Subject, chips: readonly (readonly string[])[
 /** Leaves out the features that mean nothing, or have no single right answer, in this trial. */
 export function limitsOf({ subject, target, budget }: Trial, unwanted: readonly Feature[] = []): Limits {
   const crowded = budget !== "";
-  if (subject === "lli") return { never: [...unwanted, ...NOT_ON_HOST], always: [], crowded };
+  if (subject === "lli") return { never: [...unwanted, ...NOT_ON_HOST], always: [], crowded, isShader: false };
   if (target.family === Family.TeraScale) {
-    const never: Feature[] = [...unwanted, "flat", "indirect", "lanes", "wide-atomics", "float-division"];
-    return { never, always: ["flush"], crowded };
+    const never: Feature[] = [...unwanted, "flat", "indirect", "lanes", "hardware", "wide-atomics"];
+    const isShader = target.generation < Generation.Evergreen;
+    if (isShader) never.push("local", "constant", "barriers", "atomics");
+    return { never, always: ["flush"], crowded, isShader };
   }
-  const hasFlat = target.abi === Abi.Hsa && target.features.hasFlat;
-  return { never: hasFlat ? unwanted : [...unwanted, "flat"], always: [], crowded };
+  const never = [...unwanted];
+  if (target.abi !== Abi.Hsa || !target.features.hasFlat) never.push("flat");
+  if (!target.features.hasDpp) never.push("dpp");
+  return { never, always: [], crowded, isShader: false };
 }
 
 export function sourceOf(program: Program, { target, budget }: Trial): string {
   return writeProgram(program, {
-    kind: target.family === Family.TeraScale ? "r600" : "amdgcn",
+    kind: program.isShader ? "vertex" : target.family === Family.TeraScale ? "r600" : "amdgcn",
     triple: target.triple,
     cpu: target.chip.name,
     features: [...target.switches].map(([name, isOn]) => (isOn ? "+" : "-") + name).join(),

@@ -47,6 +47,10 @@ export interface Program {
   readonly flushesSingles: boolean;
   readonly groups: number;
   readonly groupSize: number;
+  /** The sizes in X, Y and Z whose product that is. */
+  readonly groupShape: readonly number[];
+  /** It is run as a vertex shader, with one group's work-items for vertices. */
+  readonly isShader: boolean;
   /** The kernel's three buffers, as they start: `%input`, `%output` and `%work`. */
   readonly buffers: readonly Uint8Array[];
   /** Its further arguments, all `i32`. */
@@ -80,6 +84,8 @@ export const FEATURES = [
   "atomics",
   "wide-atomics",
   "lanes",
+  "dpp",
+  "hardware",
   "flush",
 ] as const;
 

@@ -45,7 +45,7 @@ export class Palette {
     features: ReadonlySet<Feature>,
   ) {
     const when = <Item>(feature: Feature, ...items: Item[]): Item[] => (features.has(feature) ? items : []);
-    const odd = random.pick([2, 3, 7, 12, 17, 24, 31, 33, 40, 48, 63, 65, 96, 128]);
+    const odd = random.chance(0.5) ? random.between(2, 130) : random.pick([3, 7, 24, 31, 33, 48, 63, 65, 96, 128]);
     this.ints = [32, 32, ...when("narrow", 8, 16), ...when("wide", 64), ...when("odd", odd)].map((bits) => int(bits));
     this.floats = [...when("half", 16), ...when("float", 32, 32), ...when("double", 64)].map((bits) => float(bits));
     this.laneCounts = when("vectors", random.pick([2, 4]), random.pick([1, 2, 3, 3, 4, 5, 8]));

@@ -1,6 +1,7 @@
 /** Random statements: assignments, calls and control flow. Every loop has a counter of its own, so every program ends. */
 import { effectChoices } from "./effects.ts";
 import { randomCondition, randomExpression } from "./expressions.ts";
+import { offsetBy } from "./memory.ts";
 import { assignment, constant, expression, type Statement, statement, type Variable } from "./program.ts";
 import { choose, type Scope } from "./scope.ts";
 import { WORD } from "./types.ts";
@@ -26,6 +27,8 @@ function randomStatement(scope: Scope): Statement {
     [nests("branches") && 1.2, () => multiway(scope)],
     [nests("loops") && 4, () => loop(scope)],
     [nests("loops") && scope.converged && features.has("barriers") && 1.5, () => convergedLoop(scope)],
+    [nests("branches") && 1, () => partlyDefined(scope)],
+    [features.has("loops") && 1, () => walk(flat)],
     [nests("irreducible") && 1.5, () => tangle(scope)],
     [scope.loops.length > 0 && 5, () => leaveLoop(scope)],
     [features.has("returns") && !scope.converged && 1, () => earlyReturn(scope)],
@@ -91,6 +94,44 @@ export function inFewLanes({ random, arenas }: Scope, body: Statement[]): Statem
     fanOut(out, [body, []], ([whenTrue, whenFalse]) => out.branch(isChosen, whenTrue, whenFalse));
   };
   return statement([], emit, [body]);
+}
+
+/** Gives a value on one path only, and later uses it on that path only. */
+function partlyDefined(scope: Scope): Statement {
+  const variable = scope.random.pick(scope.variables);
+  const partial: Variable = { ...variable, name: "partial" };
+  const [first, between] = [nested(scope, {}, 1), nested(scope)];
+  const emit: Statement["emit"] = (out, [condition]) => {
+    const keep = statement([], () => out.set(partial, out.get(variable)));
+    out.set(partial, "poison");
+    fanOut(out, [[...first, keep], []], ([whenTrue, whenFalse]) => out.branch(condition, whenTrue, whenFalse));
+    out.run(between);
+    const { text } = variable.type;
+    out.set(variable, out.value(`select i1 ${condition}, ${text} ${out.get(partial)}, ${text} ${out.get(variable)}`));
+  };
+  return statement([randomCondition(scope)], emit, [first, between]);
+}
+
+/** A loop that steps a pointer through up to four words, passing each on to the next. */
+function walk(scope: Scope): Statement {
+  const { space, base } = scope.arenas.writable(scope, 16);
+  const [carried] = scope.variables;
+  return statement([randomExpression({ ...scope, uniform: scope.random.chance(0.4) }, WORD)], (out, [count]) => {
+    const type = { ...WORD, text: out.pointer(space) };
+    const cursor: Variable = { name: "cursor", type, uniform: false };
+    const [header, exit] = [out.newLabel(), out.newLabel()];
+    const last = offsetBy(out, space, out.use(base), out.below(count, 4), 4);
+    out.set(cursor, out.use(base));
+    out.jump(header);
+    out.begin(header);
+    const at = out.get(cursor);
+    const old = out.value(`load i32, ${type.text} ${at}, align 4`);
+    out.effect(`store i32 ${out.get(carried)}, ${type.text} ${at}, align 4`);
+    out.set(carried, old);
+    out.set(cursor, offsetBy(out, space, at, "4"));
+    out.branch(out.binary("icmp ult", type, at, last), header, exit);
+    out.begin(exit);
+  });
 }
 
 function multiway(scope: Scope): Statement {

@@ -4,7 +4,7 @@ import { compileModule, readSource } from "../../src/api/compile.ts";
 import { runObject } from "../../src/emulate/run.ts";
 import { interpret, type InterpretOptions } from "../../src/interpret/interpret.ts";
 import type { Module } from "../../src/ir/module.ts";
-import type { Launch, LaunchResult } from "../../src/launch/launch.ts";
+import type { Launch, LaunchResult, LaunchSuccess } from "../../src/launch/launch.ts";
 import { prepareFunction, prepareModule } from "../../src/passes/pipeline.ts";
 import { firstLine } from "../support/command.ts";
 import { runOnHost } from "./host.ts";
@@ -25,7 +25,7 @@ export const NO_VERDICT = "no verdict";
 
 export type Verdict = Failure | typeof NO_VERDICT | null;
 
-const BUFFER_NAMES = ["input", "output", "work"];
+const BUFFER_NAMES = ["%input", "%output", "%work"];
 
 export function runTrial(program: Program, trial: Trial, source = sourceOf(program, trial)): Verdict {
   const launches = launchesOf(program);
@@ -37,7 +37,7 @@ export function runTrial(program: Program, trial: Trial, source = sourceOf(progr
     if (!expected.ok) return { kind: "oracle", message: expected.error };
     if (trial.subject === "lli") {
       const buffers = runOnHost(program);
-      return buffers === null ? NO_VERDICT : compareBuffers(expected.args, buffers);
+      return buffers === null ? NO_VERDICT : compareResults(resultsOf(expected), nameBuffers(buffers));
     }
     for (optLevel of trial.optLevels) {
       // Compiling uses a module up.
@@ -55,7 +55,7 @@ export function runTrial(program: Program, trial: Trial, source = sourceOf(progr
         if (object === null) return NO_VERDICT;
         [actual] = runObject(object, launches, { cpu, seed: program.seed + optLevel });
       }
-      const failure = compare(expected.args, actual);
+      const failure = compare(expected, actual);
       if (failure !== null) return { ...failure, optLevel };
     }
     return null;
@@ -69,8 +69,7 @@ export function blame(program: Program, trial: Trial, optLevel: 0 | 2): string {
   const launches = launchesOf(program);
   const module = read(sourceOf(program, trial));
   const expected = interpretStrictly(module, launches, trial);
-  const differs = (): boolean =>
-    !expected.ok || compare(expected.args, interpretAgain(module, launches, trial)) !== null;
+  const differs = (): boolean => !expected.ok || compare(expected, interpretAgain(module, launches, trial)) !== null;
   if (differs()) return "the generator";
   let culprit: string | null = null;
   runSharedPasses(module, trial, optLevel, (pass) => {
@@ -116,19 +115,34 @@ function interpretAgain(module: Module, launches: readonly Launch[], trial: Tria
   return interpretStrictly(module, launches, trial, { checkClaims: false, seed: 1 });
 }
 
-type Buffers = readonly (Uint8Array | null)[];
+/** By name: a kernel's buffers, or a shader's parameters. */
+type Results = ReadonlyMap<string, Uint8Array>;
 
-function compare(expected: Buffers, result: LaunchResult): Failure | null {
-  return result.ok ? compareBuffers(expected, result.args) : { kind: "fault", message: result.error };
+function nameBuffers(buffers: readonly (Uint8Array | null)[]): Results {
+  return new Map(BUFFER_NAMES.map((name, index) => [name, buffers[index]!]));
 }
 
-function compareBuffers(expected: Buffers, actual: Buffers): Failure | null {
-  for (const [index, name] of BUFFER_NAMES.entries()) {
-    if (Buffer.compare(expected[index]!, actual[index]!) === 0) continue;
-    const [want, got] = [Buffer.from(expected[index]!), Buffer.from(actual[index]!)];
-    const at = want.findIndex((byte, i) => byte !== got[i]) & ~3;
-    const word = (bytes: Buffer): string => `0x${bytes.readUint32LE(at).toString(16).padStart(8, "0")}`;
-    return { kind: "mismatch", message: `the word at byte ${at} of %${name} is ${word(got)}, expected ${word(want)}` };
+function resultsOf({ args, shader }: LaunchSuccess): Results {
+  return shader === undefined
+    ? nameBuffers(args)
+    : new Map([...shader.exports].map(([name, { bytes }]) => [name, bytes]));
+}
+
+function compare(expected: LaunchSuccess, actual: LaunchResult): Failure | null {
+  return actual.ok ? compareResults(resultsOf(expected), resultsOf(actual)) : { kind: "fault", message: actual.error };
+}
+
+function compareResults(expected: Results, actual: Results): Failure | null {
+  for (const [name, bytes] of expected) {
+    const other = actual.get(name);
+    if (other === undefined) return { kind: "mismatch", message: `${name} is not exported` };
+    if (Buffer.compare(bytes, other) === 0) continue;
+    const at = bytes.findIndex((byte, i) => byte !== other[i]) & ~3;
+    const word = (of: Uint8Array): string => `0x${Buffer.from(of).readUint32LE(at).toString(16).padStart(8, "0")}`;
+    return {
+      kind: "mismatch",
+      message: `the word at byte ${at} of ${name} is ${word(other)}, expected ${word(bytes)}`,
+    };
   }
   return null;
 }

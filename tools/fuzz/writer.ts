@@ -2,12 +2,14 @@
  * Writes a random program as LLVM IR text. Variables become SSA values: a read in a block that has not set the variable
  * makes a phi, and at the end phis that merge one value are removed, along with whatever nothing uses.
  */
+import { INPUT_SPACE } from "./memory.ts";
 import type { Expression, Helper, Program, Resource, Statement, Variable } from "./program.ts";
 import { suffix, type ValueType } from "./types.ts";
+import { writeVertexShader } from "./vertex.ts";
 
 export interface Dialect {
-  /** `host` has no address spaces, and its kernel takes the work-item's and the group's ids as parameters. */
-  readonly kind: "amdgcn" | "r600" | "host";
+  /** `host` has no address spaces. For it and for `vertex`, the kernel is a function that is also given its two ids. */
+  readonly kind: "amdgcn" | "r600" | "vertex" | "host";
   readonly triple: string;
   readonly cpu: string;
   readonly features: string;
@@ -64,11 +66,11 @@ export function writeProgram(program: Program, dialect: Dialect): string {
   const body = out.finish(program.body);
   const host = dialect.kind === "host";
   const parameters = [
-    `${out.pointer(1)} ${program.seed % 2 === 0 ? "noalias readonly " : ""}%input`,
+    `${out.pointer(INPUT_SPACE)} ${program.seed % 2 === 0 ? "noalias readonly " : ""}%input`,
     `${out.pointer(1)} %output`,
     `${out.pointer(1)} %work`,
     ...program.scalars.map((_, index) => `i32 %scalar${index}`),
-    ...(host ? ["i32 %item", "i32 %group"] : []),
+    ...(out.isCalled ? ["i32 %item", "i32 %group"] : []),
   ];
   const mode = program.flushesSingles ? ' "denormal-fp-math-f32"="preserve-sign,preserve-sign"' : "";
   const common = host ? "nounwind" : `"target-cpu"="${dialect.cpu}" "target-features"="${dialect.features}"${mode}`;
@@ -76,8 +78,9 @@ export function writeProgram(program: Program, dialect: Dialect): string {
     host ? "" : `target triple = "${dialect.triple}"`,
     [...module.header].join("\n"),
     ...[...module.helpers.values()].map(({ text }) => text),
-    `define ${host ? "" : "amdgpu_kernel "}void @fuzz(${parameters.join(", ")}) #0 {\n${body}}`,
-    `attributes #0 = { "amdgpu-flat-work-group-size"="1,256" ${common} ${dialect.attributes}}`,
+    `define ${out.isCalled ? "internal" : "amdgpu_kernel"} void @fuzz(${parameters.join(", ")}) #0 {\n${body}}`,
+    dialect.kind === "vertex" ? writeVertexShader(program, body.includes("%work")) : "",
+    `attributes #0 = { "amdgpu-flat-work-group-size"="1,${program.seed % 3 === 0 ? program.groupSize : 256}" ${common} ${dialect.attributes}}`,
     module.helpers.size === 0 ? "" : `attributes #1 = { convergent ${common} }`,
   ];
   return `${sections.filter((section) => section !== "").join("\n\n")}\n`;
@@ -111,9 +114,20 @@ export class FunctionWriter {
     return this.module.dialect.waveSize;
   }
 
+  get isCalled(): boolean {
+    return this.dialect === "host" || this.dialect === "vertex";
+  }
+
+  /** The address space that stands for an arena's in this dialect. */
+  actualSpace(space: number): number {
+    if (this.dialect === "host") return 0;
+    if (this.dialect === "vertex") return space === 1 ? 5 : space;
+    return space === INPUT_SPACE ? 1 : space;
+  }
+
   /** What follows `ptr`, `alloca` or a global's name. */
   addressSpace(space: number): string {
-    return space === 0 || this.dialect === "host" ? "" : `addrspace(${space})`;
+    return this.actualSpace(space) === 0 ? "" : `addrspace(${this.actualSpace(space)})`;
   }
 
   pointer(space: number): string {
@@ -180,6 +194,14 @@ export class FunctionWriter {
     name = this.helper === null ? resource.make(this) : `%resource${this.resources.size}`;
     this.label = label;
     this.resources.set(resource, name);
+    return name;
+  }
+
+  /** A private variable of this function. */
+  allocate(type: string, align = ""): string {
+    const name = `%v${this.names++}`;
+    const text = [`alloca ${type}`, align, this.addressSpace(5)].filter((part) => part !== "").join(", ");
+    this.prologue.lines.push({ name, text, needed: false });
     return name;
   }
 

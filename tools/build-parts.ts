@@ -13,8 +13,14 @@ import { PART_PARAMETERS } from "../src/cli/part-loader.ts";
 import { SUBCOMMANDS } from "../src/cli/start.ts";
 import { COMMON_OPTIONS } from "./bundling.ts";
 
-/** The last two are too small to be worth a part each. */
-const COMPILER = ["api/compile", "codegen/shared/work-group", "support/symbol-name"];
+/** But for the first, these are too small to be worth a part each. */
+const COMPILER = [
+  "api/compile",
+  "codegen/shared/work-group",
+  "passes/ssa",
+  "support/remembered",
+  "support/symbol-name",
+];
 const COMMAND = [...COMPILER, "cli/commands/llc"];
 
 /**
@@ -22,7 +28,7 @@ const COMMAND = [...COMPILER, "cli/commands/llc"];
  * would cut them up by who uses what.
  */
 const DEFERRED: readonly { readonly after: readonly string[]; readonly modules: readonly string[] }[] = [
-  { after: COMMAND, modules: ["cli/opencl", "cli/compile-many"] },
+  { after: COMMAND, modules: ["cli/opencl", "cli/compile-many", "cli/assemble-file"] },
   {
     after: COMPILER,
     modules: [
@@ -32,10 +38,15 @@ const DEFERRED: readonly { readonly after: readonly string[]; readonly modules: 
       "ir/print",
       "ir/verify",
       "llvm/bitcode/module-reader",
+      "llvm/build/retired-intrinsics",
       "object/link",
       "object/parse-metadata",
       "object/program/pal-metadata",
       "object/program/to-listing",
+      "passes/expand/atomics",
+      "passes/expand/memory-intrinsics",
+      "passes/frame",
+      "passes/promote/index",
     ],
   },
   {
@@ -50,6 +61,7 @@ const DEFERRED: readonly { readonly after: readonly string[]; readonly modules: 
     after: [...COMPILER, "codegen/gcn/index"],
     modules: [
       "codegen/gcn/listing",
+      "codegen/gcn/select/inline-assembly",
       "codegen/gcn/verify/allocation",
       "codegen/gcn/verify/code",
       "codegen/gcn/verify/form",
@@ -68,7 +80,7 @@ function entryPoints(): Map<string, string> {
       .filter(exists)
       .map((each) => `import "./${each}.ts";`)
       .join("");
-  const entries = new Map([["index", 'export * from "./api/index.ts";']]);
+  const entries = new Map([["index", `${importing(COMPILER)} export * from "./api/index.ts";`]]);
   for (const name of [...SUBCOMMANDS, "skerry"]) {
     const text = `${importing(COMMAND)}
       import { runCommand } from "./cli/command.ts";

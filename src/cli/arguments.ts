@@ -41,12 +41,8 @@ export class Arguments {
       const option = options.find((each) => each.name === name);
       if (option === undefined) {
         const whole = word.split("=")[0];
-        throw new UsageError(
-          `unknown option '${whole}'${didYouMean(
-            whole,
-            options.map((each) => each.name),
-          )}`,
-        );
+        const known = options.map((each) => each.name);
+        throw new UsageError(`unknown option '${whole}'${didYouMean(whole, known)}`);
       }
       if (option.value === undefined && joined !== undefined) throw new UsageError(`${name} takes no value`);
       const value = option.value === undefined ? "" : (joined ?? (word.endsWith("=") ? undefined : words[++i]));

@@ -21,3 +21,7 @@ export function targetOptions(args: Arguments): TargetOptions {
     codeObjectVersion: args.count("--code-object-version"),
   };
 }
+
+export function isAssembly(path: string): boolean {
+  return /\.(s|asm)$/i.test(path);
+}

@@ -9,7 +9,7 @@ import { compileOpencl } from "./opencl.ts";
 export const SOURCE_OPTIONS: readonly Option[] = [
   { name: "--link", value: "LIB", help: "take what is used from this library of IR; may be repeated" },
   { name: "-D", value: "NAME[=VALUE]", help: "for OpenCL source: define a macro" },
-  { name: "-I", value: "FOLDER", help: "for OpenCL source: look for headers here" },
+  { name: "-I", value: "FOLDER", help: "look here for included files" },
   { name: "--clang-flag", value: "FLAG", help: "for OpenCL source: pass this to clang; may be repeated" },
 ];
 

@@ -14,7 +14,7 @@ export function loaderFor(folder: string, require: NodeJS.Require): PartLoader {
 }
 
 export function start(folder: string, words: readonly string[], require: NodeJS.Require): number | Promise<number> {
-  if (words[0] === "help" && words.length > 1) words = [words[1], "--help"];
+  if (words[0] === "help" && SUBCOMMANDS.includes(words[1])) words = [words[1], "--help"];
   const isKnown = SUBCOMMANDS.includes(words[0]);
   const { main } = loaderFor(folder, require).load(`${isKnown ? words[0] : "skerry"}.cjs`) as Main;
   return main(isKnown ? words.slice(1) : words);

@@ -18,7 +18,7 @@ function done(line: string, input?: string | Uint8Array) {
 }
 
 test("each subcommand has help with an example", () => {
-  for (const name of ["compile", "llc", "as", "dis", "run", "cpus"]) {
+  for (const name of ["compile", "llc", "as", "dis", "run", "draw", "playground", "cpus"]) {
     assert.match(done(`${name} --help`).out, new RegExp(`^usage: skerry ${name}.*example:\\n  skerry ${name}`, "s"));
   }
   assert.match(done("--version").out, /^skerry \d+\.\d+\.\d+\n$/);
@@ -28,6 +28,7 @@ test("each subcommand has help with an example", () => {
 test("wrong usage exits with 2, or with 1 as llc does", () => {
   for (const [line, status, message] of [
     ["compil", 2, /did you mean 'compile'/],
+    ["help compil", 2, /did you mean 'compile'/],
     ["compile", 2, /no input file/],
     [`compile ${SAXPY} --cpi gfx900`, 2, /did you mean '--cpu'/],
     [`compile ${SAXPY} --emit elf`, 2, /obj, asm, hsaco, raw or gallium/],
@@ -45,13 +46,14 @@ test("wrong usage exits with 2, or with 1 as llc does", () => {
 test("an object, its listing and its disassembly are the same code, which runs", () => {
   done(`compile ${SAXPY} -o a.o --report a.json`);
   done("as - -o b.o", done(`compile ${SAXPY}`).out);
-  done("as - -o c.o", done("dis a.o").out);
+  done("dis a.o -o c.s");
+  done("as c.s -o c.o");
   assert.deepEqual(code(read("b.o")), code(read("a.o")));
   assert.deepEqual(code(read("c.o")), code(read("a.o")));
   assert.equal(JSON.parse(read("a.json").toString()).functions[0].codeBytes, code(read("a.o")).length);
   done(`compile ${SAXPY} -o a.hsaco`);
   assert.ok(readElf(read("a.hsaco")).shared);
-  for (const input of ["c.o", "a.hsaco", SAXPY, `${SAXPY} --interpret`])
+  for (const input of ["c.s", "a.hsaco", SAXPY, `${SAXPY} --interpret`])
     assert.match(done(`run ${input} ${LAUNCH}`).out, RESULT);
 });
 

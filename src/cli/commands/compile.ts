@@ -5,7 +5,7 @@ import { type Command, Exit, showDiagnostics } from "../command.ts";
 import { compileMany } from "../compile-many.ts";
 import { COMPILE_OPTIONS, compileOptions, PassTimes } from "../compile-options.ts";
 import { STANDARD_STREAM, writeOutputs } from "../files.ts";
-import { TARGET_OPTIONS } from "../shared-options.ts";
+import { isAssembly, TARGET_OPTIONS } from "../shared-options.ts";
 import { readSources, requireInputs } from "../sources.ts";
 
 export const command: Command = {
@@ -54,7 +54,7 @@ export const command: Command = {
 };
 
 function emitFor(path: string): Emit {
-  if (path === STANDARD_STREAM || /\.(s|asm)$/i.test(path)) return "asm";
+  if (path === STANDARD_STREAM || isAssembly(path)) return "asm";
   if (/\.(hsaco|co|so)$/i.test(path)) return "hsaco";
   return /\.(raw|bin)$/i.test(path) ? "raw" : "obj";
 }

@@ -1,7 +1,7 @@
 /** `skerry draw`. */
 import { readSource } from "../../api/compile.ts";
 import type { SourceFile } from "../../api/options.ts";
-import { runLaunchList, type RunOptions, type RunResult } from "../../api/run.ts";
+import type { RunOptions } from "../../api/run.ts";
 import type { Launch } from "../../launch/launch.ts";
 import { pictureOf } from "../../launch/picture.ts";
 import { MAX_PIXELS_ALONG, MAX_SHADER_ITEMS } from "../../launch/shader/read-shader.ts";
@@ -11,14 +11,14 @@ import { inputError } from "../../support/diagnostics.ts";
 import { Family } from "../../target/chips.ts";
 import { targetOfElf } from "../../target/elf-identity.ts";
 import { Arguments, oneOf, UsageError } from "../arguments.ts";
-import { aboutFile, type Command, Exit, showDiagnostics } from "../command.ts";
+import { aboutFile, type Command, Exit } from "../command.ts";
 import { COMPILE_OPTIONS, PassTimes } from "../compile-options.ts";
 import { launchOf, MAX_TEXTURES, type Scene } from "../drawing.ts";
 import { displayName, readInput, writeOutputs } from "../files.ts";
 import { readPng, writePng } from "../png.ts";
-import { readLaunchFile, RUN_OPTIONS, runOptions } from "../run-options.ts";
+import { readLaunchFile, readProgram, RUN_OPTIONS, runOptions, runWatched } from "../running.ts";
 import { TARGET_OPTIONS } from "../shared-options.ts";
-import { readSources, requireInputs } from "../sources.ts";
+import { requireInputs } from "../sources.ts";
 
 const SCENE_OPTIONS = [
   { name: "--size", value: "WxH", help: "the picture's width and height (256x256)" },
@@ -55,16 +55,12 @@ export const command: Command = {
     const times = new PassTimes();
     const options = runOptions(args, times);
     const given = launchFile === undefined ? readScene(args) : readPixelLaunches(launchFile);
-    const program = readSources(args, options);
+    const program = readProgram(args, options);
 
     let launches: Launch[] = [];
-    const running = (): RunResult => {
-      launches = Array.isArray(given) ? given : [launchOf(given, isForTeraScale(program, options))];
-      return runLaunchList(program, launches, options);
-    };
-    const outcome = program.length === 1 ? aboutFile(program[0].file, running) : running();
-    showDiagnostics(outcome.warnings);
-    const results = outcome.launches.map((result) => {
+    const launchesOf = (): Launch[] =>
+      (launches = Array.isArray(given) ? given : [launchOf(given, isForTeraScale(program, options))]);
+    const results = runWatched(program, launchesOf, options).map((result) => {
       if (!result.ok) throw inputError(`${result.name}: ${result.error}`);
       return result;
     });

@@ -1,19 +1,18 @@
 /** `skerry run`. */
 import { dirname, resolve } from "node:path";
-import type { Source } from "../../api/options.ts";
-import { runLaunchList, type RunOptions, type RunResult } from "../../api/run.ts";
+import type { RunOptions } from "../../api/run.ts";
 import type { Launch, LaunchResult, LaunchSuccess } from "../../launch/launch.ts";
 import { resultsToJson } from "../../launch/result-json.ts";
 import { costText, resultRows } from "../../launch/result-table.ts";
 import { SkerryError } from "../../support/diagnostics.ts";
 import { Arguments, formatColumns } from "../arguments.ts";
-import { aboutFile, type Command, Exit, showDiagnostics } from "../command.ts";
+import { type Command, Exit, showDiagnostics } from "../command.ts";
 import { COMPILE_OPTIONS, PassTimes } from "../compile-options.ts";
 import { print, Stream, writeOutputs } from "../files.ts";
-import { readLaunchFile, RUN_OPTIONS, runOptions } from "../run-options.ts";
+import { readLaunchFile, readProgram, RUN_OPTIONS, runOptions, runWatched } from "../running.ts";
 import { TARGET_OPTIONS } from "../shared-options.ts";
-import { readSources, requireInputs } from "../sources.ts";
-import { paintFor, Progress, Style } from "../terminal.ts";
+import { requireInputs } from "../sources.ts";
+import { paintFor, Style } from "../terminal.ts";
 
 const SHOWN_ELEMENTS = 16;
 
@@ -22,7 +21,8 @@ export const command: Command = {
   usage: {
     synopsis: "run IN... --launch FILE [options]",
     summary:
-      "Runs kernels and shaders on the emulator. IN is an object or a code object from any compiler, or what 'compile' takes.",
+      "Runs kernels and shaders on the emulator. IN is an object or a code object from any compiler,\n" +
+      "assembly (.s), or what 'compile' takes.",
     options: [
       { name: "--launch", value: "FILE", help: "the kernels, their grids and their arguments, as JSON" },
       { name: "--trace", help: "follow one wavefront of each launch, with its register changes, on standard error" },
@@ -49,13 +49,9 @@ export const command: Command = {
     let launches: Launch[] = [];
     let results: readonly LaunchResult[];
     try {
-      const options = runOptions(args, times);
+      const options = { ...runOptions(args, times), ...traceOptions(args) };
       launches = readLaunchFile(launchFile);
-      const program = readSources(args, options);
-      const running = (): RunResult => runWatched(program, launches, options, args);
-      const outcome = program.length === 1 ? aboutFile(program[0].file, running) : running();
-      showDiagnostics(outcome.warnings);
-      results = outcome.launches;
+      results = runWatched(readProgram(args, options), () => launches, options);
     } catch (error) {
       if (error instanceof SkerryError && args.has("--json")) {
         printJson(launches.map(({ name }) => ({ name, ok: false, error: error.diagnostics[0].message })));
@@ -75,19 +71,9 @@ export const command: Command = {
   },
 };
 
-/** A trace shows by itself that work goes on. */
-function runWatched(program: Source, launches: readonly Launch[], options: RunOptions, args: Arguments): RunResult {
-  if (args.has("--trace") || args.has("--trace-wave")) {
-    const onTrace = (line: string): void => print(Stream.Error, `${line}\n`);
-    return runLaunchList(program, launches, { ...options, onTrace, traceWave: args.count("--trace-wave") });
-  }
-  const progress = new Progress();
-  const onProgress = (instructions: number): void => progress.show(`running: ${instructions} instructions`);
-  try {
-    return runLaunchList(program, launches, progress.isWatched ? { ...options, onProgress } : options);
-  } finally {
-    progress.clear();
-  }
+function traceOptions(args: Arguments): RunOptions {
+  if (!args.has("--trace") && !args.has("--trace-wave")) return {};
+  return { onTrace: (line) => print(Stream.Error, `${line}\n`), traceWave: args.count("--trace-wave") };
 }
 
 function formatResult(launch: Launch, result: LaunchSuccess, elements: number): string {

@@ -26,14 +26,14 @@ export const command: Command = {
     ],
     example: "skerry compile kernel.ll --cpu gfx900 -o kernel.hsaco",
   },
-  run([word]: readonly string[]): Exit {
-    if (word !== undefined && word !== "help") {
-      throw new UsageError(
-        `unknown command '${word}'${didYouMean(
-          word,
-          SUBCOMMANDS.map(([name]) => name),
-        )}`,
-      );
+  run(words: readonly string[]): Exit {
+    const word = words.at(0);
+    const unknown = word === "help" ? words.at(1) : word;
+    if (unknown !== undefined) {
+      const [kind, known] = unknown.startsWith("-")
+        ? ["option", command.usage.options.map(({ name }) => name)]
+        : ["command", SUBCOMMANDS.map(([name]) => name)];
+      throw new UsageError(`unknown ${kind} '${unknown}'${didYouMean(unknown, known)}`);
     }
     print(word === "help" ? Stream.Output : Stream.Error, helpText(command.usage));
     return word === "help" ? Exit.Done : Exit.BadUsage;

@@ -3,7 +3,7 @@
  * need. Selection makes a tuple. Allocation gets its parts as operands of their own, and afterwards they
  * become the instruction's `moreAddresses`, unless they have landed side by side.
  */
-import { addressParts } from "../../../isa/gcn/image-address.ts";
+import { addressParts, addressWords } from "../../../isa/gcn/image-address.ts";
 import { Format, Trait } from "../../../isa/gcn/opcode.ts";
 import { Generation } from "../../../target/chips.ts";
 import {
@@ -48,6 +48,7 @@ function scatter(fn: MachineFunction, access: MachineInstruction): void {
   });
   if (next !== sizeOf(address)) throw new Error(`${access.opcode.name} has an address of the wrong size`);
   access.src0 = first;
+  access.addressRegisters = sizeOf(first);
   access.pinned = others.reduce((pinned, part) => pinned.use(part, ANY_REGISTER), new Pinned());
 }
 
@@ -62,5 +63,6 @@ function nameParts(_fn: MachineFunction, access: MachineInstruction): void {
     .map((size) => (next += size));
   const chosen = access.pinned?.useRegisters ?? adjacent;
   if (needsParts(access) || chosen.some((register, part) => register !== adjacent[part])) access.moreAddresses = chosen;
+  access.addressRegisters = addressWords(access);
   access.pinned = null;
 }

@@ -1,49 +1,64 @@
 /**
- * Turns lowered code in the fixed shape into nested ifs, loops and breaks, which is all that TeraScale can run. No block
- * is copied, and the result is still IR in the fixed shape.
+ * Nests lowered code in the fixed shape into ifs, loops and breaks, which is all that TeraScale can run. The function is
+ * not changed: the result is a list of steps in which each block stands once, in its own order, and a lane that follows
+ * the steps runs just the blocks that it would have run.
  *
  * The nesting is the dominator tree's. A block with one predecessor goes into that predecessor's arm; any other follows
  * the whole of its dominator's `if`, or the loop that is left to reach it. A lane that takes an edge to such a block
- * notes the block's index in one variable, `goal`, and falls through. A block tests `goal` only if lanes with another
- * goal can pass it. The blocks are in topological order, so those goals are greater, and one maximum per subtree says
- * whether there are any. Code that was structured already gets no test, and `goal` then disappears.
+ * notes the block's index as its goal, and falls through. A block tests the goal only if lanes with another can pass it.
+ * The blocks are in topological order, so those goals are greater, and one maximum per subtree says whether there are
+ * any. Code that was structured already gets no test, and notes no goal.
  *
  * There is no `continue`: a loop has one latch, and going there is like going to any other join.
  *
  * The cost is linear, but for a walk over the loops that each edge leaves.
  */
 import type { Block } from "../ir/block.ts";
-import { Builder } from "../ir/builder.ts";
 import { Dominators } from "../ir/cfg.ts";
 import { findLoops, type Loop, loopContains } from "../ir/loops.ts";
 import type { Func } from "../ir/module.ts";
-import { IntPredicate, Op } from "../ir/ops.ts";
-import { I32, VOID } from "../ir/types.ts";
-import type { Value } from "../ir/value.ts";
-import { insertBeforeTerminator, turnIntoJump } from "./edit.ts";
-import { removeDeadCode } from "./fold/index.ts";
-import { removeTrivialPhis } from "./simplify-cfg.ts";
-import { buildSsa } from "./ssa.ts";
-import { Carrier } from "./structure/carry.ts";
-import { connectRegions, emptyBlock, type Region } from "./structure/regions.ts";
 
-export { firstBlock, type Region } from "./structure/regions.ts";
+export const enum StepKind {
+  /** The instructions of `block`, but for its terminator. */
+  Run,
+  /** The lanes take the edge from `block` to `to`, which is the next block that they meet. */
+  Follow,
+  /** The lanes take the edge from `block` to `to`, which becomes their goal. */
+  Aim,
+  /** Each lane takes one of the two edges of `block`, whose end becomes its goal. */
+  Choose,
+  /** Opens an arm for the lanes that `block` sends to `to`. */
+  If,
+  /** Opens an arm for the lanes whose goal is `to`. */
+  IfGoal,
+  /** Every `if` has one. */
+  Else,
+  EndIf,
+  /** It repeats until every lane has left by a break. */
+  Loop,
+  EndLoop,
+  /** The lanes that `block` sends to `to` aim there, and leave the innermost loop. */
+  Break,
+  /** The lanes whose goal lies after `to` leave the innermost loop. */
+  BreakIfBeyond,
+}
 
-/** Gives the function's body. Walking it from the top meets the blocks in their new order. */
-export function structurise(fn: Func): Region[] {
-  if (fn.blocks.length === 1) return [{ kind: "block", block: fn.blocks[0] }];
-  const carrier = new Carrier(fn);
-  const top = new TreeBuilder(fn, carrier).build();
-  for (const block of fn.blocks) {
-    block.preds = [];
-    block.succs = [];
-  }
-  connectRegions(fn, top);
-  carrier.carryOutOfLoops();
-  buildSsa(fn, carrier.variables);
-  removeTrivialPhis(fn);
-  removeDeadCode(fn);
-  return top;
+export class Step {
+  /** Of a step that gives lanes a goal: a test may lie on their way there. Otherwise the goal need not be noted. */
+  isTested = false;
+
+  constructor(
+    readonly kind: StepKind,
+    readonly block: Block,
+    readonly to: Block,
+  ) {}
+}
+
+export function structurise(fn: Func): Step[] {
+  if (fn.blocks.length === 1) return [new Step(StepKind.Run, fn.blocks[0], fn.blocks[0])];
+  const steps = new Nester(fn).run();
+  markTestedGoals(steps);
+  return steps;
 }
 
 /** The outermost loop that holds a block of `innermost` but not the block `to`. */
@@ -53,124 +68,150 @@ function outermostLeft(innermost: Loop | null, to: number): Loop | null {
   return left;
 }
 
-class TreeBuilder {
-  private readonly blocks: Block[];
-  private readonly loops: (Loop | null)[];
-  /** The dominator tree, with what follows a loop hung from its preheader. */
+function otherSuccessor({ succs }: Block, one: Block): Block {
+  return succs[succs[0] === one ? 1 : 0];
+}
+
+class Nester {
+  private readonly blocks: readonly Block[];
+  private readonly loops: readonly (Loop | null)[];
+  private readonly steps: Step[] = [];
+  /** The steps whose arms and loops are still open. Each ends with the subtree of its `to`. */
+  private readonly open: Step[] = [];
+
+  // By block.
+  /** The dominator tree, with what follows a loop hung from its preheader. A subtree is a range of blocks. */
   private readonly parent: Int32Array;
-  /** By block: lanes with a later goal pass it. */
-  private readonly needsTest: Uint8Array;
-  /** By header: some lanes that leave the loop must leave the one around it too. */
+  private readonly lastOfSubtree: Int32Array;
+  /** Lanes with a later goal pass it. */
+  private readonly isPassed: Uint8Array;
+  private readonly isGoal: Uint8Array;
+  /** Of a header: some lanes that leave the loop must leave the one around it too. */
   private readonly breaksFurther: Uint8Array;
-  /** By block: the sequence that it is in. */
-  private readonly home: (Region[] | null)[];
-  private readonly goal: Value;
 
-  constructor(
-    private readonly fn: Func,
-    private readonly carrier: Carrier,
-  ) {
-    this.blocks = fn.blocks.slice();
-    const loops = (this.loops = findLoops(fn));
-    this.parent = new Dominators(fn).parent.map((above, index) => {
-      const left = outermostLeft(loops[above], index);
-      return left === null ? above : left.header - 1;
-    });
-    this.needsTest = new Uint8Array(fn.blocks.length);
-    this.breaksFurther = new Uint8Array(fn.blocks.length);
-    this.home = new Array<Region[] | null>(fn.blocks.length).fill(null);
-    this.goal = carrier.newVariable(I32);
+  constructor(fn: Func) {
+    const count = fn.blocks.length;
+    this.blocks = fn.blocks;
+    this.loops = findLoops(fn);
+    this.parent = new Dominators(fn).parent;
+    this.lastOfSubtree = new Int32Array(count);
+    this.isPassed = new Uint8Array(count);
+    this.isGoal = new Uint8Array(count);
+    this.breaksFurther = new Uint8Array(count);
   }
 
-  build(): Region[] {
-    const top: Region[] = (this.home[0] = []);
-    this.findTests();
-    this.carrier.demotePhis(this.parent, this.loops);
-    for (const block of this.blocks) this.place(block, (this.home[block.index] ??= this.homeOfJoin(block.index)));
-    return top;
+  run(): Step[] {
+    const { blocks, open } = this;
+    this.findTree();
+    this.findPassed();
+    for (let index = 0; index < blocks.length; index++) {
+      this.place(blocks[index]);
+      while (open.length > 0 && this.lastOfSubtree[open[open.length - 1].to.index] === index) this.close(open.pop()!);
+    }
+    return this.steps;
   }
 
-  private findTests(): void {
+  private findTree(): void {
+    const { parent, lastOfSubtree } = this;
+    for (let index = parent.length - 1; index > 0; index--) {
+      const left = outermostLeft(this.loops[parent[index]], index);
+      if (left !== null) parent[index] = left.header - 1;
+      if (lastOfSubtree[index] === 0) lastOfSubtree[index] = index;
+      if (lastOfSubtree[parent[index]] === 0) lastOfSubtree[parent[index]] = lastOfSubtree[index];
+    }
+  }
+
+  private findPassed(): void {
     const { blocks, loops, parent } = this;
     // The greatest goal with which a lane falls out of each block, and out of each subtree.
     const fromBlock = new Int32Array(blocks.length);
     const fromSubtree = new Int32Array(blocks.length);
-    for (const { index, succs } of blocks) {
-      for (const { index: goal } of succs) {
+    for (let index = blocks.length - 1; index >= 0; index--) {
+      const { succs } = blocks[index];
+      for (let i = 0; i < succs.length; i++) {
+        const goal = succs[i].index;
         const left = outermostLeft(loops[index], goal);
-        if (left === null) fromBlock[index] = Math.max(fromBlock[index], goal);
-        else fromSubtree[left.header] = Math.max(fromSubtree[left.header], goal);
-        for (let loop = loops[index]; left !== null && loop !== left; loop = loop!.parent)
-          this.breaksFurther[loop!.header] = 1;
+        if (left === null) {
+          fromBlock[index] = Math.max(fromBlock[index], goal);
+          continue;
+        }
+        fromSubtree[left.header] = Math.max(fromSubtree[left.header], goal);
+        for (let loop = loops[index]!; loop !== left; loop = loop.parent!) this.breaksFurther[loop.header] = 1;
       }
-    }
-    for (let i = blocks.length - 1; i > 0; i--) {
-      fromSubtree[i] = Math.max(fromSubtree[i], fromBlock[i]);
-      fromSubtree[parent[i]] = Math.max(fromSubtree[parent[i]], fromSubtree[i]);
+      fromSubtree[index] = Math.max(fromSubtree[index], fromBlock[index]);
+      fromSubtree[parent[index]] = Math.max(fromSubtree[parent[index]], fromSubtree[index]);
     }
     const passing = fromBlock;
-    for (let i = 1; i < blocks.length; i++) {
-      this.needsTest[i] = passing[parent[i]] > i ? 1 : 0;
-      passing[parent[i]] = Math.max(passing[parent[i]], fromSubtree[i]);
+    for (let index = 1; index < blocks.length; index++) {
+      if (passing[parent[index]] > index) this.isPassed[index] = 1;
+      passing[parent[index]] = Math.max(passing[parent[index]], fromSubtree[index]);
     }
   }
 
-  private homeOfJoin(index: number): Region[] {
-    const sequence = this.home[this.parent[index]]!;
-    if (this.needsTest[index] === 0) return sequence;
-    const whenTrue: Region[] = [];
-    sequence.push({ kind: "if", block: this.testGoal(IntPredicate.Eq, index), whenTrue, whenFalse: [] });
-    return whenTrue;
+  private add(kind: StepKind, block: Block, to: Block): Step {
+    const step = new Step(kind, block, to);
+    this.steps.push(step);
+    return step;
   }
 
-  private testGoal(predicate: IntPredicate, index: number): Block {
-    const builder = new Builder(this.fn, this.fn.newBlock());
-    const goal = builder.emit(Op.Load, I32, [this.goal]);
-    builder.emit(Op.Branch, VOID, [builder.icmp(predicate, goal, this.fn.i32(index))]);
-    return builder.block;
-  }
+  private place(block: Block): void {
+    const { index, succs } = block;
+    const loop = this.loops[index];
+    if (this.isGoal[index] === 1 && this.isPassed[index] === 1) this.open.push(this.add(StepKind.IfGoal, block, block));
+    if (loop !== null && loop.header === index) this.open.push(this.add(StepKind.Loop, block, block));
+    this.add(StepKind.Run, block, block);
+    if (succs.length === 0) return;
+    if (succs.length === 1) return this.takeEdge(block, succs[0]);
 
-  private place(block: Block, sequence: Region[]): void {
-    const loop = this.loops[block.index];
-    const succs = block.succs;
-    const exit = succs.findIndex((succ) => loop !== null && !loopContains(loop, succ.index));
+    const exit =
+      loop === null ? -1 : !loopContains(loop, succs[0].index) ? 0 : !loopContains(loop, succs[1].index) ? 1 : -1;
     if (exit >= 0) {
-      this.aim(block, succs[exit]);
-      sequence.push({ kind: "break", block, when: exit === 0 });
-      this.goOn(block, succs[1 - exit], sequence, null);
-    } else if (succs.length < 2) {
-      sequence.push({ kind: "block", block });
-      if (succs.length === 1) this.goOn(block, succs[0], sequence, block);
-    } else if (succs.some((succ) => succ.preds.length === 1)) {
-      const arms: Region[][] = [[], []];
-      sequence.push({ kind: "if", block, whenTrue: arms[0], whenFalse: arms[1] });
-      succs.forEach((succ, i) => this.goOn(block, succ, arms[i], block));
+      this.add(StepKind.Break, block, succs[exit]);
+      this.isGoal[succs[exit].index] = 1;
+      this.takeEdge(block, succs[1 - exit]);
+    } else if (succs[0].preds.length === 1 || succs[1].preds.length === 1) {
+      this.open.push(this.add(StepKind.If, block, this.blocks[index + 1]));
+      this.takeEdge(block, this.blocks[index + 1]);
     } else {
-      const goals = succs.map((succ) => this.fn.i32(succ.index));
-      const choice = this.fn.newValue(Op.Select, I32, [block.terminator.args[0], ...goals]);
-      insertBeforeTerminator(block, choice);
-      this.carrier.storeAtEnd(block, this.goal, choice);
-      turnIntoJump(block, succs[0]);
-      sequence.push({ kind: "block", block });
+      this.add(StepKind.Choose, block, block).isTested = true;
+      this.isGoal[succs[0].index] = this.isGoal[succs[1].index] = 1;
     }
   }
 
-  /** Follows an edge that stays in its loop. `aiming` is a block that may set the goal for it, if there is one. */
-  private goOn(from: Block, to: Block, sequence: Region[], aiming: Block | null): void {
-    const loop = this.loops[to.index];
-    if (to.preds.length === 1) {
-      this.home[to.index] = sequence;
-    } else if (loop?.header !== to.index) {
-      if (aiming === null) sequence.push({ kind: "block", block: (aiming = emptyBlock(this.fn)) });
-      this.aim(aiming, to);
-    } else if (from.index < to.index) {
-      sequence.push({ kind: "loop", body: (this.home[to.index] = []) });
-      if (this.breaksFurther[to.index] === 0) return;
-      sequence.push({ kind: "break", block: this.testGoal(IntPredicate.Ugt, loop.parent!.latch), when: true });
-    }
+  /** The edge stays in its loop. */
+  private takeEdge(from: Block, to: Block): void {
+    const isNext = to.preds.length === 1 || this.loops[to.index]?.header === to.index;
+    this.add(isNext ? StepKind.Follow : StepKind.Aim, from, to);
+    if (!isNext) this.isGoal[to.index] = 1;
   }
 
-  private aim(block: Block, goal: Block): void {
-    this.carrier.storeAtEnd(block, this.goal, this.fn.i32(goal.index));
+  private close({ kind, block, to }: Step): void {
+    if (kind === StepKind.Loop) {
+      this.add(StepKind.EndLoop, block, block);
+      if (this.breaksFurther[block.index] === 0) return;
+      this.add(StepKind.BreakIfBeyond, block, this.blocks[this.loops[block.index]!.parent!.latch]);
+      return;
+    }
+    if (kind === StepKind.If) {
+      const other = otherSuccessor(block, to);
+      const arm = this.add(StepKind.Else, block, other);
+      this.takeEdge(block, other);
+      if (other.preds.length === 1) return void this.open.push(arm);
+    } else if (kind === StepKind.IfGoal) {
+      this.add(StepKind.Else, block, block);
+    }
+    this.add(StepKind.EndIf, block, block);
+  }
+}
+
+function markTestedGoals(steps: readonly Step[]): void {
+  let nextBlock = 0;
+  // The first block to follow the next test.
+  let afterTest = Infinity;
+  for (let i = steps.length - 1; i >= 0; i--) {
+    const step = steps[i];
+    if (step.kind === StepKind.Run) nextBlock = step.block.index;
+    else if (step.kind === StepKind.IfGoal || step.kind === StepKind.BreakIfBeyond) afterTest = nextBlock;
+    else if (step.kind === StepKind.Aim || step.kind === StepKind.Break) step.isTested = afterTest <= step.to.index;
   }
 }

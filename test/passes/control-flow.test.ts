@@ -1,37 +1,49 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Block } from "../../src/ir/block.ts";
 import { findLoops } from "../../src/ir/loops.ts";
 import type { Func } from "../../src/ir/module.ts";
 import { Op } from "../../src/ir/ops.ts";
-import { verifyFunction } from "../../src/ir/verify.ts";
 import { checkShape } from "../../src/passes/shape/check.ts";
-import { firstBlock, type Region, structurise } from "../../src/passes/structurise.ts";
-import { assertPreserved, instructions, kernel, prepare } from "./harness.ts";
+import { StepKind, structurise } from "../../src/passes/structurise.ts";
+import { assertPreserved, instructions, kernel, prepare, randomInts } from "./harness.ts";
 import { randomGraph } from "./random-graphs.ts";
 
 const GRAPHS = Number(process.env.SKERRY_FUZZ ?? 25);
 
-/** Structurises, and checks that the blocks' edges are those that the tree describes. */
+/** Sends lanes through the steps with random branches. Each must meet just the blocks that its edges lead to. */
 function structuriseChecked(fn: Func) {
-  const met: Block[] = [];
-  const walk = (sequence: Region[], end: Block | null, exit: Block | null): Block | null => {
-    sequence.forEach((region, i) => {
-      const next = i + 1 < sequence.length ? firstBlock(sequence[i + 1]) : end;
-      if (region.kind === "loop") return void walk(region.body, firstBlock(region), next);
-      met.push(region.block);
-      let expected = next === null ? [] : [next];
-      if (region.kind === "if") expected = [walk(region.whenTrue, next, exit)!, walk(region.whenFalse, next, exit)!];
-      if (region.kind === "break") expected = region.when ? [exit!, next!] : [next!, exit!];
-      assert.deepEqual(indices(region.block.succs), indices(expected));
-    });
-    return sequence.length > 0 ? firstBlock(sequence[0]) : end;
+  const steps = structurise(fn);
+  const random = randomInts(fn.blocks.length);
+  const skipTo = (from: number, opens: StepKind[], closes: StepKind, wanted = closes, direction = 1) => {
+    for (let at = from + direction, depth = 0; ; at += direction) {
+      if (depth === 0 && steps[at].kind === wanted) return at;
+      depth += opens.includes(steps[at].kind) ? 1 : steps[at].kind === closes ? -1 : 0;
+    }
   };
-  const indices = (blocks: Block[]) => blocks.map((block) => block.index);
-  walk(structurise(fn), null, null);
-  assert.deepEqual(indices(met), indices(fn.blocks));
-  verifyFunction(fn);
-  checkShape(fn);
+  const IFS = [StepKind.If, StepKind.IfGoal];
+  for (let lane = 0; lane < 20; lane++) {
+    let [next, goal, edgesTaken, blocksRun] = [fn.blocks[0], NaN, 1, 0];
+    for (let at = 0; at < steps.length && blocksRun < 300; at++) {
+      const { kind, block, to, isTested } = steps[at];
+      if (kind === StepKind.Run) {
+        assert.deepEqual([block.index, ++blocksRun], [next.index, edgesTaken]);
+        next = block.succs[random(block.succs.length)];
+      }
+      if (kind === StepKind.Follow || kind === StepKind.Aim) assert.equal(to.index, next.index);
+      const breaks = kind === StepKind.Break && to === next;
+      if (breaks || [StepKind.Follow, StepKind.Aim, StepKind.Choose].includes(kind)) {
+        edgesTaken++;
+        goal = isTested ? next.index : NaN;
+      }
+      if (kind === StepKind.IfGoal || kind === StepKind.BreakIfBeyond) assert.equal(goal, next.index);
+      if (IFS.includes(kind) && to !== next) at = skipTo(at, IFS, StepKind.EndIf, StepKind.Else);
+      else if (kind === StepKind.Else) at = skipTo(at, IFS, StepKind.EndIf);
+      else if (kind === StepKind.EndLoop) at = skipTo(at, [StepKind.EndLoop], StepKind.Loop, StepKind.Loop, -1);
+      else if (breaks || (kind === StepKind.BreakIfBeyond && goal > to.index))
+        at = skipTo(at, [StepKind.Loop], StepKind.EndLoop);
+    }
+    assert.ok(blocksRun === 300 || next === undefined, "the lane reaches the return");
+  }
 }
 
 test("random graphs keep their meaning in the fixed shape", () => {
@@ -70,10 +82,10 @@ latch:
 end:
   ret void`);
 
-test("code that is structured already gains no test and no phi", () => {
-  const before = prepare(NESTED, { cpu: "cypress" }).fn;
-  const after = assertPreserved(NESTED, { cpu: "cypress", afterwards: structuriseChecked });
-  for (const op of [Op.Branch, Op.Phi]) assert.equal(instructions(after, op).length, instructions(before, op).length);
+test("code that is structured already gains no test and notes no goal", () => {
+  const steps = structurise(assertPreserved(NESTED, { cpu: "cypress", afterwards: structuriseChecked }));
+  assert.equal(steps.filter(({ kind }) => kind === StepKind.Break).length, 2);
+  assert.ok(!steps.some(({ kind, isTested }) => isTested || kind === StepKind.IfGoal));
 });
 
 test("the shape's checker sees a loop that is out of order", () => {

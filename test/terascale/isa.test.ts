@@ -3,10 +3,10 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { disassemble } from "../../src/assembly/disassemble.ts";
 import { AluOp } from "../../src/isa/terascale/alu-op.ts";
-import { aluClause, endProgram, fetchClause, vertexRead } from "../../src/isa/terascale/build.ts";
+import { endProgram, vertexRead } from "../../src/isa/terascale/build.ts";
 import { CfKind, CfOp } from "../../src/isa/terascale/cf-table.ts";
 import { decoderFor, wordsOf } from "../../src/isa/terascale/decode.ts";
-import { encodeCf, encodeFetch, encodeGroup, encodeProgram, literalSlots } from "../../src/isa/terascale/encode.ts";
+import { encodeCf, encodeFetch, encodeGroup, literalSlots } from "../../src/isa/terascale/encode.ts";
 import { FetchOp } from "../../src/isa/terascale/fetch-table.ts";
 import { maximumOf } from "../../src/isa/terascale/formats.ts";
 import { checkGroup, GroupFault } from "../../src/isa/terascale/group-rules.ts";
@@ -132,14 +132,26 @@ for (const cpu of CHIPS) {
   });
 }
 
+/** One clause, and the end. */
+function programOf(
+  isa: ReturnType<typeof isaOf>,
+  clause: CfInstruction,
+  write: (words: Int32Array, at: number) => number,
+) {
+  const words = new Int32Array(32);
+  clause.address = 2;
+  encodeCf(isa, endProgram(isa), words, encodeCf(isa, clause, words, 0));
+  return new Uint8Array(words.buffer, 0, 4 * write(words, 4));
+}
+
 test("the group rules and the emulator's checks agree on random groups", () => {
   const below = randomness(3);
   const target = resolveTarget({ cpu: "cypress" });
   const isa = isaOf("cypress");
   const emulatorAccepts = (instructions: AluInstruction[]) => {
-    const clause = aluClause(CfOp.ALU, [new AluGroup(instructions, range(2 * literalSlots(instructions)))]);
-    clause.mode0 = 1;
-    const { code } = encodeProgram(isa, [clause, endProgram(isa)]);
+    const group = new AluGroup(instructions, range(2 * literalSlots(instructions)));
+    const clause = Object.assign(new CfInstruction(CfOp.ALU), { mode0: 1, count: group.slotCount - 1 });
+    const code = programOf(isa, clause, (words, at) => encodeGroup(isa, group, words, at));
     let accepted = true;
     const options = { lenient: true, onWarning: () => (accepted = false) };
     checkKernel(new Kernel("k", target, code, { gprs: 8, stackEntries: 0, ldsBytes: 0, scratchWords: 0 }, options));
@@ -175,7 +187,8 @@ test("a 32-bit global load has llc's bytes on barts and on cayman", () => {
   const expected = { barts: "4001051005f05f130000080000000000", cayman: "4001050005f05f130000000000000000" };
   for (const [cpu, bytes] of Object.entries(expected)) {
     const isa = isaOf(cpu);
-    const { code } = encodeProgram(isa, [fetchClause(CfOp.TEX, [vertexRead(isa, 4, 5, 5, 1)]), endProgram(isa)]);
+    const fetch = vertexRead(isa, 4, 5, 5, 1);
+    const code = programOf(isa, new CfInstruction(CfOp.TEX), (words, at) => encodeFetch(isa, fetch, words, at));
     assert.equal(hex(code.subarray(16)), bytes);
     assert.match(
       printProgram(isa, code, { showEncoding: true }),

@@ -9,50 +9,46 @@
  */
 import { AluOp } from "../../isa/terascale/alu-op.ts";
 import { AluFlag, Units } from "../../isa/terascale/alu-table.ts";
-import { fetchClause } from "../../isa/terascale/build.ts";
 import { CfOp } from "../../isa/terascale/cf-table.ts";
 import { FetchKind } from "../../isa/terascale/fetch-table.ts";
-import { AluInstruction, MAX_ALU_CLAUSE_SLOTS } from "../../isa/terascale/program.ts";
+import { MAX_ALU_CLAUSE_SLOTS } from "../../isa/terascale/program.ts";
 import { Select } from "../../isa/terascale/source.ts";
 import { floatModeOf } from "../../passes/float-mode.ts";
 import { Generation } from "../../target/chips.ts";
-import { OpenClause, OpenGroup } from "./clause.ts";
+import { ChannelLoads } from "./channels.ts";
 import {
   CHANNELS,
-  inline,
   Kind,
   type MachineBlock,
   type MachineFunction,
-  Node,
+  type Node,
   NONE,
-  type Operand,
-  OperandKind,
+  Role,
+  Statement,
   Trait,
-  type Variable,
 } from "./machine.ts";
-import { ChannelLoads, Packer } from "./packer.ts";
-
-/** In groups. More fills more slots, and keeps more values live. */
-const LOOK_BACK = 16;
-const ALL_SLOTS = 31;
+import { inline, kindOf, NO_OPERAND, type Operand, OperandKind, ZERO } from "./operand.ts";
+import { OPEN_GROUPS, Packer } from "./packer.ts";
+import { lockConstants } from "./windows.ts";
 
 export function bundle(fn: MachineFunction): void {
   const bundler = new Bundler(fn);
-  for (const block of fn.blocks) bundler.run(block);
+  for (let index = 0; index < fn.blocks.length; index++) bundler.run(fn.blocks[index]);
 }
 
 class Bundler {
   private block: MachineBlock;
-  private clause = new OpenClause(0);
+  /** The open ALU clause, which may be empty. Its end is the next time to be given. */
+  private clause = new Statement(CfOp.ALU, 0, null);
+  /** The fetch clause that can take more. */
+  private fetches: Statement | null = null;
   private readonly loads: ChannelLoads;
   private readonly packer: Packer;
-  /** By variable: the time of its last read. */
-  private readonly readAt: number[];
   private readonly everySlot: number;
   /** What `SET_MODE` must be given for doubles; 0 if the default will do. */
   private readonly doubleMode: number;
 
-  // The times of what later nodes must follow.
+  // The times of what later nodes must follow, or must not join.
   private barrierAt = NONE;
   private modeAt = NONE;
   private ldsAt = NONE;
@@ -62,72 +58,66 @@ class Bundler {
   private relativeWriteAt = NONE;
   private addressLoadAt = NONE;
   private addressUseAt = NONE;
-  private addressHolds: Operand | null = null;
-  /** The fetch clause that can take more, and the time at which it starts. */
-  private fetchesAt = NONE;
+  private addressHolds: Operand = NO_OPERAND;
 
   constructor(private readonly fn: MachineFunction) {
     this.block = fn.blocks[0];
     this.loads = new ChannelLoads(fn);
     this.packer = new Packer(fn, this.loads);
-    this.readAt = new Array<number>(fn.variables.length).fill(NONE);
     this.everySlot = (1 << fn.isa.groupWidth) - 1;
     const hasModes = fn.isa.alu[AluOp.SET_MODE] !== null;
     this.doubleMode = hasModes ? floatModeOf(fn.source, fn.target).denormals16And64 << 2 : 0;
   }
 
   run(block: MachineBlock): void {
-    const nodes = block.nodes;
     this.block = block;
-    if (nodes.length > 0) block.nodes = [];
+    block.firstStatement = this.fn.statements.length;
     block.start = this.takeTime();
-    for (let i = 0; i < nodes.length; i++) {
-      this.loads.advanceTo(nodes[i].time);
-      this.add(nodes[i]);
+    for (let node = block.first, next = node; node !== null; node = next) {
+      next = node.next;
+      this.loads.advanceTo(node.time);
+      this.add(node);
     }
     this.closeClause();
-    this.fetchesAt = NONE;
+    this.fetches = null;
     block.end = this.clause.start;
+    block.endStatement = this.fn.statements.length;
   }
 
   private closeClause(): void {
-    const { clause } = this;
-    if (clause.groups.length === 0) return;
-    this.block.code.push(clause.finish());
+    const { clause, fn } = this;
+    if (clause.size === 0) return;
+    fn.statements.push(clause);
     // The spare time at its end is for results that nothing reads.
-    this.fn.aluClauseTimes.push(clause.start, clause.end);
-    this.clause = new OpenClause(clause.end + 1);
-    this.addressHolds = null;
-    this.fetchesAt = NONE;
+    this.clause = new Statement(CfOp.ALU, fn.groups.push(null), null);
+    this.addressHolds = NO_OPERAND;
+    this.fetches = null;
   }
 
   /** A time for something that is in no ALU clause. */
   private takeTime(): number {
     this.closeClause();
+    this.clause.end = this.fn.groups.push(null);
     return this.clause.start++;
   }
 
   private add(node: Node): void {
-    const { sources } = node;
+    const { operands, channels } = this.fn;
     // What is undefined on its first path has no channel yet.
-    for (let i = 0; i < sources.length; i++)
-      if (sources[i].variable?.channel === NONE) this.loads.settle(sources[i].variable!);
+    for (let at = node.sources; at < node.end; at++) {
+      if (operands[at] > 0 && channels[operands[at]] === NONE) this.loads.settle(operands[at]);
+    }
     switch (node.kind) {
+      case Kind.Alu:
+      case Kind.Wide:
+        return this.addArithmetic(node);
       case Kind.Define:
         return this.addDefinition(node);
       case Kind.Fetch:
         return this.addFetch(node);
-      case Kind.Control:
-      case Kind.Import:
-      case Kind.Keep:
-        node.time = this.takeTime();
-        this.fetchesAt = NONE;
-        this.block.nodes.push(node);
-        if (node.cf !== null) this.block.code.push(node.cf);
-        return;
       case Kind.Barrier:
         this.makeRoom(node, 0);
-        this.barrierAt = this.addAlone(new AluInstruction(node.op));
+        this.barrierAt = this.addAlone(node);
         return;
       case Kind.Lds:
         return this.addLds(node);
@@ -140,43 +130,42 @@ class Bundler {
         this.place(node, this.clause.end - 1);
         return this.closeClause();
       default:
-        return this.addArithmetic(node);
+        node.time = this.takeTime();
+        this.fetches = null;
+        if (node.cf !== null) this.fn.statements.push(new Statement(node.cf.op, node.time, node));
     }
+  }
+
+  /** A node that bundling itself needs, in front of `next`. */
+  private insert(kind: Kind, op: AluOp, result: Operand, a: Operand, b: Operand, next: Node | null): Node {
+    return this.block.insert(this.fn.newNode(kind, op, result, a, b, NO_OPERAND), next);
   }
 
   private addDefinition(node: Node): void {
-    const [result] = node.results;
+    const result = this.fn.operands[node.results];
     node.time = this.clause.end - 1;
-    this.packer.forwards[result.id] = NONE;
-    if (result.channel !== NONE) this.loads.settle(result);
-    this.block.nodes.push(node);
+    this.packer.noteWrite(result, this.packer.writtenAt[result]);
+    if (this.fn.channels[result] !== NONE) this.loads.settle(result);
   }
 
   private addFetch(node: Node): void {
-    const { isa, target } = this.fn;
-    const { writtenAt, forwards } = this.packer;
-    const { code } = this.block;
-    const fetch = node.fetch!;
+    const { isa, target, operands, statements } = this.fn;
     node.time = this.takeTime();
     const needsVertexClause =
-      target.generation < Generation.Evergreen && isa.fetchRow(fetch).kind !== FetchKind.Texture;
+      target.generation < Generation.Evergreen && isa.fetchRow(node.fetch!).kind !== FetchKind.Texture;
     const op = !needsVertexClause ? CfOp.TEX : target.features.hasVertexCache ? CfOp.VTX : CfOp.VTX_TC;
-    const open = this.fetchesAt === NONE ? null : code[code.length - 1];
-    const dependent = node.sources.some(
-      ({ variable }) => variable !== null && writtenAt[variable.id] >= this.fetchesAt,
-    );
-    if (open !== null && open.op === op && open.fetches!.length < isa.maxFetchesInClause && !dependent) {
-      open.fetches!.push(fetch);
-    } else {
-      code.push(fetchClause(op, [fetch]));
-      this.fetchesAt = node.time;
+    let clause = this.fetches;
+    for (let at = node.sources; at < node.end && clause !== null; at++) {
+      if (operands[at] > 0 && this.packer.writtenAt[operands[at]] >= clause.start) clause = null;
     }
-    for (const result of node.results) {
-      this.loads.settle(result);
-      writtenAt[result.id] = node.time;
-      forwards[result.id] = NONE;
+    if (clause?.op !== op || clause.end - clause.start === isa.maxFetchesInClause) {
+      statements.push((clause = this.fetches = new Statement(op, node.time, node)));
     }
-    this.block.nodes.push(node);
+    clause.end++;
+    for (let at = node.results; at < node.sources; at++) {
+      this.loads.settle(operands[at]);
+      this.packer.noteWrite(operands[at], node.time);
+    }
   }
 
   private addArithmetic(node: Node): void {
@@ -184,19 +173,22 @@ class Bundler {
     do {
       this.makeRoom(node, needsMode ? 1 : 0);
       if (needsMode && this.modeAt < this.clause.start) {
-        this.modeAt = this.addAlone(new AluInstruction(AluOp.SET_MODE, 0, 0, 0, this.doubleMode));
+        const mode = this.insert(Kind.Alu, AluOp.SET_MODE, NO_OPERAND, ZERO, ZERO, node);
+        // Its sources are not read. Their fields are the modes for singles, which stays 0, and for doubles.
+        this.fn.fields[mode.sources + 1] = this.doubleMode;
+        this.modeAt = this.addAlone(mode);
       }
     } while (!this.tryPlace(node, needsMode ? this.modeAt + 1 : 0));
   }
 
   /** Results come back through a queue, so the operations and the pops each keep their order. */
   private addLds(node: Node): void {
-    const result = node.results.pop();
+    const result = node.results < node.sources ? this.fn.operands[node.results++] : NO_OPERAND;
     do this.makeRoom(node, 1);
     while (!this.tryPlace(node, Math.max(this.ldsAt, this.barrierAt) + 1));
     this.ldsAt = node.time;
-    if (result === undefined) return;
-    const pop = new Node(Kind.LdsPop, AluOp.MOV, [result], [inline(Select.QueueAPop)]);
+    if (result === NO_OPERAND) return;
+    const pop = this.insert(Kind.LdsPop, AluOp.MOV, result, inline(Select.QueueAPop), NO_OPERAND, node.next);
     this.popAt = this.place(pop, Math.max(this.ldsAt, this.popAt) + 1);
   }
 
@@ -204,14 +196,14 @@ class Bundler {
   private addFrameAccess(node: Node): void {
     const isWrite = node.kind === Kind.FrameWrite;
     this.makeRoom(node, 4);
-    const index = node.sources.length > (isWrite ? 1 : 0) ? node.sources.pop()! : null;
+    const isRelative = node.end - node.sources > (isWrite ? 1 : 0);
     let earliest = isWrite
       ? Math.max(this.frameReadAt, this.directWriteAt + 1, this.relativeWriteAt + 1)
-      : Math.max(this.directWriteAt + (index === null ? 1 : 2), this.relativeWriteAt + 2);
-    if (index !== null) {
-      const isStale = index.variable !== null && this.packer.writtenAt[index.variable.id] >= this.addressLoadAt;
-      if (index !== this.addressHolds || isStale) {
-        const load = new Node(Kind.Alu, AluOp.MOVA_INT, [], [index]);
+      : Math.max(this.directWriteAt + (isRelative ? 2 : 1), this.relativeWriteAt + 2);
+    if (isRelative) {
+      const index = this.fn.operands[--node.end];
+      if (index !== this.addressHolds || (index > 0 && this.packer.writtenAt[index] >= this.addressLoadAt)) {
+        const load = this.insert(Kind.Alu, AluOp.MOVA_INT, NO_OPERAND, index, NO_OPERAND, node);
         this.addressLoadAt = this.place(load, Math.max(this.addressUseAt + 1, earliest - 1));
         this.addressHolds = index;
       }
@@ -219,35 +211,37 @@ class Bundler {
       earliest = Math.max(earliest, this.addressLoadAt + 1);
     }
     const time = this.place(node, earliest);
-    if (index !== null) this.addressUseAt = Math.max(this.addressUseAt, time);
+    if (isRelative) this.addressUseAt = Math.max(this.addressUseAt, time);
     if (!isWrite) this.frameReadAt = Math.max(this.frameReadAt, time);
-    else if (index === null) this.directWriteAt = time;
-    else this.relativeWriteAt = time;
+    else if (isRelative) this.relativeWriteAt = time;
+    else this.directWriteAt = time;
   }
 
   /** Sees that the open clause locks the node's constants, and has room for it and for `extra` slots. */
   private makeRoom(node: Node, extra: number): void {
-    const { sources } = node;
-    const width = node.kind === Kind.Wide || this.fn.isa.aluRow(node.op).units > Units.Trans ? CHANNELS : 1;
-    const slots = width + Math.min(2, (sources.length + 1) >> 1) + extra;
-    if (this.clause.slotCount + slots > MAX_ALU_CLAUSE_SLOTS) this.closeClause();
-    if (this.clause.lock(sources)) return;
+    const { fn } = this;
+    const width = node.kind === Kind.Wide || fn.isa.aluRow(node.op).units > Units.Trans ? CHANNELS : 1;
+    const slots = width + Math.min(2, (node.end - node.sources + 1) >> 1) + extra;
+    if (this.clause.size + slots > MAX_ALU_CLAUSE_SLOTS) this.closeClause();
+    if (lockConstants(this.clause, node, fn.operands)) return;
     this.closeClause();
     // An empty clause may have been left with locks.
-    this.clause = new OpenClause(this.clause.start);
-    if (this.clause.lock(sources)) return;
+    this.clause.window0 = this.clause.window1 = NONE;
+    if (lockConstants(this.clause, node, fn.operands)) return;
     this.copySources(node);
     this.makeRoom(node, extra);
   }
 
   /** Gives the time of a new group that nothing else may join. */
-  private addAlone(instruction: AluInstruction): number {
-    const group = new OpenGroup();
-    instruction.write = false;
-    group.slots[0] = instruction;
-    group.taken = ALL_SLOTS;
-    this.clause.slotCount++;
-    return this.clause.start + this.clause.groups.push(group) - 1;
+  private addAlone(node: Node): number {
+    const { clause } = this;
+    const group = this.packer.openGroup(clause);
+    group.slots = node.slots = 1;
+    group.isClosed = true;
+    node.time = clause.end;
+    clause.end = this.fn.groups.push(group);
+    clause.size++;
+    return node.time;
   }
 
   /** For a node that fits any empty group. */
@@ -258,59 +252,47 @@ class Bundler {
 
   /** If the node cannot even have a group to itself, this mends its sources instead, and must be tried again. */
   private tryPlace(node: Node, notBefore: number): boolean {
-    const { clause, packer, readAt } = this;
-    const { sources, results } = node;
-    let time = Math.max(notBefore, clause.start, clause.end - LOOK_BACK);
-    for (let i = 0; i < sources.length; i++) {
-      const variable = sources[i].variable;
-      if (variable !== null) time = Math.max(time, packer.writtenAt[variable.id] + 1);
+    const { clause, packer } = this;
+    const { operands, groups, isa } = this.fn;
+    const { writtenAt, readAt } = packer;
+    // The oldest of the ring is left out, since a new group that comes to nothing may have taken its place.
+    let time = Math.max(notBefore, clause.start, clause.end - OPEN_GROUPS + 1);
+    for (let at = node.results; at < node.end; at++) {
+      const variable = operands[at];
+      if (variable < 0) continue;
+      if (time <= writtenAt[variable]) time = writtenAt[variable] + 1;
+      if (at < node.sources && time < readAt[variable]) time = readAt[variable];
     }
-    for (let i = 0; i < results.length; i++) {
-      time = Math.max(time, readAt[results[i].id], packer.writtenAt[results[i].id] + 1);
-    }
-    while (clause.end < time) this.addAlone(new AluInstruction(AluOp.NOP));
+    while (clause.end < time) this.addAlone(this.insert(Kind.Alu, AluOp.NOP, NO_OPERAND, NO_OPERAND, NO_OPERAND, node));
 
+    const { units } = isa.aluRow(node.op);
     const choices = packer.choicesFor(node);
     for (; time < clause.end; time++) {
-      const isFull = clause.groups[time - clause.start].taken >= this.everySlot;
-      if (!isFull && packer.tryAdd(node, choices, clause, time)) break;
+      const group = groups[time]!;
+      if (group.slots === this.everySlot || group.isClosed) continue;
+      if (packer.tryAdd(node, units, choices, clause, group, time)) return true;
     }
-    if (time === clause.end) {
-      clause.groups.push(new OpenGroup());
-      if (!packer.tryAdd(node, choices, clause, time)) {
-        clause.groups.pop();
-        this.copySources(node);
-        return false;
-      }
-    }
-    for (let i = 0; i < sources.length; i++) {
-      const variable = sources[i].variable;
-      if (variable !== null && readAt[variable.id] < time) readAt[variable.id] = time;
-    }
-    this.block.nodes.push(node);
-    return true;
+    const group = packer.openGroup(clause);
+    const fits = packer.tryAdd(node, units, choices, clause, group, time);
+    if (fits) clause.end = groups.push(group);
+    else this.copySources(node);
+    return fits;
   }
 
   /** Copies the last constant to a register; or, when none is left, each source to the channel of a slot that reads it. */
   private copySources(node: Node): void {
-    const { sources } = node;
-    const needsPort = ({ kind }: Operand): boolean => kind === OperandKind.Constant;
-    const isLiteral = ({ kind }: Operand): boolean => kind === OperandKind.Literal || kind === OperandKind.Symbol;
-    const constant = sources.findLast(needsPort) ?? sources.findLast(isLiteral);
-    const perSlot = node.kind === Kind.Wide ? this.fn.isa.aluRow(node.op).sources : sources.length;
-    const copied: Variable[] = [];
-    for (let i = 0; i < sources.length; i++) {
-      const operand = sources[i];
-      const { variable } = operand;
-      if (constant === undefined ? variable === null || copied.includes(variable) : operand !== constant) continue;
-      const copy = this.fn.newVariable(node.kind === Kind.Wide ? Math.floor(i / perSlot) : NONE);
-      copied.push(copy);
-      this.readAt.push(NONE);
-      this.packer.writtenAt.push(NONE);
-      this.packer.forwards.push(NONE);
-      this.addArithmetic(new Node(Kind.Alu, AluOp.MOV, [copy], [operand.modified(0)]));
-      for (let at = i; at < sources.length; at++)
-        if (sources[at] === operand) sources[at] = copy.operand.modified(operand.modifiers);
-    }
+    const { fn } = this;
+    const sources = fn.sourcesOf(node);
+    const constant =
+      sources.findLast((operand) => kindOf(operand) === OperandKind.Constant) ??
+      sources.findLast((operand) => kindOf(operand) === OperandKind.Literal || kindOf(operand) === OperandKind.Symbol);
+    sources.forEach((operand, i) => {
+      if ((constant === undefined ? operand < 0 : operand !== constant) || sources.indexOf(operand) < i) return;
+      const channel = node.kind === Kind.Wide ? Math.floor(i / fn.isa.aluRow(node.op).sources) : NONE;
+      const copy = fn.newVariable(channel, Role.Plain);
+      this.packer.admit(copy);
+      this.addArithmetic(this.insert(Kind.Alu, AluOp.MOV, copy, operand, NO_OPERAND, node));
+      for (let at = node.sources; at < node.end; at++) if (fn.operands[at] === operand) fn.operands[at] = copy;
+    });
   }
 }

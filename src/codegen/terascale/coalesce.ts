@@ -4,102 +4,144 @@
  * loops go first. The shorter list of segments is always merged into the longer.
  */
 import { AluOp } from "../../isa/terascale/alu-op.ts";
-import { findLiveOut, findSegments, overlaps, segmentAfter } from "./liveness.ts";
+import { findLiveOut, Lifetimes } from "./liveness.ts";
 import {
   Entry,
   Kind,
   type MachineBlock,
   type MachineFunction,
-  NO_SEGMENTS,
   type Node,
   NONE,
-  numberNodes,
-  rootOf,
+  Role,
   Trait,
-  type Variable,
+  UNREAD,
 } from "./machine.ts";
+import type { Variable } from "./operand.ts";
 
 /** A value that lives longer than this many nodes is not worth tying to the channel or the register of one store. */
 const LONGEST_CARRIED = 64;
 
 export function coalesce(fn: MachineFunction): void {
-  numberNodes(fn);
+  const { blocks } = fn;
+  const copies = numberNodes(fn);
   findLiveOut(fn);
-  findSegments(fn);
-  for (const { nodes } of fn.blocks.toSorted((a, b) => b.loopDepth - a.loopDepth)) {
-    for (let i = 0; i < nodes.length; i++) {
-      const { traits, results, sources, unread } = nodes[i];
-      if ((traits & Trait.Copy) !== 0 && unread === 0) tryMerge(results[0], sources[0].variable!);
+  const coalescer = new Coalescer(fn);
+  for (let depth = copies.length - 1; depth >= 0; depth--) {
+    for (let i = 0; i < copies[depth].length; i++) coalescer.tryMerge(copies[depth][i]);
+  }
+  coalescer.renameOperands();
+  for (let index = 0; index < blocks.length; index++) {
+    coalescer.tidy(blocks[index]);
+    if (blocks[index].entry === Entry.Else) coalescer.hoistCopies(blocks[index]);
+  }
+  fn.lastReads = coalescer.lifetimes.ends;
+}
+
+/** Gives each node and each end of a block a time of its own. Returns the copies, by their depth in loops. */
+function numberNodes({ blocks }: MachineFunction): Node[][] {
+  const copies: Node[][] = [];
+  let time = 0;
+  for (let index = 0; index < blocks.length; index++) {
+    const block = blocks[index];
+    if (block.loopDepth === copies.length) copies.push([]);
+    block.start = time++;
+    for (let node = block.first; node !== null; node = node.next) {
+      node.time = time++;
+      if ((node.traits & Trait.Copy) !== 0) copies[block.loopDepth].push(node);
+    }
+    block.end = time;
+  }
+  return copies;
+}
+
+class Coalescer {
+  readonly lifetimes: Lifetimes;
+  /** By variable: the one that it was merged into, or 0. */
+  private readonly merged: Int32Array;
+
+  constructor(private readonly fn: MachineFunction) {
+    this.lifetimes = new Lifetimes(fn);
+    this.merged = new Int32Array(fn.variableCount);
+  }
+
+  private rootOf(variable: Variable): Variable {
+    const { merged } = this;
+    let root = variable;
+    while (merged[root] !== 0) root = merged[root];
+    if (root !== variable) merged[variable] = root;
+    return root;
+  }
+
+  tryMerge(copy: Node): void {
+    const { fn, lifetimes } = this;
+    const { operands, channels, packIds, roles } = fn;
+    if (fn.fields[copy.results] === UNREAD) return;
+    const target = operands[copy.results];
+    const a = this.rootOf(target);
+    const b = this.rootOf(operands[copy.sources]);
+    if (a === b || (packIds[a] !== 0 && packIds[b] !== 0)) return;
+    if (channels[a] !== channels[b]) {
+      if (!this.mayTake(a, channels[b]) || !this.mayTake(b, channels[a])) return;
+      const isLong = lifetimes.ends[b] - lifetimes.starts[b] > LONGEST_CARRIED;
+      if (isLong && roles[target] >= (Role.Carrier as number) && packIds[a] === 0 && channels[a] !== NONE) return;
+    }
+
+    const kept = lifetimes.segmentCount(a) >= lifetimes.segmentCount(b) ? a : b;
+    const gone = kept === a ? b : a;
+    if (lifetimes.overlap(kept, gone)) return;
+    lifetimes.unite(kept, gone);
+    this.merged[gone] = kept;
+    if (channels[gone] !== NONE) channels[kept] = channels[gone];
+    const pack = fn.packOf(gone);
+    if (pack === null) return;
+    packIds[kept] = pack.id;
+    pack.members[pack.members.indexOf(gone)] = kept;
+  }
+
+  private mayTake(variable: Variable, channel: number): boolean {
+    if (channel === NONE) return true;
+    return this.fn.channels[variable] === NONE && ((this.fn.channelsInPackOf(variable) >> channel) & 1) === 0;
+  }
+
+  renameOperands(): void {
+    const { operands, operandCount } = this.fn;
+    for (let at = 0; at < operandCount; at++) {
+      if (operands[at] > 0 && this.merged[operands[at]] !== 0) operands[at] = this.rootOf(operands[at]);
     }
   }
-  for (const block of fn.blocks) rename(block);
-  for (const block of fn.blocks) if (block.entry === Entry.Else) hoistCopies(block, fn.blocks[block.index + 1]);
-}
 
-function tryMerge(target: Variable, source: Variable): void {
-  const a = rootOf(target);
-  const b = rootOf(source);
-  if (a === b || (a.pack !== null && b.pack !== null)) return;
-  if (a.channel !== b.channel && (!mayTake(a, b.channel) || !mayTake(b, a.channel))) return;
-  const isLong = b.segments[b.segments.length - 1] - b.segments[0] > LONGEST_CARRIED;
-  if (target.isCarrier && a.channel !== b.channel && a.pack === null && a.channel !== NONE && isLong) return;
-
-  const [kept, gone] = a.segments.length >= b.segments.length ? [a, b] : [b, a];
-  const { segments } = gone;
-  for (let at = 0; at < segments.length; at += 2) if (overlaps(kept.segments, segments[at], segments[at + 1])) return;
-  for (let at = 0; at < segments.length; at += 2) {
-    const place = segmentAfter(kept.segments, segments[at]);
-    if (place === kept.segments.length) kept.segments.push(segments[at], segments[at + 1]);
-    else kept.segments.splice(place, 0, segments[at], segments[at + 1]);
-  }
-  gone.segments = NO_SEGMENTS;
-  gone.merged = kept;
-  if (gone.channel !== NONE) kept.channel = gone.channel;
-  if (gone.pack !== null) {
-    kept.pack = gone.pack;
-    gone.pack.members[gone.pack.members.indexOf(gone)] = kept;
-  }
-}
-
-function mayTake({ channel: has, pack }: Variable, channel: number): boolean {
-  if (channel === NONE) return true;
-  return has === NONE && (pack === null || pack.members.every((member) => member.channel !== channel));
-}
-
-function rename({ nodes, liveOut }: MachineBlock): void {
-  for (let i = 0; i < liveOut.length; i++) liveOut[i] = rootOf(liveOut[i]);
-  let kept = 0;
-  for (let i = 0; i < nodes.length; i++) {
-    const node = nodes[i];
-    const { sources, results } = node;
-    for (let at = 0; at < results.length; at++) results[at] = rootOf(results[at]);
-    for (let at = 0; at < sources.length; at++) {
-      const operand = sources[at];
-      if (operand.variable !== null) operand.variable = rootOf(operand.variable);
+  /** Renames what else names a variable, and removes the moves that now do nothing. */
+  tidy(block: MachineBlock): void {
+    const { operands, fields } = this.fn;
+    const { liveOut } = block;
+    for (let i = 0; i < liveOut.length; i++) if (this.merged[liveOut[i]] !== 0) liveOut[i] = this.rootOf(liveOut[i]);
+    for (let node = block.first; node !== null; node = node.next) {
+      if ((node.traits & Trait.Spill) !== 0) node.detail = this.rootOf(node.detail);
+      if (!isMove(node)) continue;
+      if (fields[node.results] === UNREAD || operands[node.results] === operands[node.sources]) block.remove(node);
     }
-    if (!isMove(node) || (node.unread === 0 && results[0] !== sources[0].variable)) nodes[kept++] = node;
   }
-  if (kept < nodes.length) nodes.length = kept;
+
+  /** A second arm that only copies needs no clause of its own, if the other lanes do not mind the copies too. */
+  hoistCopies(arm: MachineBlock): void {
+    const { operands, blocks } = this.fn;
+    if (blocks[arm.index + 1].entry !== Entry.Join) return;
+    const head = arm.preds[0];
+    for (let node = arm.first; node !== null; node = node.next) {
+      if (node.kind === Kind.Define) continue;
+      if (!isMove(node) || this.lifetimes.isLiveWithin(operands[node.results], head.end - 2, head.end)) return;
+    }
+    const predicate = head.last!;
+    for (let node = arm.first, next = node; node !== null; node = next) {
+      next = node.next;
+      if (node.kind === Kind.Define) continue;
+      arm.remove(node);
+      head.insert(node, predicate).time = predicate.time;
+      head.liveOut.push(operands[node.results]);
+    }
+  }
 }
 
-function isMove({ kind, op, traits, sources }: Node): boolean {
-  return kind === Kind.Alu && op === AluOp.MOV && (traits & Trait.Clamp) === 0 && sources[0].modifiers === 0;
-}
-
-/** A second arm that only copies needs no clause of its own, if the other lanes do not mind the copies too. */
-function hoistCopies(arm: MachineBlock, next: MachineBlock): void {
-  if (next.entry !== Entry.Join || arm.nodes.length === 0) return;
-  const head = arm.preds[0];
-  const isHarmless = (node: Node): boolean =>
-    node.kind === Kind.Define || (isMove(node) && !overlaps(node.results[0].segments, head.end - 2, head.end));
-  if (!arm.nodes.every(isHarmless)) return;
-  const predicate = head.nodes.pop()!;
-  for (const node of arm.nodes) {
-    if (node.kind === Kind.Define) continue;
-    node.time = predicate.time;
-    head.nodes.push(node);
-    head.liveOut.push(node.results[0]);
-  }
-  head.nodes.push(predicate);
-  arm.nodes = arm.nodes.filter((node) => node.kind === Kind.Define);
+function isMove({ kind, op }: Node): boolean {
+  return kind === Kind.Alu && op === AluOp.MOV;
 }

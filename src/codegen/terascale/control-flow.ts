@@ -3,17 +3,15 @@
  * the ALU clause beside it where the chip allows.
  */
 import { Convention } from "../../ir/module.ts";
-import { branch, endProgram } from "../../isa/terascale/build.ts";
 import { CfKind, CfOp } from "../../isa/terascale/cf-table.ts";
-import { type CfInstruction, ExecMaskOp } from "../../isa/terascale/program.ts";
 import { Generation } from "../../target/chips.ts";
-import { Entry, type MachineBlock, type MachineFunction } from "./machine.ts";
+import { Entry, type MachineBlock, type MachineFunction, Statement, Trait } from "./machine.ts";
 
 /** A declared entry always counts as this many pushes. */
 const PUSHES_IN_DECLARED_ENTRY = 4;
 
 export interface ControlFlow {
-  readonly program: CfInstruction[];
+  readonly program: Statement[];
   readonly stackEntries: number;
 }
 
@@ -23,14 +21,14 @@ export function buildControlFlow(fn: MachineFunction): ControlFlow {
 
 interface OpenLoop {
   readonly start: number;
-  readonly breaks: CfInstruction[];
+  readonly breaks: Statement[];
 }
 
 class Linker {
-  private readonly program: CfInstruction[] = [];
+  private readonly program: Statement[] = [];
   private readonly loops: OpenLoop[] = [];
   /** For each open `if`, the branch that goes to its end. */
-  private readonly jumps: (CfInstruction | null)[] = [];
+  private readonly jumps: (Statement | null)[] = [];
   private stackEntries = 0;
   private readonly isCayman: boolean;
   /** How many pushes a loop takes the room of. */
@@ -43,7 +41,7 @@ class Linker {
 
   run(): ControlFlow {
     const { program } = this;
-    const { blocks, isa } = this.fn;
+    const { blocks, isa, statements } = this.fn;
     if (this.fn.source.signature.convention === Convention.Vertex) {
       // The driver's fetch shader loads the attributes, into the registers from 1 on.
       this.emit(CfOp.CALL_FS, 0);
@@ -52,25 +50,31 @@ class Linker {
     for (let index = 0; index < blocks.length; index++) {
       let block = blocks[index];
       if (block.entry === Entry.Then && this.isBareBreak(block)) {
-        this.foldBreak();
+        this.foldBreak(blocks[index - 1]);
         block = blocks[(index += 2)];
       } else {
         this.enter(block);
       }
-      for (const instruction of block.code) program.push(instruction);
+      for (let i = block.firstStatement; i < block.endStatement; i++) program.push(statements[i]);
       if (block.leaves) this.loops[this.loops.length - 1].breaks.push(this.emit(CfOp.LOOP_BREAK, 0));
     }
-    const last = blocks[blocks.length - 1].code.at(-1);
-    const canEnd = last !== undefined && isa.cf[CfOp.END] === null && isa.cfRow(last).kind >= CfKind.Export;
-    if (canEnd) last.endOfProgram = 1;
-    else program.push(endProgram(isa));
+    // Cayman has an instruction for it. Before that it is a bit, which not every instruction has.
+    const last = this.lastOf(blocks[blocks.length - 1]);
+    if (isa.cf[CfOp.END] !== null) this.emit(CfOp.END, 0);
+    else (last !== null && isa.cf[last.op]!.kind >= CfKind.Export ? last : this.emit(CfOp.NOP, 0)).endsProgram = true;
     return { program, stackEntries: this.stackEntries };
   }
 
-  private emit(op: CfOp, address: number, popCount: number = 0): CfInstruction {
-    const instruction = branch(op, address, popCount);
-    this.program.push(instruction);
-    return instruction;
+  private emit(op: CfOp, address: number, popCount: number = 0): Statement {
+    const statement = new Statement(op, 0, null);
+    statement.address = address;
+    statement.popCount = popCount;
+    this.program.push(statement);
+    return statement;
+  }
+
+  private lastOf({ firstStatement, endStatement }: MachineBlock): Statement | null {
+    return firstStatement === endStatement ? null : this.fn.statements[endStatement - 1];
   }
 
   private enter(block: MachineBlock): void {
@@ -90,25 +94,22 @@ class Linker {
     }
   }
 
-  private isEmptyArm({ code, index, leaves }: MachineBlock): boolean {
-    const next = this.fn.blocks[index + 1].entry;
-    return code.length === 0 && !leaves && (next === Entry.Else || next === Entry.Join);
+  private isEmptyArm(arm: MachineBlock): boolean {
+    const next = this.fn.blocks[arm.index + 1].entry;
+    return this.lastOf(arm) === null && !arm.leaves && (next === Entry.Else || next === Entry.Join);
   }
 
   private isBareBreak(arm: MachineBlock): boolean {
     const other = this.fn.blocks[arm.index + 1];
-    return other.leaves && other.code.length === 0;
+    return other.leaves && this.lastOf(other) === null;
   }
 
-  private foldBreak(): void {
-    const clause = this.program[this.program.length - 1];
+  private foldBreak(head: MachineBlock): void {
     if (this.isCayman) {
-      const { instructions } = clause.groups![clause.groups!.length - 1];
-      const predicate = instructions.find(({ updateExecMask }) => updateExecMask)!;
-      predicate.outputModifier = ExecMaskOp.Break;
+      head.last!.traits |= Trait.Breaks;
     } else {
       // The manual defines it by a sequence that pushes.
-      clause.op = CfOp.ALU_BREAK;
+      this.lastOf(head)!.op = CfOp.ALU_BREAK;
       this.noteDepth(1);
     }
   }
@@ -138,7 +139,7 @@ class Linker {
     const { program } = this;
     const arm = this.fn.blocks[join.index - 1];
     const isEmpty = arm.entry === Entry.Else && this.isEmptyArm(arm);
-    const last = (isEmpty ? this.fn.blocks[arm.index - 1] : arm).code.at(-1);
+    const last = this.lastOf(isEmpty ? this.fn.blocks[arm.index - 1] : arm);
     if (last === program[program.length - 1] && last.op === CfOp.ALU && !this.crossesEntry())
       last.op = CfOp.ALU_POP_AFTER;
     else this.emit(CfOp.POP, program.length + 1, 1);

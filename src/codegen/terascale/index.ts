@@ -5,7 +5,6 @@
  * at once. One that does not is selected again, with a smaller number of words allowed to be live and the rest spilled.
  */
 import type { Func } from "../../ir/module.ts";
-import { encodeProgram } from "../../isa/terascale/encode.ts";
 import { printProgram } from "../../isa/terascale/print.ts";
 import { floatModeOf } from "../../passes/float-mode.ts";
 import { type Form, type Pass, type PipelineOptions, runPasses, runStep } from "../../passes/pass.ts";
@@ -18,11 +17,10 @@ import { bundle } from "./bundle.ts";
 import { coalesce } from "./coalesce.ts";
 import { buildControlFlow } from "./control-flow.ts";
 import { removeDeadCode } from "./dead-code.ts";
+import { Encoder } from "./encode.ts";
 import { printMachineFunction, verifyMachineFunction } from "./listing.ts";
 import { type Budget, CHANNELS, MachineFunction } from "./machine.ts";
 import { orderNodes } from "./order.ts";
-import { originsOf } from "./origins.ts";
-import { writeRegisters } from "./registers.ts";
 import { select } from "./select/index.ts";
 import { spill } from "./spill.ts";
 import { insertWaits } from "./waits.ts";
@@ -58,16 +56,16 @@ export interface CompiledFunction {
 export function compileFunction(source: Func, options: PipelineOptions): CompiledFunction {
   const fn = fit(source, options);
   const { isa } = fn;
-  const { code, fixups, program, stackEntries } = runStep("encode", options, () => {
-    writeRegisters(fn);
+  const { encoder, stackEntries } = runStep("encode", options, () => {
     const { program, stackEntries } = buildControlFlow(fn);
-    return { ...encodeProgram(isa, program), program, stackEntries };
+    return { encoder: new Encoder(fn, program), stackEntries };
   });
+  const { code, fixups } = encoder;
   return {
     code,
     fixups,
     listing: (showEncoding) => printProgram(isa, code, { fixups, showEncoding }),
-    origins: () => originsOf(fn, program, code),
+    origins: () => encoder.originsOfLines(),
     resources: {
       vectorRegisters: fn.registers,
       scalarRegisters: 0,
@@ -89,8 +87,8 @@ export function compileFunction(source: Func, options: PipelineOptions): Compile
 }
 
 function fit(source: Func, options: PipelineOptions): MachineFunction {
-  const regions = runStep("structurise", options, () => structurise(source));
-  const selection: Pass<MachineFunction> = { name: "select", run: (fn) => select(fn, regions) };
+  const steps = runStep("structurise", options, () => structurise(source));
+  const selection: Pass<MachineFunction> = { name: "select", run: (fn) => select(fn, steps) };
   for (const budget of budgetsFor(source)) {
     const fn = new MachineFunction(source, options.target, budget);
     runPasses([selection, ...AFTER_SELECTION], machineForm, fn, options);

@@ -3,112 +3,58 @@
  * register afterwards, and keeps both for life. It is not SSA: a phi is a variable that each incoming edge copies to.
  *
  * The blocks are in the order of the final program, and each says which construct it opens or closes. Every `if` has
- * both arms, if only as empty blocks, so no edge is critical. A break is an `if` whose second arm leaves the loop.
+ * both arms, if only as empty blocks. A break is an `if` whose second arm leaves the loop.
+ *
+ * A node is the only object that an instruction needs. Its operands are a range of one array of the function's, and what
+ * is known of variables is in tables by id. Those arrays grow, so a pass that adds nodes or variables must not keep them.
  */
 import type { Func } from "../../ir/module.ts";
 import { AluOp } from "../../isa/terascale/alu-op.ts";
-import type { Slots } from "../../isa/terascale/group-rules.ts";
+import type { CfOp } from "../../isa/terascale/cf-table.ts";
 import { type TeraScaleIsa, teraScaleIsa } from "../../isa/terascale/isa.ts";
 import type { CfInstruction, FetchInstruction } from "../../isa/terascale/program.ts";
-import { Channel, GPR_COUNT, inlineConstant, type Source } from "../../isa/terascale/source.ts";
+import { Channel, inlineConstant } from "../../isa/terascale/source.ts";
 import { NO_POSITION } from "../../support/diagnostics.ts";
 import type { Target } from "../../target/target.ts";
+import {
+  inline,
+  kindOf,
+  modifiersOf,
+  NO_OPERAND,
+  type Operand,
+  OperandKind,
+  operandOf,
+  toggled,
+  type Variable,
+} from "./operand.ts";
 
 export const NONE = -1;
 export const CHANNELS = 4;
 /** A frame in registers runs down this channel, which ids and stores want least. */
 export const FRAME_CHANNEL = Channel.W;
-/** Until registers are assigned, an instruction names a variable by its id plus this. */
-export const FIRST_VIRTUAL = GPR_COUNT;
 
 /** Variables that share one register, each in a channel of its own. */
 export class Pack {
   readonly members: Variable[] = [];
 
   /** A register given here is fixed. */
-  constructor(public register: number = NONE) {}
-
-  add(variable: Variable): Variable {
-    variable.pack = this;
-    this.members.push(variable);
-    return variable;
-  }
-}
-
-export class Variable {
-  register = NONE;
-  pack: Pack | null = null;
-  /** The variable that it was coalesced into. */
-  merged: Variable | null = null;
-  /** The times at which it holds a value: sorted pairs of a write and the last read. See `liveness.ts`. */
-  segments: number[] = NO_SEGMENTS;
-  /** It is written on several paths, so it is kept whether or not a later node reads it. */
-  isJoin = false;
-  /** It is only carried into the node that constrains its place, so spilling it would free nothing. */
-  isCarrier = false;
-  readonly operand: Operand;
-
   constructor(
     readonly id: number,
-    public channel: number,
-  ) {
-    this.operand = new Operand(OperandKind.Variable, this, 0);
-  }
-}
-
-export const NO_SEGMENTS: number[] = [];
-
-export function rootOf(variable: Variable): Variable {
-  let root = variable;
-  while (root.merged !== null) root = root.merged;
-  if (root !== variable) variable.merged = root;
-  return root;
-}
-
-export const enum OperandKind {
-  Variable,
-  /** `value` is the hardware's selector. */
-  Inline,
-  Literal,
-  /** The address of `symbol`, plus `value`. */
-  Symbol,
-  /** `value` is what `constantWord` gives. */
-  Constant,
-  /** Any value will do. */
-  Undefined,
-}
-
-export class Operand {
-  constructor(
-    readonly kind: OperandKind,
-    public variable: Variable | null,
-    readonly value: number,
-    /** `SourceBit.Negate` and `SourceBit.Absolute`. */
-    readonly modifiers: number = 0,
-    readonly symbol: string = "",
+    public register: number,
   ) {}
-
-  modified(modifiers: number): Operand {
-    return modifiers === this.modifiers
-      ? this
-      : new Operand(this.kind, this.variable, this.value, modifiers, this.symbol);
-  }
 }
 
-export function inline(select: Source): Operand {
-  return new Operand(OperandKind.Inline, null, select);
-}
-
-export function immediate(bits: number): Operand {
-  const select = inlineConstant(bits);
-  return select < 0 ? new Operand(OperandKind.Literal, null, bits | 0) : inline(select);
-}
-
-export const BANK_WORD_BITS = 14;
-
-/** A word of a constant buffer, read through the constant cache. */
-export function constantWord(bank: number, word: number): Operand {
-  return new Operand(OperandKind.Constant, null, (bank << BANK_WORD_BITS) | word);
+export const enum Role {
+  /** It is written once. */
+  Plain,
+  /** It is written on several paths, so it is kept whether or not a later node reads it. */
+  Join,
+  /** A join that says where lanes are going. It is read where their other values are not seen, so it is never spilled. */
+  Goal,
+  /** It is only carried into the node that constrains its place, so spilling it would free nothing. */
+  Carrier,
+  /** A carrier that the node overwrites. */
+  Exchange,
 }
 
 export const enum Kind {
@@ -118,8 +64,6 @@ export const enum Kind {
   Wide,
   /** Gives its results no instruction: they are inputs, or undefined. */
   Define,
-  /** Holds its sources until the program ends. */
-  Keep,
   /** `detail` is a `ShareOp`. */
   Lds,
   /** Takes the result of one, which the bundler splits off. */
@@ -138,6 +82,8 @@ export const enum Kind {
   Control,
   /** `cf` reads all four channels of a register from memory. */
   Import,
+  /** Holds its sources until the program ends. */
+  Keep,
   Fence,
 }
 
@@ -151,13 +97,20 @@ export const enum Trait {
   /** Which memory it writes, or needs earlier writes to have reached. */
   Global = 1 << 3,
   Scratch = 1 << 4,
-  /** Its result is clamped to 0 to 1. */
-  Clamp = 1 << 5,
   /** An access to the frame that has had its index moved to the address register. */
-  Relative = 1 << 6,
+  Relative = 1 << 5,
+  /** A spill or a reload. The word is kept in the channel of its element that the variable `detail` has. */
+  Spill = 1 << 6,
+  /** A predicate that takes the lanes which fail it out of their loop, as Cayman's can. */
+  Breaks = 1 << 7,
 }
 
+/** In `MachineFunction.fields`, for a result that nothing reads from a register. */
+export const UNREAD = 1;
+
 export class Node {
+  previous: Node | null = null;
+  next: Node | null = null;
   /** A set of `Trait`. */
   traits = 0;
   detail = 0;
@@ -165,44 +118,57 @@ export class Node {
   origin = NO_POSITION;
   fetch: FetchInstruction | null = null;
   cf: CfInstruction | null = null;
-  /** Of a spill or a reload. The word is kept in the channel of its element that this variable has. */
-  spilled: Variable | null = null;
   /** Its place in the program; after bundling, its group's. */
   time = 0;
-  /** A bit for each source that is read from PV or PS, and for each result that nothing reads from a register. */
-  forwarded = 0;
-  unread = 0;
-  /** Once bundled, result i is written by `slots[slot + i]`. */
-  slots: Slots | null = null;
-  slot = 0;
+  /** Once bundled, a bit for each slot that it takes. */
+  slots = 0;
 
+  /** Among the function's `operands`, its results run from `results` to `sources`, and its sources on to `end`. */
   constructor(
     readonly kind: Kind,
     readonly op: AluOp,
-    readonly results: Variable[],
-    readonly sources: Operand[],
+    public results: number,
+    readonly sources: number,
+    public end: number,
   ) {}
 }
 
-export function copyNode(to: Variable, from: Operand): Node {
-  if (from.kind === OperandKind.Undefined) return new Node(Kind.Define, AluOp.NOP, [to], []);
-  const node = new Node(Kind.Alu, AluOp.MOV, [to], [from]);
-  if (from.variable !== null && from.modifiers === 0) node.traits = Trait.Copy;
-  return node;
+/** What the instructions of an ALU group have in common. */
+export class Group {
+  /** A bit for each slot that is taken, and three for its bank swizzle. */
+  slots = 0;
+  swizzles = 0;
+  literals = 0;
+  /** Nothing else may join it. */
+  isClosed = false;
+  address = 0;
 }
 
-export function controlNode(cf: CfInstruction, sources: Operand[], traits: number): Node {
-  const node = new Node(Kind.Control, AluOp.NOP, [], sources);
-  node.cf = cf;
-  node.traits = traits;
-  return node;
+/** How many of five slots a set has. */
+export function slotCountOf(slots: number): number {
+  return (slots & 1) + ((slots >> 1) & 1) + ((slots >> 2) & 1) + ((slots >> 3) & 1) + (slots >> 4);
 }
 
-export function fetchNode(fetch: FetchInstruction, results: Variable[], sources: Operand[], traits: number): Node {
-  const node = new Node(Kind.Fetch, AluOp.NOP, results, sources);
-  node.fetch = fetch;
-  node.traits = traits;
-  return node;
+/** A control-flow instruction: a clause, a branch, or a node's own. */
+export class Statement {
+  address = 0;
+  popCount = 0;
+  endsProgram = false;
+  /** A clause has the groups or the fetches of the times from `start` up to `end`. */
+  end: number;
+  /** Of an ALU clause: its slots, and the windows of constants that it locks. */
+  size = 0;
+  window0 = NONE;
+  window1 = NONE;
+
+  /** `node` is the one that it stands for, or the first of its fetches. */
+  constructor(
+    public op: CfOp,
+    public start: number,
+    readonly node: Node | null,
+  ) {
+    this.end = start;
+  }
 }
 
 /** What control flow does just before a block. */
@@ -216,8 +182,8 @@ export const enum Entry {
 }
 
 export class MachineBlock {
-  nodes: Node[] = [];
-  readonly preds: MachineBlock[] = [];
+  first: Node | null = null;
+  last: Node | null = null;
   /** An arm that ends by leaving the innermost loop. */
   leaves = false;
   /** Times of their own, before and after its nodes'. */
@@ -225,45 +191,52 @@ export class MachineBlock {
   end = 0;
   /** Set by `findLiveOut`, and kept up by coalescing. */
   liveOut: Variable[] = [];
-  /** What bundling makes of the nodes. */
-  readonly code: CfInstruction[] = [];
+  /** Its range of the function's `statements`. */
+  firstStatement = 0;
+  endStatement = 0;
 
+  /**
+   * `preds` are the edges that one lane can take. A lane that falls through to its goal writes nothing on the way, so it
+   * has an edge straight there, and the edges to the tests that it passes lead no further.
+   */
   constructor(
     readonly index: number,
     readonly entry: Entry,
     readonly loopDepth: number,
+    public preds: MachineBlock[],
   ) {}
+
+  /** For code that is seldom run. */
+  nodes(): Node[] {
+    const nodes: Node[] = [];
+    for (let node = this.first; node !== null; node = node.next) nodes.push(node);
+    return nodes;
+  }
+
+  /** Before `next`, or at the end. */
+  insert(node: Node, next: Node | null): Node {
+    const previous = next === null ? this.last : next.previous;
+    node.previous = previous;
+    node.next = next;
+    if (previous === null) this.first = node;
+    else previous.next = node;
+    if (next === null) this.last = node;
+    else next.previous = node;
+    return node;
+  }
+
+  /** The node keeps its own links, so a walk may go on from it. */
+  remove({ previous, next }: Node): void {
+    if (previous === null) this.first = next;
+    else previous.next = next;
+    if (next === null) this.last = previous;
+    else next.previous = previous;
+  }
 }
 
-export class MachineFunction {
-  readonly isa: TeraScaleIsa;
-  readonly blocks: MachineBlock[] = [];
-  readonly variables: Variable[] = [];
-  /** The registers that the hardware or the caller fills, and those that hold the frame. */
-  inputRegisters = 0;
-  frameBase = 0;
-  frameRegisters = 0;
-  /** In 16-byte elements. */
-  scratchElements = 0;
-  spills = 0;
-  kills = false;
-  /** Pairs of the first and the last time of each ALU clause. */
-  readonly aluClauseTimes: number[] = [];
-  registers = 0;
-
-  constructor(
-    readonly source: Func,
-    readonly target: Target,
-    readonly budget: Budget,
-  ) {
-    this.isa = teraScaleIsa(target.generation);
-  }
-
-  newVariable(channel: number = NONE): Variable {
-    const variable = new Variable(this.variables.length, channel);
-    this.variables.push(variable);
-    return variable;
-  }
+export interface SymbolAddress {
+  readonly symbol: string;
+  readonly addend: number;
 }
 
 /** What one attempt at a function may use. */
@@ -275,13 +248,191 @@ export interface Budget {
   readonly frameWords: number;
 }
 
-/** Gives each node and each end of a block a time of its own. */
-export function numberNodes(fn: MachineFunction): void {
-  let time = 0;
-  for (const block of fn.blocks) {
-    block.start = time++;
-    const nodes = block.nodes;
-    for (let i = 0; i < nodes.length; i++) nodes[i].time = time++;
-    block.end = time;
+export class MachineFunction {
+  readonly isa: TeraScaleIsa;
+  readonly blocks: MachineBlock[] = [];
+
+  /** The results and sources of all nodes, without modifiers. */
+  operands: Int32Array;
+  /**
+   * Beside each source, its modifiers; and once it is bundled, its whole `Source` but for the number of a register.
+   * Beside a result, `UNREAD` or zero.
+   */
+  fields: Int32Array;
+  operandCount = 0;
+  readonly literals: number[] = [];
+  readonly symbols: SymbolAddress[] = [];
+  private readonly interned = new Map<number | string, Operand>();
+
+  /** One more than the greatest id. */
+  variableCount = 1;
+  /** By variable: its channel or `NONE`, its `Role`, and the id of its pack or zero. */
+  channels: Int32Array;
+  roles: Int32Array;
+  packIds: Int32Array;
+  readonly packs: (Pack | null)[] = [null];
+  /** By variable: the time of its last read, which coalescing leaves for bundling. */
+  lastReads: Int32Array | null = null;
+  /** By variable, once they are assigned. */
+  registerOf: Int32Array | null = null;
+
+  /** What bundling makes: the blocks' statements, and by time the ALU groups. */
+  readonly statements: Statement[] = [];
+  readonly groups: (Group | null)[] = [];
+
+  /** The registers that the hardware or the caller fills, and those that hold the frame. */
+  inputRegisters = 0;
+  frameBase = 0;
+  frameRegisters = 0;
+  /** In 16-byte elements. */
+  scratchElements = 0;
+  spills = 0;
+  kills = false;
+  registers = 0;
+
+  constructor(
+    readonly source: Func,
+    readonly target: Target,
+    readonly budget: Budget,
+  ) {
+    this.isa = teraScaleIsa(target.generation);
+    let expected = 16;
+    for (let i = 0; i < source.blocks.length; i++) expected += 2 * source.blocks[i].body.length;
+    this.operands = new Int32Array(3 * expected);
+    this.fields = new Int32Array(3 * expected);
+    this.channels = new Int32Array(expected);
+    this.roles = new Int32Array(expected);
+    this.packIds = new Int32Array(expected);
   }
+
+  newVariable(channel: number, role: Role): Variable {
+    const variable = this.variableCount++;
+    if (variable === this.channels.length) {
+      this.channels = doubled(this.channels);
+      this.roles = doubled(this.roles);
+      this.packIds = doubled(this.packIds);
+    }
+    this.channels[variable] = channel;
+    this.roles[variable] = role;
+    return variable;
+  }
+
+  newPack(register: number = NONE): Pack {
+    const pack = new Pack(this.packs.length, register);
+    this.packs.push(pack);
+    return pack;
+  }
+
+  newMember(pack: Pack, channel: number, role: Role): Variable {
+    const variable = this.newVariable(channel, role);
+    this.packIds[variable] = pack.id;
+    pack.members.push(variable);
+    return variable;
+  }
+
+  packOf(variable: Variable): Pack | null {
+    return this.packs[this.packIds[variable]];
+  }
+
+  /** A bit for each channel that a member of the variable's pack has. */
+  channelsInPackOf(variable: Variable): number {
+    const pack = this.packOf(variable);
+    let taken = 0;
+    for (let i = 0; pack !== null && i < pack.members.length; i++) {
+      const channel = this.channels[pack.members[i]];
+      if (channel !== NONE) taken |= 1 << channel;
+    }
+    return taken;
+  }
+
+  immediate(bits: number): Operand {
+    const select = inlineConstant(bits);
+    if (select >= 0) return inline(select);
+    let operand = this.interned.get(bits | 0);
+    if (operand === undefined) {
+      operand = operandOf(OperandKind.Literal, this.literals.push(bits | 0) - 1);
+      this.interned.set(bits | 0, operand);
+    }
+    return operand;
+  }
+
+  address(symbol: string, addend: number): Operand {
+    const key = `${symbol}+${addend}`;
+    let operand = this.interned.get(key);
+    if (operand === undefined) {
+      operand = operandOf(OperandKind.Symbol, this.symbols.push({ symbol, addend }) - 1);
+      this.interned.set(key, operand);
+    }
+    return operand;
+  }
+
+  /** These two copy, so they are for code that is seldom run. */
+  resultsOf({ results, sources }: Node): Variable[] {
+    return Array.from(this.operands.subarray(results, sources));
+  }
+
+  sourcesOf({ sources, end }: Node): Operand[] {
+    return Array.from(this.operands.subarray(sources, end));
+  }
+
+  /** The result and the last sources may be `NO_OPERAND`. */
+  newNode(kind: Kind, op: AluOp, result: Variable, a: Operand, b: Operand, c: Operand): Node {
+    const results = this.operandCount;
+    if (result !== NO_OPERAND) this.addOperand(result);
+    const sources = this.operandCount;
+    if (a !== NO_OPERAND) this.addOperand(a);
+    if (b !== NO_OPERAND) this.addOperand(b);
+    if (c !== NO_OPERAND) this.addOperand(c);
+    return new Node(kind, op, results, sources, this.operandCount);
+  }
+
+  newLongNode(kind: Kind, op: AluOp, results: readonly Variable[], sources: readonly Operand[]): Node {
+    const first = this.operandCount;
+    for (let i = 0; i < results.length; i++) this.addOperand(results[i]);
+    for (let i = 0; i < sources.length; i++) this.addOperand(sources[i]);
+    return new Node(kind, op, first, first + results.length, this.operandCount);
+  }
+
+  private addOperand(operand: Operand): void {
+    const at = this.operandCount++;
+    if (at === this.operands.length) {
+      this.operands = doubled(this.operands);
+      this.fields = doubled(this.fields);
+    }
+    const modifiers = modifiersOf(operand);
+    this.operands[at] = toggled(operand, modifiers);
+    this.fields[at] = modifiers;
+  }
+
+  /** `from` has no modifiers. */
+  newCopy(to: Variable, from: Operand): Node {
+    if (kindOf(from) === OperandKind.Undefined) return this.newDefinition(to);
+    const node = this.newNode(Kind.Alu, AluOp.MOV, to, from, NO_OPERAND, NO_OPERAND);
+    if (from > 0) node.traits = Trait.Copy;
+    return node;
+  }
+
+  newDefinition(variable: Variable): Node {
+    return this.newNode(Kind.Define, AluOp.NOP, variable, NO_OPERAND, NO_OPERAND, NO_OPERAND);
+  }
+
+  newControl(cf: CfInstruction, sources: readonly Operand[], traits: number): Node {
+    const node = this.newLongNode(Kind.Control, AluOp.NOP, [], sources);
+    node.cf = cf;
+    node.traits = traits;
+    return node;
+  }
+
+  newFetch(fetch: FetchInstruction, results: readonly Variable[], sources: readonly Operand[], traits: number): Node {
+    const node = this.newLongNode(Kind.Fetch, AluOp.NOP, results, sources);
+    node.fetch = fetch;
+    node.traits = traits;
+    return node;
+  }
+}
+
+export function doubled(table: Int32Array): Int32Array {
+  const larger = new Int32Array(2 * table.length);
+  larger.set(table);
+  return larger;
 }

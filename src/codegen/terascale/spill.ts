@@ -9,7 +9,8 @@
 import { AluOp } from "../../isa/terascale/alu-op.ts";
 import { Channel } from "../../isa/terascale/source.ts";
 import { findLiveOut } from "./liveness.ts";
-import { copyNode, Kind, type MachineBlock, type MachineFunction, Node, NONE, type Variable } from "./machine.ts";
+import { Kind, type MachineBlock, type MachineFunction, type Node, NONE, Role, Trait } from "./machine.ts";
+import { NO_OPERAND, type Variable } from "./operand.ts";
 import { fetchesScratch, fetchScratch, importScratch, writeScratch } from "./scratch.ts";
 
 /** What the `ARRAY_BASE` field reaches. */
@@ -31,18 +32,18 @@ class Spiller {
   /** Its element of scratch memory, once it needs one. */
   private readonly elements: Int32Array;
   /** In the present block: the variable that holds its value, and the index of the next node to read it. */
-  private readonly holders: (Variable | null)[];
+  private readonly holders: Int32Array;
   private readonly nextRead: Int32Array;
   /** The elements of variables that lived in one block, for later blocks to take. */
   private readonly spare: number[] = [];
 
   constructor(private readonly fn: MachineFunction) {
-    const count = fn.variables.length;
+    const count = fn.variableCount;
     findLiveOut(fn);
     this.crosses = new Uint8Array(count);
     this.inMemory = new Uint8Array(count);
     this.elements = new Int32Array(count).fill(NONE);
-    this.holders = new Array<Variable | null>(count).fill(null);
+    this.holders = new Int32Array(count);
     this.nextRead = new Int32Array(count).fill(NEVER);
   }
 
@@ -53,38 +54,39 @@ class Spiller {
 
   private chooseHomes(): void {
     const { fn, inMemory } = this;
-    const costs = new Float64Array(fn.variables.length);
-    const lengths = new Float64Array(fn.variables.length);
-    for (const { nodes, loopDepth, liveOut } of fn.blocks) {
+    const costs = new Float64Array(fn.variableCount);
+    const lengths = new Float64Array(fn.variableCount);
+    for (const { first, loopDepth, liveOut } of fn.blocks) {
       const weight = LOOP_WEIGHT ** Math.min(loopDepth, 8);
-      for (const { sources, results } of nodes) {
-        for (const { variable } of sources) if (variable !== null) costs[variable.id] += weight;
-        for (const { id } of results) costs[id] += weight;
+      let length = 1;
+      for (let node = first; node !== null; node = node.next, length++) {
+        for (let at = node.results; at < node.end; at++) if (fn.operands[at] > 0) costs[fn.operands[at]] += weight;
       }
-      for (const { id } of liveOut) {
-        lengths[id] += nodes.length + 1;
-        this.crosses[id] = 1;
+      for (const variable of liveOut) {
+        lengths[variable] += length;
+        this.crosses[variable] = 1;
+        if (fn.roles[variable] === (Role.Goal as number)) costs[variable] = Infinity;
       }
     }
     const allowed = Math.floor(CROSSING_SHARE * fn.budget.words);
     for (const { liveOut: live } of fn.blocks) {
       if (live.length <= allowed) continue;
-      const held = live.filter(({ id }) => inMemory[id] === 0);
+      const held = live.filter((variable) => inMemory[variable] === 0);
       if (held.length <= allowed) continue;
-      held.sort((a, b) => costs[b.id] / lengths[b.id] - costs[a.id] / lengths[a.id]);
+      held.sort((a, b) => costs[b] / lengths[b] - costs[a] / lengths[a]);
       for (const variable of held.slice(allowed)) {
-        inMemory[variable.id] = 1;
+        inMemory[variable] = 1;
         this.elementOf(variable);
       }
     }
   }
 
-  private elementOf({ id }: Variable): number {
+  private elementOf(variable: Variable): number {
     const { fn, elements } = this;
-    if (elements[id] !== NONE) return elements[id];
+    if (elements[variable] !== NONE) return elements[variable];
     fn.spills++;
-    elements[id] = this.spare.pop() ?? fn.scratchElements++;
-    if (fn.scratchElements <= MAX_ELEMENTS) return elements[id];
+    elements[variable] = this.spare.pop() ?? fn.scratchElements++;
+    if (fn.scratchElements <= MAX_ELEMENTS) return elements[variable];
     throw fn.source.error(
       `@${fn.source.name} needs more than the ${16 * MAX_ELEMENTS} bytes of scratch memory that there are`,
     );
@@ -92,111 +94,102 @@ class Spiller {
 
   private rewrite(block: MachineBlock): void {
     const { fn, holders, nextRead, inMemory, crosses } = this;
-    const { nodes } = block;
-    const stays = new Set(block.liveOut.filter(({ id }) => inMemory[id] === 0));
+    const nodes = block.nodes();
+    const stays = new Set(block.liveOut.filter((variable) => inMemory[variable] === 0));
     const following = this.findNextReads(nodes);
     // What is in registers. Only those in `droppable` may go to memory.
     const entering = block.preds.length === 0 ? [] : block.preds[0].liveOut;
     const fixed = new Set(
-      entering.filter((each) => inMemory[each.id] === 0 && (stays.has(each) || nextRead[each.id] !== NEVER)),
+      entering.filter((each) => inMemory[each] === 0 && (stays.has(each) || nextRead[each] !== NEVER)),
     );
     const droppable = new Set<Variable>();
     const dropped: Variable[] = [];
     const makeRoom = (count: number, now: number): void => {
       while (fixed.size + droppable.size + count > fn.budget.words) {
         let victim: Variable | null = null;
-        for (const each of droppable)
-          if (nextRead[each.id] > (victim === null ? now : nextRead[victim.id])) victim = each;
+        for (const each of droppable) if (nextRead[each] > (victim === null ? now : nextRead[victim])) victim = each;
         if (victim === null) return;
-        if (this.elements[victim.id] === NONE) dropped.push(victim);
+        if (this.elements[victim] === NONE) dropped.push(victim);
         this.elementOf(victim);
         droppable.delete(victim);
-        holders[victim.id] = null;
+        holders[victim] = NO_OPERAND;
       }
     };
     const advance = (variable: Variable, next: number): void => {
-      nextRead[variable.id] = next;
+      nextRead[variable] = next;
       if (next !== NEVER || stays.has(variable)) return;
       fixed.delete(variable);
       droppable.delete(variable);
-      holders[variable.id] = null;
+      holders[variable] = NO_OPERAND;
     };
 
-    const rewritten: Node[] = [];
     nodes.forEach((node, now) => {
-      const { sources, results } = node;
-      const read = sources.map((operand) => operand.variable);
-      read.forEach((variable, at) => {
-        if (variable === null || fixed.has(variable)) return;
-        if (holders[variable.id] === null) {
+      const read = fn.sourcesOf(node);
+      read.forEach((variable, i) => {
+        if (variable < 0 || fixed.has(variable)) return;
+        if (holders[variable] === NO_OPERAND) {
           makeRoom(1, now);
-          this.reload(variable, rewritten);
+          this.reload(variable, block, node);
           droppable.add(variable);
         }
-        sources[at] = holders[variable.id]!.operand.modified(sources[at].modifiers);
+        fn.operands[node.sources + i] = holders[variable];
       });
-      for (const variable of read) if (variable !== null) advance(variable, following.pop()!);
+      for (const variable of read) if (variable > 0) advance(variable, following.pop()!);
+      const results = fn.resultsOf(node);
       makeRoom(results.length, now);
-      rewritten.push(node);
       for (const result of results) {
-        const isFixed = result.isCarrier || (crosses[result.id] === 1 && inMemory[result.id] === 0);
-        (isFixed ? fixed : droppable).add(result);
-        holders[result.id] = result;
+        const role: Role = fn.roles[result];
+        (role >= Role.Goal || (crosses[result] === 1 && inMemory[result] === 0) ? fixed : droppable).add(result);
+        holders[result] = result;
         advance(result, following.pop()!);
       }
     });
-    block.nodes = this.withStores(rewritten);
-    for (const { id } of dropped) this.spare.push(this.elements[id]);
+    for (const node of nodes) this.storeResults(block, node);
+    for (const variable of dropped) this.spare.push(this.elements[variable]);
   }
 
   /** For each source and then each result, last first: the next read of its value. Leaves the first in `nextRead`. */
   private findNextReads(nodes: readonly Node[]): number[] {
     const { nextRead } = this;
+    const { operands } = this.fn;
     const following: number[] = [];
     for (let now = nodes.length - 1; now >= 0; now--) {
-      const { sources, results } = nodes[now];
-      for (let at = results.length - 1; at >= 0; at--) {
-        following.push(nextRead[results[at].id]);
-        nextRead[results[at].id] = NEVER;
+      const { results, sources, end } = nodes[now];
+      for (let at = sources - 1; at >= results; at--) {
+        following.push(nextRead[operands[at]]);
+        nextRead[operands[at]] = NEVER;
       }
-      for (let at = sources.length - 1; at >= 0; at--) {
-        const variable = sources[at].variable;
-        if (variable !== null) following.push(nextRead[variable.id]);
-      }
-      for (const { variable } of sources) if (variable !== null) nextRead[variable.id] = now;
+      for (let at = end - 1; at >= sources; at--) if (operands[at] > 0) following.push(nextRead[operands[at]]);
+      for (let at = sources; at < end; at++) if (operands[at] > 0) nextRead[operands[at]] = now;
     }
     return following;
   }
 
-  private reload(variable: Variable, nodes: Node[]): void {
+  private reload(variable: Variable, block: MachineBlock, reader: Node): void {
     const { fn } = this;
-    const holder = (this.holders[variable.id] = fn.newVariable());
+    const holder = (this.holders[variable] = fn.newVariable(NONE, Role.Plain));
     if (fetchesScratch(fn)) {
-      const fetch = fetchScratch(fn, this.elements[variable.id], [holder], null);
-      fetch.spilled = variable;
-      nodes.push(fetch);
+      markSpill(block.insert(fetchScratch(fn, this.elements[variable], [holder], null), reader), variable);
     } else {
-      const read = importScratch(fn, this.elements[variable.id], null);
-      nodes.push(read, new Node(Kind.Alu, AluOp.MOV, [holder], [read.results[Channel.X].operand]));
+      const word = fn.resultsOf(block.insert(importScratch(fn, this.elements[variable], null), reader))[Channel.X];
+      block.insert(fn.newNode(Kind.Alu, AluOp.MOV, holder, word, NO_OPERAND, NO_OPERAND), reader);
     }
   }
 
-  private withStores(nodes: readonly Node[]): Node[] {
+  private storeResults(block: MachineBlock, node: Node): void {
     const { fn, elements } = this;
-    const stored: Node[] = [];
-    for (const node of nodes) {
-      stored.push(node);
-      for (const result of node.results) {
-        const isUndefined = node.kind === Kind.Define && result.pack === null;
-        if (result.id >= elements.length || elements[result.id] === NONE || isUndefined) continue;
-        // Only a fetch can take its word from whichever channel that turns out to be.
-        const word = fetchesScratch(fn) ? result : fn.newVariable(Channel.X);
-        if (word !== result) stored.push(copyNode(word, result.operand));
-        const store = writeScratch(fn, elements[result.id], [word.operand], null);
-        store.spilled = word;
-        stored.push(store);
-      }
+    const { next } = node;
+    for (const result of fn.resultsOf(node)) {
+      if (elements[result] === NONE || (node.kind === Kind.Define && fn.packOf(result) === null)) continue;
+      // Only a fetch can take its word from whichever channel that turns out to be.
+      const word = fetchesScratch(fn) ? result : fn.newVariable(Channel.X, Role.Plain);
+      if (word !== result) block.insert(fn.newCopy(word, result), next);
+      markSpill(block.insert(writeScratch(fn, elements[result], [word], null), next), word);
     }
-    return stored;
   }
+}
+
+function markSpill(node: Node, variable: Variable): void {
+  node.traits |= Trait.Spill;
+  node.detail = variable;
 }

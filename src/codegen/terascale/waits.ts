@@ -5,55 +5,56 @@
  */
 import { CfOp } from "../../isa/terascale/cf-table.ts";
 import { CfInstruction, WriteType } from "../../isa/terascale/program.ts";
-import { controlNode, Entry, Kind, type MachineFunction, type Node, Trait } from "./machine.ts";
+import { Entry, Kind, type MachineBlock, type MachineFunction, type Node, Trait } from "./machine.ts";
 
 const MEMORIES = Trait.Global | Trait.Scratch;
 
 export function insertWaits(fn: MachineFunction): void {
+  const { blocks } = fn;
   const writes: Node[] = [];
-  const writtenInLoop = new Uint8Array(fn.blocks.length);
-  const headers = [0];
-  for (const { index, entry, nodes } of fn.blocks) {
-    if (entry === Entry.LoopHeader) headers.push(index);
-    if (entry === Entry.LoopExit) writtenInLoop[headers[headers.length - 2]] |= writtenInLoop[headers.pop()!];
-    for (let i = 0; i < nodes.length; i++) {
-      if (nodes[i].kind !== Kind.Control) continue;
-      writtenInLoop[headers[headers.length - 1]] |= nodes[i].traits & MEMORIES;
-      writes.push(nodes[i]);
-    }
-  }
-
-  const pendingAfter = new Uint8Array(fn.blocks.length);
+  // By block: at first what a header's loop writes, then what is pending at its end.
+  const pendingIn = findWrites(blocks, writes);
   let awaited = 0;
-  for (const block of fn.blocks) {
-    let pending = block.entry === Entry.LoopHeader ? writtenInLoop[block.index] : 0;
-    for (const pred of block.preds) pending |= pendingAfter[pred.index];
-    pendingAfter[block.index] = pending;
-    if (!block.nodes.some(touchesMemory)) continue;
-    const nodes: Node[] = [];
-    for (const node of block.nodes) {
+  for (let index = 0; index < blocks.length; index++) {
+    const block = blocks[index];
+    let pending = block.entry === Entry.LoopHeader ? pendingIn[index] : 0;
+    for (let i = 0; i < block.preds.length; i++) pending |= pendingIn[block.preds[i].index];
+    for (let node = block.first; node !== null; node = node.next) {
       if (node.kind === Kind.Control) {
         pending |= node.traits & MEMORIES;
       } else if ((node.traits & pending) !== 0) {
         // Before the whole run of fetches, so as not to split their clause.
-        let at = nodes.length;
-        while (node.kind === Kind.Fetch && at > 0 && nodes[at - 1].kind === Kind.Fetch) at--;
-        nodes.splice(at, 0, controlNode(new CfInstruction(CfOp.WAIT_ACK), [], 0));
+        let first = node;
+        while (node.kind === Kind.Fetch && first.previous?.kind === Kind.Fetch) first = first.previous;
+        block.insert(fn.newControl(new CfInstruction(CfOp.WAIT_ACK), [], 0), first);
         awaited |= pending;
         pending = 0;
       }
-      if (node.kind !== Kind.Fence) nodes.push(node);
+      if (node.kind === Kind.Fence) block.remove(node);
     }
-    block.nodes = nodes;
-    pendingAfter[block.index] = pending;
+    pendingIn[index] = pending;
   }
-  for (const { traits, cf } of writes) {
+  for (let i = 0; i < writes.length; i++) {
+    const { traits, cf } = writes[i];
     if ((traits & awaited) === 0) continue;
     cf!.type |= WriteType.Acknowledged;
     cf!.mark = 1;
   }
 }
 
-function touchesMemory({ traits }: Node): boolean {
-  return (traits & MEMORIES) !== 0;
+/** Adds every write to `writes`. Gives the memories that each header's loop writes. */
+function findWrites(blocks: readonly MachineBlock[], writes: Node[]): Uint8Array {
+  const writtenInLoop = new Uint8Array(blocks.length);
+  const headers = [0];
+  for (let index = 0; index < blocks.length; index++) {
+    const { entry, first } = blocks[index];
+    if (entry === Entry.LoopHeader) headers.push(index);
+    if (entry === Entry.LoopExit) writtenInLoop[headers[headers.length - 2]] |= writtenInLoop[headers.pop()!];
+    for (let node = first; node !== null; node = node.next) {
+      if (node.kind !== Kind.Control) continue;
+      writtenInLoop[headers[headers.length - 1]] |= node.traits & MEMORIES;
+      writes.push(node);
+    }
+  }
+  return writtenInLoop;
 }

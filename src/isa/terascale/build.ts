@@ -6,7 +6,6 @@ import { FetchOp } from "./fetch-table.ts";
 import type { TeraScaleIsa } from "./isa.ts";
 import type { RatOp, ShareOp } from "./memory-ops.ts";
 import {
-  type AluGroup,
   AluInstruction,
   CfInstruction,
   DataFormat,
@@ -16,25 +15,6 @@ import {
   WriteType,
 } from "./program.ts";
 import { Channel, type Source } from "./source.ts";
-
-export function aluClause(op: CfOp, groups: AluGroup[]): CfInstruction {
-  const instruction = new CfInstruction(op);
-  instruction.groups = groups;
-  return instruction;
-}
-
-export function fetchClause(op: CfOp, fetches: FetchInstruction[]): CfInstruction {
-  const instruction = new CfInstruction(op);
-  instruction.fetches = fetches;
-  return instruction;
-}
-
-export function branch(op: CfOp, address: number, popCount: number = 0): CfInstruction {
-  const instruction = new CfInstruction(op);
-  instruction.address = address;
-  instruction.popCount = popCount;
-  return instruction;
-}
 
 /** `CF_END`: an instruction of its own on Cayman, and before that a `NOP` with the end-of-program bit. */
 export function endProgram(isa: TeraScaleIsa): CfInstruction {

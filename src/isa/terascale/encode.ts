@@ -2,7 +2,6 @@
  * From the program model to bytes, in one pass over each instruction. A value that does not fit its field is a fault
  * of the caller's and throws a plain `Error`; the parser checks ranges before it comes here.
  */
-import type { Fixup } from "../../target/program.ts";
 import { AluOp } from "./alu-op.ts";
 import { type Bits, type Format, type NumericKey } from "./formats.ts";
 import type { TeraScaleIsa } from "./isa.ts";
@@ -10,72 +9,13 @@ import {
   type AluGroup,
   type AluInstruction,
   type CfInstruction,
-  type CfProgram,
   type FetchInstruction,
   IndexMode,
-  MAX_ALU_CLAUSE_SLOTS,
   PredicateSelect,
-  SLOT_BYTES,
 } from "./program.ts";
 import { channelOf, Select, selectOf, type Source, SourceBit } from "./source.ts";
 
-export interface EncodedProgram {
-  readonly code: Uint8Array;
-  /** The symbolic literals, whose bytes are zero. */
-  readonly fixups: Fixup[];
-}
-
-/**
- * Sets each clause's `address` and `count`, and returns the program's size in slots. Fetch clauses come straight
- * after the control flow, since only they need 16-byte alignment.
- */
-export function layOut(isa: TeraScaleIsa, program: CfProgram): number {
-  let next = program.length;
-  for (const instruction of program) {
-    if (instruction.fetches === null) continue;
-    const size = instruction.fetches.length;
-    if (size === 0 || size > isa.maxFetchesInClause) throw new Error(`a fetch clause of ${size} instructions`);
-    instruction.address = next + (next & 1);
-    instruction.count = size - 1;
-    next = instruction.address + 2 * size;
-  }
-  for (const instruction of program) {
-    if (instruction.groups === null) continue;
-    let size = 0;
-    for (const group of instruction.groups) size += group.slotCount;
-    if (size === 0 || size > MAX_ALU_CLAUSE_SLOTS) throw new Error(`an ALU clause of ${size} slots`);
-    instruction.address = next;
-    instruction.count = size - 1;
-    next += size;
-  }
-  return next;
-}
-
-/** Lays the program out and encodes it. Bank swizzles are taken as they are. */
-export function encodeProgram(isa: TeraScaleIsa, program: CfProgram): EncodedProgram {
-  const words = new Int32Array(2 * layOut(isa, program));
-  const fixups: Fixup[] = [];
-  for (let index = 0; index < program.length; index++) {
-    const instruction = program[index];
-    encodeCf(isa, instruction, words, 2 * index);
-    let at = 2 * instruction.address;
-    if (instruction.fetches !== null) {
-      for (const fetch of instruction.fetches) at = encodeFetch(isa, fetch, words, at);
-    } else if (instruction.groups !== null) {
-      for (const group of instruction.groups) {
-        const literalsAt = 4 * at + SLOT_BYTES * group.instructions.length;
-        at = encodeGroup(isa, group, words, at);
-        if (group.symbols === null) continue;
-        for (const { index: which, symbol, addend } of group.symbols) {
-          fixups.push({ offset: literalsAt + 4 * which, kind: "abs32", symbol, addend });
-        }
-      }
-    }
-  }
-  return { code: new Uint8Array(words.buffer), fixups };
-}
-
-// Each of the following writes at `words[at]`, which must be zero, and returns the index after what it wrote.
+// Each writes at `words[at]`, which must be zero. Bank swizzles are taken as they are. A result is the index that follows.
 
 export function encodeCf(isa: TeraScaleIsa, instruction: CfInstruction, words: Int32Array, at: number): number {
   const row = isa.cfRow(instruction);
@@ -117,7 +57,13 @@ function literalSlotsFor(operand: Source): number {
   return select === Select.LdsDirectA || select === Select.LdsDirectB ? 1 : 0;
 }
 
-function encodeAlu(isa: TeraScaleIsa, instruction: AluInstruction, last: boolean, words: Int32Array, at: number): void {
+export function encodeAlu(
+  isa: TeraScaleIsa,
+  instruction: AluInstruction,
+  last: boolean,
+  words: Int32Array,
+  at: number,
+): void {
   const row = isa.aluRow(instruction.op);
   const format = isa.aluFormatOf(row);
   const { src0, src1 } = instruction;

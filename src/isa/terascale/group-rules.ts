@@ -1,15 +1,10 @@
-/**
- * What may share an ALU group, and the choice of bank swizzles, for the assembler and for bundlers.
- *
- * Each channel's register file has one read port in each of three cycles, and an instruction's bank swizzle says in
- * which cycle it reads each source. The search goes slot by slot, backtracks, and skips swizzles that differ only in
- * sources that need no port. Most groups pass on the first try, and nothing is allocated.
- */
+/** What may share an ALU group, for the assembler and the disassembler. */
 import { Generation } from "../../target/chips.ts";
 import { AluOp } from "./alu-op.ts";
 import { AluFlag, Units } from "./alu-table.ts";
 import type { TeraScaleIsa } from "./isa.ts";
-import { AluGroup, type AluInstruction, IndexMode, MAX_LITERALS, TRANS_SLOT } from "./program.ts";
+import { type AluInstruction, IndexMode, TRANS_SLOT } from "./program.ts";
+import { ANY_SWIZZLE, Read, ReadPorts } from "./read-ports.ts";
 import { addressOf, channelOf, isGpr, Select, selectOf, type Source, SourceBit } from "./source.ts";
 
 /** X, Y, Z, W and the transcendental slot. Always five long; null where empty. */
@@ -59,22 +54,6 @@ export function emptySlots(): Slots {
   return [null, null, null, null, null];
 }
 
-export function groupOf(slots: Slots, literals: number[]): AluGroup {
-  const instructions: AluInstruction[] = [];
-  for (let slot = 0; slot <= TRANS_SLOT; slot++) {
-    const instruction = slots[slot];
-    if (instruction !== null) instructions.push(instruction);
-  }
-  return new AluGroup(instructions, literals);
-}
-
-/** The index of `value` among a group's literals, to which it is added if new; -1 if there is no room. */
-export function internLiteral(literals: number[], value: number): number {
-  const index = literals.indexOf(value | 0);
-  if (index >= 0 || literals.length === MAX_LITERALS) return index;
-  return literals.push(value | 0) - 1;
-}
-
 /** Fills `slots` as the hardware would from a group's instructions. */
 export function assignSlots(isa: TeraScaleIsa, instructions: readonly AluInstruction[], slots: Slots): GroupFault {
   slots.fill(null);
@@ -99,9 +78,19 @@ export function assignSlots(isa: TeraScaleIsa, instructions: readonly AluInstruc
 export function checkGroup(isa: TeraScaleIsa, slots: Slots, fixedSwizzles: number = 0): GroupFault {
   const fault = checkUnits(isa, slots) || checkOperands(isa, slots);
   if (fault !== GroupFault.None) return fault;
-  ports ??= new Int32Array(PORT_COUNT * (TRANS_SLOT + 2));
-  ports.fill(FREE, 0, PORT_COUNT);
-  return searchSwizzles(isa, slots, fixedSwizzles, ports, 0, 0) ? GroupFault.None : GroupFault.ReadPorts;
+  const ports = new ReadPorts();
+  let offered = 0;
+  slots.forEach((instruction, slot) => {
+    if (instruction === null) return;
+    const [a, b, c] = readsOf(isa, instruction);
+    ports.offer(slot, a, b, c, ((fixedSwizzles >> slot) & 1) === 1 ? 1 << instruction.bankSwizzle : ANY_SWIZZLE);
+    offered |= 1 << slot;
+  });
+  if (offered !== 0 && !ports.fit(offered)) return GroupFault.ReadPorts;
+  slots.forEach((instruction, slot) => {
+    if (instruction !== null) instruction.bankSwizzle = (ports.swizzles >> (3 * slot)) & 7;
+  });
+  return GroupFault.None;
 }
 
 function checkUnits(isa: TeraScaleIsa, slots: Slots): GroupFault {
@@ -147,20 +136,31 @@ function isStoredConstant(isa: TeraScaleIsa, select: number): boolean {
   return isa.generation < Generation.Evergreen || select < Select.KCacheEnd;
 }
 
-function constantCount(isa: TeraScaleIsa, instruction: AluInstruction): number {
-  let count = 0;
-  for (let index = isa.sourceCount(instruction) - 1; index >= 0; index--) {
-    const select = selectOf(instruction.source(index));
-    if (isStoredConstant(isa, select) || (select >= Select.OneDoubleLow && select <= Select.Literal)) count++;
-  }
-  return count;
+function readsOf(isa: TeraScaleIsa, instruction: AluInstruction): Read[] {
+  const count = isa.sourceCount(instruction);
+  return [0, 1, 2].map((index) => (index < count ? readOf(isa, instruction.source(index)) : Read.Nothing));
 }
 
-const constantsRead: number[] = [];
+export function readOf(isa: TeraScaleIsa, operand: Source): Read {
+  if (isGpr(operand)) return 4 * addressOf(operand) + channelOf(operand);
+  const select = selectOf(operand);
+  if (select === Select.PreviousVector || select === Select.PreviousScalar) return Read.Forwarded;
+  const isConstant = isStoredConstant(isa, select) || (select >= Select.OneDoubleLow && select <= Select.Literal);
+  return isConstant ? Read.Constant : Read.Nothing;
+}
+
+/** How many reads of stored constants a group has. */
+export function constantPortCount(isa: TeraScaleIsa): number {
+  return isa.generation === Generation.R600 ? 4 : 2;
+}
+
+/** Equal for the stored constants that one read gives: XY or ZW, but on R600 a single word. */
+export function constantPortKey(isa: TeraScaleIsa, operand: Source): number {
+  return 4 * addressOf(operand) + (isa.generation === Generation.R600 ? channelOf(operand) : channelOf(operand) & 2);
+}
 
 function checkOperands(isa: TeraScaleIsa, slots: Slots): GroupFault {
-  const singles = isa.generation === Generation.R600;
-  let constants = 0;
+  const constants = new Set<number>();
   let peeks = false;
   let pops = false;
   for (let slot = 0; slot <= TRANS_SLOT; slot++) {
@@ -170,117 +170,15 @@ function checkOperands(isa: TeraScaleIsa, slots: Slots): GroupFault {
       const operand = instruction.source(index);
       if (isGpr(operand)) continue;
       const select = selectOf(operand);
-      if (isStoredConstant(isa, select)) {
-        const key = addressOf(operand) | ((singles ? channelOf(operand) : channelOf(operand) >> 1) << 10);
-        let known = 0;
-        while (known < constants && constantsRead[known] !== key) known++;
-        if (known === constants) constantsRead[constants++] = key;
-      }
+      if (isStoredConstant(isa, select)) constants.add(constantPortKey(isa, operand));
       peeks ||= select === Select.QueueA || select === Select.QueueB;
       pops ||= select === Select.QueueAPop || select === Select.QueueBPop;
       if (select === Select.PreviousScalar && isa.groupWidth <= TRANS_SLOT) return GroupFault.NoPreviousScalar;
     }
   }
-  if (constants > (singles ? 4 : 2)) return GroupFault.ConstantPorts;
+  if (constants.size > constantPortCount(isa)) return GroupFault.ConstantPorts;
   if (peeks && pops) return GroupFault.MixedQueueReads;
   const trans = slots[TRANS_SLOT];
-  return trans !== null && constantCount(isa, trans) > 2 ? GroupFault.TransConstants : GroupFault.None;
-}
-
-/** For each swizzle, the cycles of sources 0, 1 and 2. */
-const VECTOR_CYCLES = "012021120102201210";
-const TRANS_CYCLES = "210122212221";
-const PORT_COUNT = 12;
-const FREE = -1;
-/** The register that each port reads, by cycle and channel: one such table for each depth of the search. */
-let ports: Int32Array | undefined;
-
-/** Tries the slots from `first` on, given the ports at `table[before]`. */
-function searchSwizzles(
-  isa: TeraScaleIsa,
-  slots: Slots,
-  fixed: number,
-  table: Int32Array,
-  before: number,
-  first: number,
-): boolean {
-  let slot = first;
-  while (slot <= TRANS_SLOT && slots[slot] === null) slot++;
-  const instruction = slot <= TRANS_SLOT ? slots[slot] : null;
-  if (instruction === null) return true;
-
-  const trans = slot === TRANS_SLOT;
-  const cycles = trans ? TRANS_CYCLES : VECTOR_CYCLES;
-  // The transcendental unit spends its first cycles on its constants.
-  const earliest = trans ? constantCount(isa, instruction) : 0;
-  const sources = isa.sourceCount(instruction);
-  const after = before + PORT_COUNT;
-  let tried = 0;
-  for (let swizzle = 0; 3 * swizzle < cycles.length; swizzle++) {
-    if (((fixed >> slot) & 1) === 1 && swizzle !== instruction.bankSwizzle) continue;
-    for (let port = 0; port < PORT_COUNT; port++) table[after + port] = table[before + port];
-    let fits = true;
-    let signature = 0;
-    for (let index = 0; fits && index < sources; index++) {
-      const operand = instruction.source(index);
-      const cycle = cycles.charCodeAt(3 * swizzle + index) - 48;
-      if (!isGpr(operand)) {
-        const select = selectOf(operand);
-        fits = cycle >= earliest || (select !== Select.PreviousVector && select !== Select.PreviousScalar);
-      } else if (trans || index !== 1 || !sameElement(operand, instruction.src0)) {
-        const port = after + 4 * cycle + channelOf(operand);
-        fits = cycle >= earliest && (table[port] === FREE || table[port] === addressOf(operand));
-        table[port] = addressOf(operand);
-        signature = 3 * signature + cycle;
-      }
-    }
-    if (!fits || ((tried >> signature) & 1) === 1) continue;
-    tried |= 1 << signature;
-    if (searchSwizzles(isa, slots, fixed, table, after, slot + 1)) {
-      instruction.bankSwizzle = swizzle;
-      return true;
-    }
-  }
-  return false;
-}
-
-/** A vector slot's second source shares the first one's read when they are the same. */
-function sameElement(a: Source, b: Source): boolean {
-  return addressOf(a) === addressOf(b) && channelOf(a) === channelOf(b);
-}
-
-/** A bit for each read port that an instruction with `count` sources takes under a swizzle. */
-function portsRead(instruction: AluInstruction, count: number, cycles: string, swizzle: number): number {
-  let taken = 0;
-  for (let index = 0; index < count; index++) {
-    const operand = instruction.source(index);
-    if (isGpr(operand)) taken |= 1 << (4 * (cycles.charCodeAt(3 * swizzle + index) - 48) + channelOf(operand));
-  }
-  return taken;
-}
-
-/** A bit for each read port that a legal group takes. */
-export function portsTaken(isa: TeraScaleIsa, slots: Slots): number {
-  let taken = 0;
-  for (let slot = 0; slot <= TRANS_SLOT; slot++) {
-    const instruction = slots[slot];
-    if (instruction === null) continue;
-    const cycles = slot === TRANS_SLOT ? TRANS_CYCLES : VECTOR_CYCLES;
-    taken |= portsRead(instruction, isa.sourceCount(instruction), cycles, instruction.bankSwizzle);
-  }
-  return taken;
-}
-
-/**
- * The quick way into a vector slot: gives the instruction a swizzle that needs only ports outside `taken`, and returns
- * those. If it returns -1, `checkGroup` may still find a way, by sharing ports or changing the others' swizzles.
- */
-export function takeFreePorts(instruction: AluInstruction, count: number, taken: number): number {
-  for (let swizzle = 0; 3 * swizzle < VECTOR_CYCLES.length; swizzle++) {
-    const wanted = portsRead(instruction, count, VECTOR_CYCLES, swizzle);
-    if ((wanted & taken) !== 0) continue;
-    instruction.bankSwizzle = swizzle;
-    return wanted;
-  }
-  return -1;
+  const readsOnlyConstants = trans !== null && readsOf(isa, trans).every((read) => read === Read.Constant);
+  return readsOnlyConstants ? GroupFault.TransConstants : GroupFault.None;
 }

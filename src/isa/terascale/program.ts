@@ -9,9 +9,6 @@ import type { FetchOp } from "./fetch-table.ts";
 import { RatOp, ShareOp } from "./memory-ops.ts";
 import { Channel, type Source } from "./source.ts";
 
-/** A control-flow instruction's address is its index. */
-export type CfProgram = readonly CfInstruction[];
-
 export const SLOT_BYTES = 8;
 /** The slot after X, Y, Z and W. Cayman has none. */
 export const TRANS_SLOT = 4;
@@ -85,17 +82,8 @@ export class AluInstruction {
   }
 }
 
-/** A literal that holds a symbol's address. */
-export interface SymbolLiteral {
-  readonly index: number;
-  readonly symbol: string;
-  readonly addend: number;
-}
-
 /** Instructions that issue together: all read before any writes. */
 export class AluGroup {
-  symbols: SymbolLiteral[] | null = null;
-
   /** `instructions` are in the order of their slots, without gaps. */
   constructor(
     readonly instructions: AluInstruction[],
@@ -252,7 +240,7 @@ export class CfInstruction {
   groups: AluGroup[] | null = null;
   /** The clause of a `Fetch` instruction. */
   fetches: FetchInstruction[] | null = null;
-  /** A branch's target. For a clause, `layOut` sets this and `count`. */
+  /** A branch's target, or where a clause starts. */
   address = 0;
   /** A clause's slots or fetches, less one. */
   count = 0;

@@ -1,7 +1,6 @@
 /**
  * An ALU source operand, packed into one number. The low 13 bits are the hardware's: selector, relative, channel,
- * negate. Then comes the absolute-value bit. The bits above it extend the index of a register or a constant, so that
- * a bundler can apply the group rules to virtual ones; the encoder refuses them.
+ * negate. Then comes the absolute-value bit.
  */
 export type Source = number;
 
@@ -71,21 +70,19 @@ export const enum Select {
 export const CONSTANT_FILE = 256;
 export const GPR_COUNT = 128;
 const CHANNEL_SHIFT = 10;
-const EXTENSION_SHIFT = 14;
 
 export function source(select: number, channel: Channel): Source {
   return select | (channel << CHANNEL_SHIFT);
 }
 
-/** An index of 128 or more, up to 2^24, is a virtual register. */
 export function gpr(index: number, channel: Channel): Source {
-  return source(index & 127, channel) | ((index >> 7) << EXTENSION_SHIFT);
+  return source(index, channel);
 }
 
-/** Constant `index` of the clause's locked set 0 to 3. An index of 32 or more is virtual. */
+/** Constant `index` of the clause's locked set 0 to 3. */
 export function kcache(set: number, index: number, channel: Channel): Source {
   const first = set < 2 ? Select.KCache0 + 32 * set : Select.KCache2 + 32 * (set - 2);
-  return source(first + (index & 31), channel) | ((index >> 5) << EXTENSION_SHIFT);
+  return source(first + index, channel);
 }
 
 /** The group's literal 0 to 3. */
@@ -107,10 +104,6 @@ export function channelOf(operand: Source): Channel {
 
 export function isGpr(operand: Source): boolean {
   return selectOf(operand) < GPR_COUNT;
-}
-
-export function gprIndexOf(operand: Source): number {
-  return (operand & 127) | ((operand >> EXTENSION_SHIFT) << 7);
 }
 
 /** Equal for two operands that read the same register or constant, whatever their channels and modifiers. */

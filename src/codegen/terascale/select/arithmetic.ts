@@ -6,7 +6,7 @@ import type { Value } from "../../../ir/value.ts";
 import { AluOp } from "../../../isa/terascale/alu-op.ts";
 import { SourceBit } from "../../../isa/terascale/source.ts";
 import { Generation } from "../../../target/chips.ts";
-import { immediate, type Operand } from "../machine.ts";
+import { NO_OPERAND, type Operand, toggled } from "../operand.ts";
 import { selectDouble } from "./doubles.ts";
 import { isConstant, type Selector } from "./selector.ts";
 
@@ -106,7 +106,7 @@ function selectSpecial(s: Selector, value: Value): Operand | null {
     case Op.Xor:
       if (value.type.bits !== 1 || !isConstant(b, 1)) return null;
       s.inverses[value.id] = s.use(a);
-      return s.inverses[a.id];
+      return s.inverses[a.id] === NO_OPERAND ? null : s.inverses[a.id];
     // As integers, since a float operation may flush a denormal or quieten a NaN.
     case Op.FNeg:
       return s.withImmediate(AluOp.XOR_INT, s.use(a), value.type === F16 ? 0x8000 : SIGN);
@@ -134,12 +134,12 @@ function selectSpecial(s: Selector, value: Value): Operand | null {
 }
 
 export function negated(operand: Operand): Operand {
-  return operand.modified(operand.modifiers ^ SourceBit.Negate);
+  return toggled(operand, SourceBit.Negate);
 }
 
 function fuseProduct(s: Selector, sum: Value, product: Value, addend: Value): Operand | null {
   if (product.op !== Op.MulU24 && product.op !== Op.MulS24) return null;
-  if (s.uses[product.id] > 1 || product.block !== sum.block) return null;
+  if (s.usesOf(product) > 1 || product.block !== sum.block) return null;
   const op = product.op === Op.MulU24 ? AluOp.MULADD_UINT24 : AluOp.MULADD_INT24;
   return s.alu3(op, s.use(product.args[0]), s.use(product.args[1]), s.use(addend));
 }
@@ -165,5 +165,5 @@ function convertByte(s: Selector, value: Value): Operand | null {
 /** R600 takes radians, from -π to π. R700's manual repeats that, but Mesa and AMD's own compiler give it turns. */
 function angle(s: Selector, turns: Value): Operand {
   if (s.fn.target.generation !== Generation.R600) return s.float(turns);
-  return s.alu2(AluOp.MUL_IEEE, s.float(turns), immediate(TWO_PI));
+  return s.alu2(AluOp.MUL_IEEE, s.float(turns), s.immediate(TWO_PI));
 }

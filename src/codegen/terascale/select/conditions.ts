@@ -6,7 +6,7 @@ import { Flag, FloatPredicate, IntPredicate, invertPredicate, Op } from "../../.
 import { F64 } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { AluOp } from "../../../isa/terascale/alu-op.ts";
-import { Kind, Node, type Operand } from "../machine.ts";
+import { NO_OPERAND, type Operand, ZERO } from "../operand.ts";
 import { negated } from "./arithmetic.ts";
 import { emitDouble } from "./doubles.ts";
 import { isConstant, type Selector } from "./selector.ts";
@@ -54,19 +54,26 @@ function testOf({ op, flags }: Value, predicate: number): Test | null {
   return (flags & Flag.NoNaNs) !== 0 || predicate >= 8 === (test === Test.NotEqual) ? test : null;
 }
 
-function testSources(s: Selector, { op, args }: Value, predicate: number): Operand[] {
-  const a = op === Op.ICmp ? s.use(args[0]) : s.float(args[0]);
-  const b = op === Op.ICmp ? s.use(args[1]) : s.float(args[1]);
-  return isSwapped(predicate) ? [b, a] : [a, b];
+/** Source `index` of the hardware's test. */
+function tested(s: Selector, { op, args }: Value, predicate: number, index: number): Operand {
+  const value = args[isSwapped(predicate) ? 1 - index : index];
+  return op === Op.ICmp ? s.use(value) : s.float(value);
+}
+
+function emitTest(s: Selector, op: AluOp, compare: Value, predicate: number): Operand {
+  return s.alu2(op, tested(s, compare, predicate, 0), tested(s, compare, predicate, 1));
 }
 
 export function selectComparison(s: Selector, compare: Value): void {
   const predicate = compare.imm;
   if (compare.op === Op.ICmp) {
     const op = INTEGER_MASKS[testOf(compare, predicate)!];
-    return s.define(compare, s.emit(Kind.Alu, op, testSources(s, compare, predicate)));
+    return s.define(compare, emitTest(s, op, compare, predicate));
   }
-  if (predicate < 8 || testOf(compare, predicate) !== null) return s.define(compare, floatMask(s, compare, predicate));
+  const test = testOf(compare, predicate);
+  if (test !== null && compare.operandType !== F64)
+    return s.define(compare, emitTest(s, FLOAT_MASKS[test], compare, predicate));
+  if (predicate < 8 || test !== null) return s.define(compare, floatMask(s, compare, predicate));
   const inverse = floatMask(s, compare, invertPredicate(Op.FCmp, predicate));
   s.inverses[compare.id] = inverse;
   s.define(compare, s.alu1(AluOp.NOT_INT, inverse));
@@ -80,11 +87,11 @@ function floatMask(s: Selector, compare: Value, predicate: FloatPredicate): Oper
     if (s.fn.isa.alu[DOUBLE_MASKS[test]] !== null) return emitDouble(s, DOUBLE_MASKS[test], [first, second])[0];
     // Before Evergreen there are only the predicate forms, which give zero for true.
     const [result] = emitDouble(s, DOUBLE_PREDICATES[test], [first, second]);
-    return s.alu2(test === Test.NotEqual ? AluOp.SETNE_INT : AluOp.SETE_INT, result, s.zero);
+    return s.alu2(test === Test.NotEqual ? AluOp.SETNE_INT : AluOp.SETE_INT, result, ZERO);
   };
   const test = testOf(compare, predicate);
   if (test !== null) return isSwapped(predicate) ? emit(test, b, a) : emit(test, a, b);
-  if (predicate === FloatPredicate.False) return s.zero;
+  if (predicate === FloatPredicate.False) return ZERO;
   if (predicate === FloatPredicate.One) return s.alu2(AluOp.OR_INT, emit(Test.Greater, a, b), emit(Test.Greater, b, a));
   if (a === b || (compare.operandType !== F64 && isZero(b))) return emit(Test.Equal, a, a);
   return s.alu2(AluOp.AND_INT, emit(Test.Equal, a, a), emit(Test.Equal, b, b));
@@ -100,20 +107,24 @@ function comparesWords(condition: Value): boolean {
 
 /** Ends the block by leaving on only the lanes in which `condition` equals `wanted`. */
 export function selectPredicate(s: Selector, condition: Value, wanted: boolean): void {
-  const emit = (op: AluOp, sources: Operand[]): void => void s.add(new Node(Kind.Predicate, op, [], sources));
   if (comparesWords(condition)) {
     const predicate = wanted ? condition.imm : invertPredicate(condition.op, condition.imm);
     const test = testOf(condition, predicate);
     const ops = condition.op === Op.ICmp ? INTEGER_PREDICATES : FLOAT_PREDICATES;
-    if (test !== null && s.uses[condition.id] === 1) return emit(ops[test], testSources(s, condition, predicate));
+    if (test !== null && s.usesOf(condition) === 1) {
+      return s.predicate(ops[test], tested(s, condition, predicate, 0), tested(s, condition, predicate, 1));
+    }
   }
   const inverse = s.inverses[condition.id];
-  const op = wanted === (inverse === null) ? AluOp.PRED_SETNE_INT : AluOp.PRED_SETE_INT;
-  emit(op, [inverse ?? s.use(condition), s.zero]);
+  const op = wanted === (inverse === NO_OPERAND) ? AluOp.PRED_SETNE_INT : AluOp.PRED_SETE_INT;
+  s.predicate(op, inverse === NO_OPERAND ? s.use(condition) : inverse, ZERO);
 }
 
 export function selectChoice(s: Selector, select: Value): Operand {
-  const [condition, whenTrue, whenFalse] = select.args;
+  const { args } = select;
+  const condition = args[0];
+  const whenTrue = args[1];
+  const whenFalse = args[2];
   if (select.type.bits > 1) {
     const number = isZero(whenFalse)
       ? conditionAsNumber(s, condition, whenTrue, false)
@@ -122,12 +133,16 @@ export function selectChoice(s: Selector, select: Value): Operand {
         : null;
     if (number !== null) return number;
   }
-  const a = s.use(whenTrue);
-  const b = s.use(whenFalse);
+  return choose(s, condition, s.use(whenTrue), s.use(whenFalse));
+}
+
+export function choose(s: Selector, condition: Value, a: Operand, b: Operand): Operand {
   const direct = comparesWords(condition) ? chooseBySign(s, condition, a, b) : null;
   if (direct !== null) return direct;
   const inverse = s.inverses[condition.id];
-  return inverse === null ? s.alu3(AluOp.CNDE_INT, s.use(condition), b, a) : s.alu3(AluOp.CNDE_INT, inverse, a, b);
+  return inverse === NO_OPERAND
+    ? s.alu3(AluOp.CNDE_INT, s.use(condition), b, a)
+    : s.alu3(AluOp.CNDE_INT, inverse, a, b);
 }
 
 /** `number` where the condition holds (or with `inverted`, where it does not), else zero: if one instruction gives that. */
@@ -138,9 +153,7 @@ function conditionAsNumber(s: Selector, condition: Value, number: Value, inverte
   const test = testOf(condition, predicate);
   if (test === null) return null;
   if (condition.op === Op.FCmp) {
-    return isConstant(number, FLOAT_ONE)
-      ? s.emit(Kind.Alu, FLOAT_ONES[test], testSources(s, condition, predicate))
-      : null;
+    return isConstant(number, FLOAT_ONE) ? emitTest(s, FLOAT_ONES[test], condition, predicate) : null;
   }
   if (!isConstant(number, 1) || test !== Test.UnsignedGreater || s.fn.isa.alu[AluOp.SUBB_UINT] === null) return null;
   const less = condition.args[isSwapped(predicate) ? 0 : 1];
@@ -154,7 +167,8 @@ function conditionAsNumber(s: Selector, condition: Value, number: Value, inverte
 
 /** The conditional moves compare their first source with zero. */
 function chooseBySign(s: Selector, compare: Value, a: Operand, b: Operand): Operand | null {
-  const [value, bound] = compare.args;
+  const value = compare.args[0];
+  const bound = compare.args[1];
   if (compare.op === Op.FCmp) {
     if (!isZero(bound)) return null;
     const direct = testOf(compare, compare.imm);
@@ -163,8 +177,8 @@ function chooseBySign(s: Selector, compare: Value, a: Operand, b: Operand): Oper
     const test = testOf(compare, predicate);
     if (test === null) return null;
     const op = test === Test.Equal ? AluOp.CNDE : test === Test.Greater ? AluOp.CNDGT : AluOp.CNDGE;
-    const tested = s.float(value, false);
-    return s.alu3(op, isSwapped(predicate) ? negated(tested) : tested, inverted ? b : a, inverted ? a : b);
+    const number = s.float(value, false);
+    return s.alu3(op, isSwapped(predicate) ? negated(number) : number, inverted ? b : a, inverted ? a : b);
   }
   let predicate: IntPredicate = compare.imm;
   if (predicate === IntPredicate.Sgt && isConstant(bound, -1)) predicate = IntPredicate.Sge;

@@ -8,8 +8,8 @@ import type { Value } from "../../../ir/value.ts";
 import { AluOp } from "../../../isa/terascale/alu-op.ts";
 import { Units } from "../../../isa/terascale/alu-table.ts";
 import { SourceBit } from "../../../isa/terascale/source.ts";
-import { Kind, Node, type Operand } from "../machine.ts";
-import { operandsOf, type Selector } from "./selector.ts";
+import { type Operand, toggled, ZERO } from "../operand.ts";
+import { type Selector } from "./selector.ts";
 
 const SIGN = 1 << 31;
 
@@ -31,7 +31,7 @@ export function selectDouble(s: Selector, value: Value): void {
     case Op.FpTrunc:
       return s.define(value, emitDouble(s, AluOp.FLT64_TO_FLT32, value.args)[0]);
     case Op.FpExt:
-      return s.defineWords(value, emitSlots(s, AluOp.FLT32_TO_FLT64, [s.float(a), s.zero], 2));
+      return s.defineWords(value, emitSlots(s, AluOp.FLT32_TO_FLT64, [s.float(a), ZERO], 2));
     default:
       throw s.refuse(`${opName(value.op)} of doubles`, value);
   }
@@ -40,8 +40,7 @@ export function selectDouble(s: Selector, value: Value): void {
 /** `flipLast` changes the modifiers of the last operand. */
 export function emitDouble(s: Selector, op: AluOp, args: readonly Value[], flipLast: number = 0): Operand[] {
   const highs = args.map((arg) => s.float(arg, args.length < 3, 1));
-  const last = highs[highs.length - 1];
-  highs[highs.length - 1] = last.modified(last.modifiers ^ flipLast);
+  highs.push(toggled(highs.pop()!, flipLast));
   const lows = args.map((arg) => s.word(arg, 0));
   if (s.fn.isa.aluRow(op).units === Units.Pair) return emitSlots(s, op, highs.concat(lows), 2);
   return emitSlots(s, op, highs.concat(highs, highs, lows), 4);
@@ -49,8 +48,6 @@ export function emitDouble(s: Selector, op: AluOp, args: readonly Value[], flipL
 
 function emitSlots(s: Selector, op: AluOp, sources: Operand[], width: number): Operand[] {
   // Pairs go to XY and ZW about equally, so that two can share a group and no channel fills up alone.
-  const first = width === 2 ? s.fn.variables.length & 2 : 0;
-  const results = s.slotResults(first, width);
-  s.add(new Node(Kind.Wide, op, results, sources));
-  return operandsOf(results.slice(0, 2));
+  const first = width === 2 ? s.fn.variableCount & 2 : 0;
+  return s.wide(op, first, width, sources).slice(0, 2);
 }

@@ -7,18 +7,10 @@ import { Convention } from "../../../ir/module.ts";
 import type { Value } from "../../../ir/value.ts";
 import { CfOp } from "../../../isa/terascale/cf-table.ts";
 import { CfInstruction, ExportType } from "../../../isa/terascale/program.ts";
-import {
-  CHANNELS,
-  controlNode,
-  copyNode,
-  Kind,
-  type MachineBlock,
-  type Operand,
-  Trait,
-  type Variable,
-} from "../machine.ts";
+import { CHANNELS, Kind, type MachineBlock, NONE, Role, Trait } from "../machine.ts";
+import { type Operand, UNDEFINED, type Variable } from "../operand.ts";
 import { checkOperands, fieldOf, vectorOf } from "./intrinsics.ts";
-import { operandsOf, type Selector } from "./selector.ts";
+import { type Selector } from "./selector.ts";
 
 const FIRST_POSITION = 60;
 const ARRAY_BASE_BITS = 13;
@@ -51,22 +43,22 @@ export class Exports {
   private destinationOf(type: ExportType, base: number): Destination {
     let found = this.destinations.find((each) => each.type === type && each.base === base);
     if (found === undefined) {
-      found = { type, base, words: new Array<Operand>(CHANNELS).fill(this.s.undefinedWord), joins: null };
+      found = { type, base, words: new Array<Operand>(CHANNELS).fill(UNDEFINED), joins: null };
       this.destinations.push(found);
     }
     return found;
   }
 
   /** They start with what was exported before. */
-  private makeJoins(destination: Destination, { nodes }: MachineBlock): Variable[] {
-    const end = nodes.at(-1)?.kind === Kind.Predicate ? nodes.length - 1 : nodes.length;
+  private makeJoins(destination: Destination, block: MachineBlock): Variable[] {
+    const { fn } = this.s;
+    const predicate = block.last?.kind === Kind.Predicate ? block.last : null;
     const joins = destination.words.map((word) => {
-      const join = this.s.fn.newVariable();
-      join.isJoin = true;
-      nodes.splice(end, 0, copyNode(join, word));
+      const join = fn.newVariable(NONE, Role.Join);
+      block.insert(fn.newCopy(join, word), predicate);
       return join;
     });
-    destination.words = operandsOf(joins);
+    destination.words = joins;
     return joins;
   }
 
@@ -88,7 +80,7 @@ export class Exports {
       cf.type = type;
       cf.arrayBase = base;
       cf.elementSize = CHANNELS - 1;
-      s.add(controlNode(cf, sources[i], Trait.Ordered));
+      s.add(s.fn.newControl(cf, sources[i], Trait.Ordered));
     });
   }
 }

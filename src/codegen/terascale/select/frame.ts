@@ -7,9 +7,10 @@ import { Flag, Op } from "../../../ir/ops.ts";
 import type { Value } from "../../../ir/value.ts";
 import { AluOp } from "../../../isa/terascale/alu-op.ts";
 import { Channel } from "../../../isa/terascale/source.ts";
-import { CHANNELS, Kind, type MachineFunction, Node, type Operand } from "../machine.ts";
+import { CHANNELS, Kind, type MachineFunction } from "../machine.ts";
+import { NO_OPERAND, type Operand, UNDEFINED } from "../operand.ts";
 import { fetchesScratch, fetchScratch, importScratch, writeScratch } from "../scratch.ts";
-import { isConstant, operandsOf, type Selector } from "./selector.ts";
+import { isConstant, type Selector } from "./selector.ts";
 import { chooseWord, extractBytes, isNonNegative, positionBytes, splitAddress } from "./words.ts";
 
 /** What the `ARRAY_SIZE` field lets an index reach. */
@@ -47,7 +48,7 @@ export function selectPrivate(s: Selector, access: Value): void {
   const isLoad = access.op === Op.Load;
   const packed = isPacked(fn);
   const place = placeOf(s, address, packed ? 4 : 2);
-  if (place === null) return isLoad ? s.define(access, s.undefinedWord) : undefined;
+  if (place === null) return isLoad ? s.define(access, UNDEFINED) : undefined;
 
   const isWord = access.access.bytes === 4;
   const old = isLoad || packed || !isWord ? read(s, place, packed ? CHANNELS : 1) : [];
@@ -90,18 +91,20 @@ function keepsHighBits(shifted: Value, shift: number): boolean {
 }
 
 function read(s: Selector, { index, first }: Place, count: number): Operand[] {
-  if (s.fn.frameRegisters > 0) return [s.emit(Kind.FrameRead, AluOp.MOV, index === null ? [] : [index], first)];
-  if (!fetchesScratch(s.fn)) {
-    const { results } = s.add(importScratch(s.fn, first, index && s.carry(index, Channel.X).operand));
-    return results.slice(0, count).map((result) => s.alu1(AluOp.MOV, result.operand));
+  const { fn } = s;
+  if (fn.frameRegisters === 0 && !fetchesScratch(fn)) {
+    const results = fn.resultsOf(s.add(importScratch(fn, first, index && s.carry(index, Channel.X))));
+    return results.slice(0, count).map((result) => s.alu1(AluOp.MOV, result));
   }
-  return operandsOf(s.add(fetchScratch(s.fn, first, s.newPack(count), index && s.carry(index).operand)).results);
+  const results = s.newPack(count);
+  if (fn.frameRegisters === 0) s.add(fetchScratch(fn, first, results, index && s.carry(index)));
+  else
+    s.add(fn.newNode(Kind.FrameRead, AluOp.MOV, results[0], index ?? NO_OPERAND, NO_OPERAND, NO_OPERAND)).detail =
+      first;
+  return results;
 }
 
 function write(s: Selector, { index, first }: Place, words: Operand[]): void {
-  if (s.fn.frameRegisters > 0) {
-    s.add(new Node(Kind.FrameWrite, AluOp.MOV, [], index === null ? words : [words[0], index])).detail = first;
-    return;
-  }
-  s.add(writeScratch(s.fn, first, s.gather(words), index && s.carry(index, Channel.X).operand));
+  if (s.fn.frameRegisters > 0) s.effect(Kind.FrameWrite, AluOp.MOV, words[0], index ?? NO_OPERAND).detail = first;
+  else s.add(writeScratch(s.fn, first, s.gather(words), index && s.carry(index, Channel.X)));
 }

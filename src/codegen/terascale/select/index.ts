@@ -1,141 +1,146 @@
-/** Selection: one walk over the region tree, which makes the machine blocks and turns each phi into copies on edges. */
+/** Selection: one walk over the structuriser's steps, which makes the machine blocks and the edges between them. */
 import type { Block } from "../../../ir/block.ts";
 import { Op } from "../../../ir/ops.ts";
 import type { Value } from "../../../ir/value.ts";
 import { AluOp } from "../../../isa/terascale/alu-op.ts";
-import type { Region } from "../../../passes/structurise.ts";
-import { Entry, Kind, MachineBlock, type MachineFunction, Node, type Operand, type Variable } from "../machine.ts";
+import { type Step, StepKind } from "../../../passes/structurise.ts";
+import { Entry, MachineBlock, type MachineFunction, NONE, Role } from "../machine.ts";
+import type { Variable } from "../operand.ts";
 import { selectArithmetic } from "./arithmetic.ts";
-import { selectChoice, selectComparison, selectPredicate } from "./conditions.ts";
+import { choose, selectChoice, selectComparison, selectPredicate } from "./conditions.ts";
 import { Exports } from "./exports.ts";
 import { placeFrame } from "./frame.ts";
 import { receiveArguments, returnResult } from "./interface.ts";
 import { selectIntrinsic } from "./intrinsics.ts";
 import { MemorySelector } from "./memory.ts";
+import { copyPhis, definePhis } from "./phis.ts";
 import { Selector } from "./selector.ts";
 
-export function select(fn: MachineFunction, regions: readonly Region[]): void {
+export function select(fn: MachineFunction, steps: readonly Step[]): void {
   const s = new Selector(fn);
   receiveArguments(s);
   placeFrame(fn);
-  for (const { phis } of fn.source.blocks) {
-    for (const phi of phis) {
-      const variable = fn.newVariable();
-      variable.isJoin = true;
-      s.define(phi, variable.operand);
-    }
-  }
-  new Walker(s).run(regions);
-  const inputs = s.inputs.flatMap((pack) => pack.members);
-  fn.blocks[0].nodes = inputs.map((input) => new Node(Kind.Define, AluOp.NOP, [input], [])).concat(fn.blocks[0].nodes);
+  definePhis(s);
+  new Walker(s).run(steps);
+  s.defineInputs();
 }
 
 class Walker {
-  /** What remains to be done, last first. It stands in for recursion over the nesting. */
-  private readonly agenda: (Region | (() => void))[] = [];
+  /** For each open `if`, its head and then the end of its first arm; for each open loop, its header. */
+  private readonly open: MachineBlock[] = [];
   /** For each open loop, the arms that leave it. */
   private readonly exits: MachineBlock[][] = [];
-  private openIfs = 0;
-  /** The last block that all lanes run, once. */
+  /** By IR block: where lanes make it their goal. */
+  private readonly aimers: (MachineBlock[] | null)[];
+  private readonly goal: Variable;
+  /** Where the last IR block is that all lanes run, once. */
   private outside: MachineBlock;
   private readonly memory: MemorySelector;
   private readonly exports: Exports;
 
   constructor(private readonly s: Selector) {
+    this.aimers = new Array<MachineBlock[] | null>(s.fn.source.blocks.length).fill(null);
+    this.goal = s.fn.newVariable(NONE, Role.Goal);
     this.outside = s.block;
     this.memory = new MemorySelector(s);
     this.exports = new Exports(s);
   }
 
-  run(regions: readonly Region[]): void {
-    this.schedule(regions);
-    for (let next = this.agenda.pop(); next !== undefined; next = this.agenda.pop()) {
-      if (typeof next === "function") next();
-      else if (next.kind === "loop") this.openLoop(next.body);
-      else {
-        const { body, succs } = next.block;
-        for (let i = 0; i < body.length; i++) this.selectValue(body[i]);
-        if (next.kind === "if") this.openIf(next.block, next.whenTrue, next.whenFalse);
-        else if (next.kind === "break") this.selectBreak(next.block, next.when);
-        else if (succs.length > 0) this.copyPhis(next.block, succs[0]);
-      }
-    }
+  run(steps: readonly Step[]): void {
+    for (let i = 0; i < steps.length; i++) this.take(steps[i]);
     this.exports.finish();
-    const end = this.s.fn.source.blocks.find((block) => block.terminator.op === Op.Return)!.terminator;
-    returnResult(this.s, end);
+    returnResult(this.s, steps[steps.length - 1].block.terminator);
   }
 
-  private schedule(regions: readonly Region[]): void {
-    for (let i = regions.length - 1; i >= 0; i--) this.agenda.push(regions[i]);
+  private take(step: Step): void {
+    const { s, open, goal } = this;
+    const { block, to } = step;
+    switch (step.kind) {
+      case StepKind.Run:
+        return this.selectBlock(block);
+      case StepKind.Follow:
+        return copyPhis(s, block, to);
+      case StepKind.Aim:
+        return this.aim(block, to, step.isTested);
+      case StepKind.Choose:
+        return this.aimAtEither(block);
+      case StepKind.If:
+        selectPredicate(s, block.terminator.args[0], to === block.succs[0]);
+        return this.openIf();
+      case StepKind.IfGoal:
+        s.predicate(AluOp.PRED_SETE_INT, goal, s.immediate(to.index));
+        return this.openIf();
+      case StepKind.Else: {
+        const head = open.pop()!;
+        open.push(s.block);
+        return this.startBlock(Entry.Else, [head]);
+      }
+      case StepKind.EndIf:
+        return this.startBlock(Entry.Join, [open.pop()!, s.block]);
+      case StepKind.Loop:
+        this.exits.push([]);
+        this.startBlock(Entry.LoopHeader, [s.block]);
+        return void open.push(s.block);
+      case StepKind.EndLoop:
+        open.pop()!.preds.push(s.block);
+        return this.startBlock(Entry.LoopExit, this.exits.pop()!);
+      case StepKind.Break:
+        selectPredicate(s, block.terminator.args[0], to !== block.succs[0]);
+        return this.leaveLoop(step);
+      case StepKind.BreakIfBeyond:
+        s.predicate(AluOp.PRED_SETGE_UINT, s.immediate(to.index), goal);
+        return this.leaveLoop(null);
+    }
   }
 
-  private startBlock(entry: Entry, preds: readonly MachineBlock[]): MachineBlock {
-    const blocks = this.s.fn.blocks;
-    const block = new MachineBlock(blocks.length, entry, this.exits.length);
-    for (const pred of preds) block.preds.push(pred);
-    blocks.push(block);
-    if (this.openIfs + this.exits.length === 0) this.outside = block;
-    return (this.s.block = block);
+  private startBlock(entry: Entry, preds: MachineBlock[]): void {
+    const { blocks } = this.s.fn;
+    blocks.push((this.s.block = new MachineBlock(blocks.length, entry, this.exits.length, preds)));
   }
 
-  private openLoop(body: readonly Region[]): void {
-    this.exits.push([]);
-    const header = this.startBlock(Entry.LoopHeader, [this.s.block]);
-    this.agenda.push(() => {
-      header.preds.push(this.s.block);
-      this.startBlock(Entry.LoopExit, this.exits.pop()!);
-    });
-    this.schedule(body);
+  private openIf(): void {
+    this.open.push(this.s.block);
+    this.startBlock(Entry.Then, [this.s.block]);
   }
 
-  /** An arm with no regions comes second, where it may need no code at all. */
-  private openIf(block: Block, whenTrue: readonly Region[], whenFalse: readonly Region[]): void {
-    const first = whenTrue.length > 0 ? 0 : 1;
-    selectPredicate(this.s, block.terminator.args[0], first === 0);
-    const head = this.s.block;
-    let firstEnd = head;
-    this.openIfs++;
-    this.agenda.push(() => {
-      this.openIfs--;
-      this.startBlock(Entry.Join, [firstEnd, this.s.block]);
-    });
-    this.schedule(first === 0 ? whenFalse : whenTrue);
-    this.agenda.push(() => {
-      firstEnd = this.s.block;
-      this.startBlock(Entry.Else, [head]);
-      this.copyPhis(block, block.succs[1 - first]);
-    });
-    this.schedule(first === 0 ? whenTrue : whenFalse);
+  /** Follows a predicate that holds for the lanes which stay. */
+  private leaveLoop(edge: Step | null): void {
+    const { s } = this;
+    const head = s.block;
     this.startBlock(Entry.Then, [head]);
-    this.copyPhis(block, block.succs[first]);
-  }
-
-  private selectBreak(block: Block, when: boolean): void {
-    selectPredicate(this.s, block.terminator.args[0], !when);
-    const head = this.s.block;
-    const staying = this.startBlock(Entry.Then, [head]);
-    const leaving = this.startBlock(Entry.Else, [head]);
-    leaving.leaves = true;
-    this.exits[this.exits.length - 1].push(leaving);
-    this.copyPhis(block, block.succs[when ? 0 : 1]);
+    const staying = s.block;
+    this.startBlock(Entry.Else, [head]);
+    s.block.leaves = true;
+    this.exits[this.exits.length - 1].push(s.block);
+    if (edge !== null) this.aim(edge.block, edge.to, edge.isTested);
     this.startBlock(Entry.Join, [staying]);
-    this.copyPhis(block, block.succs[when ? 1 : 0]);
   }
 
-  private copyPhis(from: Block, to: Block): void {
-    if (to.phis.length === 0) return;
-    const index = to.preds.indexOf(from);
-    const readsPhi = (phi: Value): boolean => this.s.use(phi.args[index]).variable?.isJoin === true;
-    if (to.phis.length === 1 || !to.phis.some(readsPhi)) {
-      for (const phi of to.phis) this.s.copy(this.s.use(phi).variable!, this.s.use(phi.args[index]));
-      return;
-    }
-    const copies = new Map<Variable, Operand>();
-    for (const phi of to.phis) {
-      const [target, source] = [this.s.use(phi).variable!, this.s.use(phi.args[index])];
-      if (source.variable !== target) copies.set(target, source);
-    }
-    copyAtOnce(this.s, copies);
+  private aim(from: Block, to: Block, notesGoal: boolean): void {
+    const { s } = this;
+    copyPhis(s, from, to);
+    if (notesGoal) s.copy(this.goal, s.immediate(to.index));
+    const aimers = this.aimers[to.index];
+    if (aimers === null) this.aimers[to.index] = [s.block];
+    else aimers.push(s.block);
+  }
+
+  /** Neither successor's phis are live on the way to the other, so all lanes may make the copies of both. */
+  private aimAtEither(block: Block): void {
+    const { s } = this;
+    const [first, second] = block.succs;
+    const goal = choose(s, block.terminator.args[0], s.immediate(first.index), s.immediate(second.index));
+    this.aim(block, first, false);
+    this.aim(block, second, false);
+    s.copy(this.goal, goal);
+  }
+
+  /** A block that is a goal always starts a machine block, since it follows an `if`, a loop or a test. */
+  private selectBlock({ index, body }: Block): void {
+    const { block } = this.s;
+    block.preds = this.aimers[index] ?? block.preds;
+    if (this.open.length === 0) this.outside = block;
+    for (let i = 0; i < body.length; i++) this.selectValue(body[i]);
   }
 
   private selectValue(value: Value): void {
@@ -187,27 +192,4 @@ function describeCall({ args: [callee] }: Value): string {
   return isDefined
     ? `a call to @${symbol.name} that cannot be inlined, such as a recursive one,`
     : `a call to the undefined function @${symbol.name}`;
-}
-
-/** A copy is made once nothing still wants its target's old value. What then remains are cycles. */
-function copyAtOnce(s: Selector, copies: Map<Variable, Operand>): void {
-  const readers = new Map<Variable | null, number>();
-  for (const { variable } of copies.values()) readers.set(variable, (readers.get(variable) ?? 0) + 1);
-  const copyChain = (first: Variable): void => {
-    for (let target: Variable | null = first; target !== null && copies.has(target) && !readers.get(target);) {
-      const source: Operand = copies.get(target)!;
-      copies.delete(target);
-      s.copy(target, source);
-      target = source.variable;
-      readers.set(target, (readers.get(target) ?? 1) - 1);
-    }
-  };
-  for (const target of copies.keys()) copyChain(target);
-  for (const [target, source] of copies) {
-    const saved = s.fn.newVariable();
-    s.copy(saved, source);
-    copies.set(target, saved.operand);
-    readers.set(source.variable, 0);
-    copyChain(source.variable!);
-  }
 }

@@ -7,7 +7,8 @@ import { isCallable } from "../../../ir/module.ts";
 import type { Value } from "../../../ir/value.ts";
 import { AluOp } from "../../../isa/terascale/alu-op.ts";
 import { FIRST_CLAUSE_TEMPORARY, GROUP_ID_GPR } from "../../../target/terascale-abi.ts";
-import { CHANNELS, Kind, Node, type Operand, Pack } from "../machine.ts";
+import { CHANNELS, Kind, type Pack } from "../machine.ts";
+import { type Operand } from "../operand.ts";
 import type { Selector } from "./selector.ts";
 
 export function receiveArguments(s: Selector): void {
@@ -25,6 +26,7 @@ export function receiveArguments(s: Selector): void {
 }
 
 export function returnResult(s: Selector, end: Value): void {
+  if (end.args.length === 0) return;
   let words = end.args.flatMap((result) => s.wordsOf(result));
   if (words.length === 0) return;
   const { source } = s.fn;
@@ -34,10 +36,10 @@ export function returnResult(s: Selector, end: Value): void {
   // The first attempt hopes that the arguments are out of the way by now. Later ones first move what they still hold.
   if (!s.mayUseInPlace) {
     words = words.map((word) => s.alu1(AluOp.MOV, word));
-    s.add(new Node(Kind.Keep, AluOp.NOP, [], []));
+    s.effect(Kind.Keep, AluOp.NOP);
     words = words.map((word) => s.alu1(AluOp.MOV, word));
   }
   const packs: Pack[] = [];
-  const kept = words.map((word, i): Operand => s.carry(word, i & 3, (packs[i >> 2] ??= new Pack(i >> 2))).operand);
-  s.add(new Node(Kind.Keep, AluOp.NOP, [], kept));
+  const kept = words.map((word, i): Operand => s.carry(word, i & 3, (packs[i >> 2] ??= s.fn.newPack(i >> 2))));
+  s.add(s.fn.newLongNode(Kind.Keep, AluOp.NOP, [], kept));
 }

@@ -9,9 +9,10 @@ import { RatOp } from "../../../isa/terascale/memory-ops.ts";
 import { CfInstruction, FetchInstruction } from "../../../isa/terascale/program.ts";
 import { Generation } from "../../../target/chips.ts";
 import { ARGUMENT_BANK, GROUP_ID_GPR, LOCAL_ID_GPR } from "../../../target/terascale-abi.ts";
-import { CHANNELS, constantWord, controlNode, fetchNode, Kind, Node, type Operand, Trait } from "../machine.ts";
+import { CHANNELS, Kind, Trait } from "../machine.ts";
+import { constantWord, type Operand, ZERO } from "../operand.ts";
 import { emitFence } from "./memory.ts";
-import { operandsOf, type Selector } from "./selector.ts";
+import { type Selector } from "./selector.ts";
 
 /** In this order, three words each, they start the argument buffer. */
 const GRID_SIZES = ["r600.read.ngroups", "r600.read.global.size", "r600.read.local.size"];
@@ -37,11 +38,11 @@ export function selectIntrinsic(s: Selector, call: Value): void {
   if (/\.[xyz]$/.test(name)) return s.define(call, readGrid(s, call, name.slice(0, -2), "xyz".indexOf(name.at(-1)!)));
   switch (name) {
     case "amdgcn.kernarg.segment.ptr":
-      return s.define(call, s.zero);
+      return s.define(call, ZERO);
     case "r600.group.barrier":
       requireEvergreen(s, call);
       emitFence(s);
-      s.add(new Node(Kind.Barrier, AluOp.GROUP_BARRIER, [], [])).traits = Trait.Ordered;
+      s.effect(Kind.Barrier, AluOp.GROUP_BARRIER).traits = Trait.Ordered;
       return;
     case "r600.recipsqrt.clamped":
       checkOperands(s, call, 1, 32);
@@ -49,25 +50,20 @@ export function selectIntrinsic(s: Selector, call: Value): void {
     case "r600.kill":
       checkOperands(s, call, 1);
       s.fn.kills = true;
-      s.add(new Node(Kind.Kill, AluOp.KILLGT, [], [s.zero, s.float(call.args[0])])).traits = Trait.Ordered;
+      s.effect(Kind.Kill, AluOp.KILLGT, ZERO, s.float(call.args[0])).traits = Trait.Ordered;
       return;
     case "r600.dot4": {
       checkOperands(s, call, 2, 32);
       const [a, b] = [floatsOf(s, call, 0), floatsOf(s, call, 1)];
-      return s.define(
-        call,
-        s.emit(
-          Kind.Wide,
-          AluOp.DOT4,
-          a.flatMap((word, i) => [word, b[i]]),
-        ),
-      );
+      const sources = a.flatMap((word, i) => [word, b[i]]);
+      const sum = s.newVariable();
+      s.add(s.fn.newLongNode(Kind.Wide, AluOp.DOT4, [sum], sources));
+      return s.define(call, sum);
     }
     case "r600.cube": {
       checkOperands(s, call, 1, 128);
       const [x, y, z] = floatsOf(s, call, 0);
-      const node = s.add(new Node(Kind.Wide, AluOp.CUBE, s.slotResults(0), [z, y, z, x, x, z, y, z]));
-      return s.defineWords(call, operandsOf(node.results));
+      return s.defineWords(call, s.wide(AluOp.CUBE, 0, CHANNELS, [z, y, z, x, x, z, y, z]));
     }
     case "r600.store.stream.output":
       return selectStreamOutput(s, call);
@@ -77,7 +73,7 @@ export function selectIntrinsic(s: Selector, call: Value): void {
       const cf = ratWrite(CfOp.MEM_RAT, RatOp.STORE_TYPED, 0, 0, 15);
       cf.resource = fieldOf(s, call, 2, 16);
       s.add(
-        controlNode(
+        s.fn.newControl(
           cf,
           s.gather(vectorOf(s, call, 0)).concat(s.gather(vectorOf(s, call, 1))),
           Trait.Global | Trait.Ordered,
@@ -136,8 +132,8 @@ function selectTexture(s: Selector, call: Value, op: FetchOp): void {
   for (let i = 0; i < CHANNELS; i++) fetch.coordinateTypes |= fieldOf(s, call, 6 + i, 2) << i;
   const sources = s.gatherSwizzled(vectorOf(s, call, 0));
   const results = s.newPack(CHANNELS);
-  s.add(fetchNode(fetch, results, sources, 0));
-  s.defineWords(call, operandsOf(results));
+  s.add(s.fn.newFetch(fetch, results, sources, 0));
+  s.defineWords(call, results);
 }
 
 function selectStreamOutput(s: Selector, call: Value): void {
@@ -147,5 +143,5 @@ function selectStreamOutput(s: Selector, call: Value): void {
   cf.arrayBase = fieldOf(s, call, 1, 1 << 13);
   cf.arraySize = 0xfff;
   cf.channelMask = fieldOf(s, call, 3, 16);
-  s.add(controlNode(cf, s.gather(vectorOf(s, call, 0)), Trait.Ordered));
+  s.add(s.fn.newControl(cf, s.gather(vectorOf(s, call, 0)), Trait.Ordered));
 }

@@ -13,22 +13,10 @@ import { Channel, Select } from "../../../isa/terascale/source.ts";
 import { AddressSpace } from "../../../support/address-space.ts";
 import { Generation } from "../../../target/chips.ts";
 import { ARGUMENT_BANK, FetchBuffer, WAVES_PER_ENGINE } from "../../../target/terascale-abi.ts";
-import {
-  BANK_WORD_BITS,
-  CHANNELS,
-  constantWord,
-  controlNode,
-  fetchNode,
-  immediate,
-  inline,
-  Kind,
-  Node,
-  type Operand,
-  Trait,
-} from "../machine.ts";
-import { findFetchBuffers } from "./fetch-buffers.ts";
+import { CHANNELS, Kind, NONE, Role, Trait } from "../machine.ts";
+import { BANK_WORD_BITS, constantWord, inline, NO_OPERAND, type Operand, UNDEFINED, ZERO } from "../operand.ts";
 import { selectPrivate } from "./frame.ts";
-import { operandsOf, type Selector } from "./selector.ts";
+import { type Selector } from "./selector.ts";
 import { chooseWord, extractBytes, isNonNegative, positionBytes, splitAddress } from "./words.ts";
 
 const CONSTANT_BUFFERS = 16;
@@ -59,12 +47,7 @@ function atomicOps({ op, imm }: Value): [ShareOp, RatOp] {
 }
 
 export class MemorySelector {
-  /** By the id of an address. */
-  private readonly buffers: Uint8Array;
-
-  constructor(private readonly s: Selector) {
-    this.buffers = findFetchBuffers(s.fn.source);
-  }
+  constructor(private readonly s: Selector) {}
 
   select(value: Value): void {
     const s = this.s;
@@ -87,7 +70,7 @@ export class MemorySelector {
   }
 
   private isPlainExchange(atomic: Value): boolean {
-    return atomic.imm === (AtomicOp.Exchange as number) && this.s.uses[atomic.id] === 0;
+    return atomic.imm === (AtomicOp.Exchange as number) && this.s.usesOf(atomic) === 0;
   }
 
   private load(load: Value): void {
@@ -95,7 +78,7 @@ export class MemorySelector {
     const { space, bytes, invariant, isPlain, signExtend } = load.access;
     const address = load.args[0];
     const { base, offset } = splitAddress(address);
-    const buffer: FetchBuffer = space === AddressSpace.Parameter ? FetchBuffer.Arguments : this.buffers[address.id];
+    const buffer: FetchBuffer = space === AddressSpace.Parameter ? FetchBuffer.Arguments : s.survey.bufferOf(address);
     const inBank = space >= AddressSpace.Buffer;
     if (
       (inBank || buffer === FetchBuffer.Arguments) &&
@@ -112,7 +95,7 @@ export class MemorySelector {
     // The fetch's sum does not wrap, and only in global memory is a base never below zero.
     const fits = offset >= 0 && offset <= MAX_FETCH_OFFSET;
     const folds = fits && (base === null || buffer === FetchBuffer.Global || isNonNegative(base));
-    const from = !folds ? s.use(address) : base === null ? s.zero : s.use(base);
+    const from = !folds ? s.use(address) : base === null ? ZERO : s.use(base);
     const isFixed = buffer !== FetchBuffer.Global || space === AddressSpace.Constant || invariant;
     const traits = !isPlain ? Trait.Global | Trait.Ordered : isFixed ? Trait.Invariant : Trait.Global;
     s.defineWords(load, this.fetch(buffer, from, folds ? offset : 0, bytes, traits, signExtend));
@@ -153,21 +136,25 @@ export class MemorySelector {
     const fetch = vertexRead(s.fn.isa, bytes, 0, 0, buffer);
     fetch.offset = offset;
     fetch.signed = signed && bytes < 4 ? 1 : 0;
+    if (bytes !== 4) {
+      const results = s.newPack(Math.ceil(bytes / 4));
+      s.add(s.fn.newFetch(fetch, results, [address > 0 ? address : s.carry(address)], traits));
+      return results;
+    }
     // A fetch of one word that does not overwrite its address can hang the chip.
-    const from = bytes === 4 || address.variable === null ? s.carry(address).operand : address;
-    const results = bytes === 4 ? [from.variable!] : s.newPack(Math.ceil(bytes / 4));
-    s.add(fetchNode(fetch, results, [from], traits));
-    if (bytes !== 4) return operandsOf(results);
-    const loaded = s.fn.newVariable();
-    s.copy(loaded, from);
-    return [loaded.operand];
+    const word = [s.fn.newVariable(NONE, Role.Exchange)];
+    s.copy(word[0], address);
+    s.add(s.fn.newFetch(fetch, word, word, traits));
+    const loaded = s.newVariable();
+    s.copy(loaded, word[0]);
+    return [loaded];
   }
 
   private store(store: Value): void {
     const s = this.s;
     if (store.access.bytes < 4) {
       const [value, mask] = positionBytes(s, store);
-      return this.writeRat(store, CfOp.MEM_RAT, RatOp.MSKOR, [value, s.undefinedWord, s.undefinedWord, mask]);
+      return this.writeRat(store, CfOp.MEM_RAT, RatOp.MSKOR, [value, UNDEFINED, UNDEFINED, mask]);
     }
     const op = s.fn.isa.rat[RatOp.STORE_RAW] === null ? RatOp.STORE_DWORD : RatOp.STORE_RAW;
     const words: Operand[] = [];
@@ -179,17 +166,17 @@ export class MemorySelector {
     const s = this.s;
     const address = access.args[0];
     const index =
-      address.op === Op.Const ? immediate(address.imm >>> 2) : s.withImmediate(AluOp.LSHR_INT, s.use(address), 2);
+      address.op === Op.Const ? s.immediate(address.imm >>> 2) : s.withImmediate(AluOp.LSHR_INT, s.use(address), 2);
     const sources = s.gather(words);
-    sources.push(s.carry(index, Channel.X).operand);
-    s.add(controlNode(ratWrite(op, ratOp, 0, 0, (1 << words.length) - 1), sources, Trait.Global | Trait.Ordered));
+    sources.push(s.carry(index, Channel.X));
+    s.add(s.fn.newControl(ratWrite(op, ratOp, 0, 0, (1 << words.length) - 1), sources, Trait.Global | Trait.Ordered));
   }
 
   private updateGlobal(atomic: Value): void {
     const s = this.s;
-    const returns = s.uses[atomic.id] > 0;
-    const slot = returns ? this.returnSlot() : s.undefinedWord;
-    const words = [s.use(atomic.args[atomic.args.length - 1]), slot, s.undefinedWord, s.undefinedWord];
+    const returns = s.usesOf(atomic) > 0;
+    const slot = returns ? this.returnSlot() : UNDEFINED;
+    const words = [s.use(atomic.args[atomic.args.length - 1]), slot, UNDEFINED, UNDEFINED];
     const compared = s.fn.target.generation === Generation.Cayman ? Channel.Z : Channel.W;
     if (atomic.op === Op.CmpXchg) words[compared] = s.use(atomic.args[1]);
     this.writeRat(atomic, CfOp.MEM_RAT, atomicOps(atomic)[1] + (returns ? RETURNING : 0), words);
@@ -199,21 +186,20 @@ export class MemorySelector {
   /** The lane's word of the atomic return buffer. */
   private returnSlot(): Operand {
     const s = this.s;
-    const counts = s.slotResults(Channel.X, 2);
-    s.add(new Node(Kind.Wide, AluOp.MBCNT_32LO_ACCUM_PREV_INT, counts, [immediate(-1), immediate(-1)]));
+    const counts = s.wide(AluOp.MBCNT_32LO_ACCUM_PREV_INT, Channel.X, 2, [s.immediate(-1), s.immediate(-1)]);
     const wave = s.alu3(
       AluOp.MULADD_UINT24,
       inline(Select.EngineId),
-      immediate(WAVES_PER_ENGINE),
+      s.immediate(WAVES_PER_ENGINE),
       inline(Select.HardwareWaveId),
     );
-    return s.alu3(AluOp.MULADD_UINT24, wave, immediate(LANES_IN_WAVE), counts[0].operand);
+    return s.alu3(AluOp.MULADD_UINT24, wave, s.immediate(LANES_IN_WAVE), counts[0]);
   }
 
   private accessLds(access: Value): void {
     const s = this.s;
     const { bytes, signExtend, isPlain } = access.access;
-    const returns = access.op === Op.Load || s.uses[access.id] > 0;
+    const returns = access.op === Op.Load || s.usesOf(access) > 0;
     let op: ShareOp;
     if (access.op === Op.Store)
       op = bytes === 4 ? ShareOp.WRITE : bytes === 2 ? ShareOp.SHORT_WRITE : ShareOp.BYTE_WRITE;
@@ -221,22 +207,18 @@ export class MemorySelector {
     else if (bytes === 4) op = ShareOp.READ_RET;
     else if (bytes === 2) op = signExtend ? ShareOp.SHORT_READ_RET : ShareOp.USHORT_READ_RET;
     else op = signExtend ? ShareOp.BYTE_READ_RET : ShareOp.UBYTE_READ_RET;
-    const results = returns ? [s.fn.newVariable()] : [];
-    const node = s.add(
-      new Node(
-        Kind.Lds,
-        AluOp.LDS_IDX_OP,
-        results,
-        access.args.map((arg) => s.use(arg)),
-      ),
-    );
+    const { args } = access;
+    const result = returns ? s.newVariable() : NO_OPERAND;
+    const first = args.length > 1 ? s.use(args[1]) : NO_OPERAND;
+    const second = args.length > 2 ? s.use(args[2]) : NO_OPERAND;
+    const node = s.add(s.fn.newNode(Kind.Lds, AluOp.LDS_IDX_OP, result, s.use(args[0]), first, second));
     node.detail = op;
     node.traits = isPlain ? 0 : Trait.Ordered;
-    if (returns) s.define(access, results[0].operand);
+    if (returns) s.define(access, result);
   }
 }
 
 /** The LDS works in order, so there is only global memory to wait for. */
 export function emitFence(s: Selector): void {
-  s.add(new Node(Kind.Fence, AluOp.NOP, [], [])).traits = Trait.Global | Trait.Ordered;
+  s.effect(Kind.Fence, AluOp.NOP).traits = Trait.Global | Trait.Ordered;
 }

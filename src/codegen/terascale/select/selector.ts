@@ -5,25 +5,22 @@
 import { Op } from "../../../ir/ops.ts";
 import type { Value } from "../../../ir/value.ts";
 import { AluOp } from "../../../isa/terascale/alu-op.ts";
-import { Select, SourceBit } from "../../../isa/terascale/source.ts";
-import type { SkerryError } from "../../../support/diagnostics.ts";
-import { NO_POSITION } from "../../../support/diagnostics.ts";
+import { inlineConstant, Select, SourceBit } from "../../../isa/terascale/source.ts";
+import { NO_POSITION, type SkerryError } from "../../../support/diagnostics.ts";
+import { Entry, Kind, MachineBlock, type MachineFunction, type Node, NONE, type Pack, Role } from "../machine.ts";
 import {
-  CHANNELS,
-  copyNode,
-  Entry,
-  immediate,
   inline,
-  Kind,
-  MachineBlock,
-  type MachineFunction,
-  Node,
-  NONE,
-  Operand,
+  kindOf,
+  NO_OPERAND,
+  type Operand,
   OperandKind,
-  Pack,
+  toggled,
+  UNDEFINED,
+  valueOf,
   type Variable,
-} from "../machine.ts";
+  ZERO,
+} from "../operand.ts";
+import { Survey } from "./survey.ts";
 
 const SIGN = 1 << 31;
 
@@ -31,55 +28,50 @@ export class Selector {
   /** Of the IR value that is being selected. */
   position = NO_POSITION;
   block: MachineBlock;
-  readonly undefinedWord = new Operand(OperandKind.Undefined, null, Select.Zero);
-  readonly zero = inline(Select.Zero);
-  /** By value id. */
-  readonly uses: Int32Array;
+  readonly survey: Survey;
   /** By the id of a condition: its inverse, where that is what was computed. */
-  readonly inverses: (Operand | null)[];
-  /** The words that the program finds in registers when it starts. */
-  readonly inputs: Pack[] = [];
-  private readonly words: (Operand | null)[];
-  private readonly tuples: (Operand[] | null)[];
+  readonly inverses: Int32Array;
+  /** By value id: its only word or its first, and where all its words are in `tupleWords`, or zero. */
+  private readonly words: Int32Array;
+  private readonly tuples: Int32Array;
+  private readonly tupleWords: Operand[] = [NO_OPERAND];
+  /** By register: the words that the program finds there when it starts. */
+  private readonly inputs: Pack[] = [];
 
   constructor(readonly fn: MachineFunction) {
-    const { valueCount, blocks } = fn.source;
-    this.words = new Array<Operand | null>(valueCount).fill(null);
-    this.tuples = new Array<Operand[] | null>(valueCount).fill(null);
-    this.inverses = new Array<Operand | null>(valueCount).fill(null);
-    this.uses = new Int32Array(valueCount);
-    for (const { phis, body } of blocks) {
-      this.countUses(phis);
-      this.countUses(body);
-    }
-    fn.blocks.push((this.block = new MachineBlock(0, Entry.Start, 0)));
+    const { valueCount } = fn.source;
+    this.survey = new Survey(fn.source);
+    this.inverses = new Int32Array(valueCount);
+    this.words = new Int32Array(valueCount);
+    this.tuples = new Int32Array(valueCount);
+    fn.blocks.push((this.block = new MachineBlock(0, Entry.Start, 0, [])));
   }
 
-  private countUses(values: readonly Value[]): void {
-    for (let i = 0; i < values.length; i++) {
-      const args = values[i].args;
-      for (let a = 0; a < args.length; a++) this.uses[args[a].id]++;
-    }
+  usesOf(value: Value): number {
+    return this.survey.uses[value.id];
   }
 
   define(value: Value, operand: Operand): void {
     this.words[value.id] = operand;
   }
 
-  defineWords(value: Value, words: Operand[]): void {
+  defineWords(value: Value, words: readonly Operand[]): void {
     this.words[value.id] = words[0];
-    this.tuples[value.id] = words;
+    this.tuples[value.id] = this.tupleWords.length;
+    for (let i = 0; i < words.length; i++) this.tupleWords.push(words[i]);
   }
 
   /** A value's only word, or its first. A condition is all ones or zero. */
   use(value: Value): Operand {
-    return (this.words[value.id] ??= this.leaf(value));
+    const word = this.words[value.id];
+    return word === NO_OPERAND ? (this.words[value.id] = this.leaf(value)) : word;
   }
 
   word(value: Value, index: number): Operand {
+    if (index === 0) return this.use(value);
     const tuple = this.tuples[value.id];
-    if (tuple !== null) return tuple[index];
-    return index === 1 && value.op === Op.Const ? immediate(value.imm2) : this.use(value);
+    if (tuple !== 0) return this.tupleWords[tuple + index];
+    return index === 1 && value.op === Op.Const ? this.immediate(value.imm2) : this.use(value);
   }
 
   wordsOf(value: Value): Operand[] {
@@ -88,18 +80,22 @@ export class Selector {
     return words;
   }
 
+  immediate(bits: number): Operand {
+    return this.fn.immediate(bits);
+  }
+
   private leaf(value: Value): Operand {
     switch (value.op) {
       case Op.Const:
-        return immediate(value.type.bits === 1 ? -value.imm : value.imm);
+        return this.immediate(value.type.bits === 1 ? -value.imm : value.imm);
       case Op.FrameAddress:
-        return immediate(value.imm);
+        return this.immediate(value.imm);
       case Op.Address:
-        return new Operand(OperandKind.Symbol, null, value.imm, 0, value.symbol.name);
+        return this.fn.address(value.symbol.name, value.imm);
       case Op.Undef:
-        return this.undefinedWord;
+        return UNDEFINED;
       case Op.Zero:
-        return this.zero;
+        return ZERO;
       default:
         throw new Error(`value ${value.id} is used before it is defined`);
     }
@@ -115,39 +111,57 @@ export class Selector {
       else if ((modifiers & SourceBit.Absolute) === 0) modifiers ^= SourceBit.Negate;
     }
     const operand = this.word(at, index);
-    if (operand.kind !== OperandKind.Literal || modifiers !== 0) return operand.modified(modifiers);
-    const opposite = immediate(operand.value ^ SIGN);
-    const isInline = opposite.kind === OperandKind.Inline && operand.value < 0;
-    return isInline && opposite.value !== (Select.OneInt as number) ? opposite.modified(SourceBit.Negate) : operand;
+    if (modifiers !== 0 || kindOf(operand) !== OperandKind.Literal) return toggled(operand, modifiers);
+    const bits = this.fn.literals[valueOf(operand)];
+    const opposite: Select = inlineConstant(bits ^ SIGN);
+    return bits < 0 && opposite > 0 && opposite !== Select.OneInt
+      ? toggled(inline(opposite), SourceBit.Negate)
+      : operand;
+  }
+
+  newVariable(): Variable {
+    return this.fn.newVariable(NONE, Role.Plain);
   }
 
   add(node: Node): Node {
     node.origin = this.position;
-    this.block.nodes.push(node);
-    return node;
+    return this.block.insert(node, null);
   }
 
-  /** Emits a node of one new result. */
-  emit(kind: Kind, op: AluOp, sources: Operand[], detail: number = 0): Operand {
-    const result = this.fn.newVariable();
-    this.add(new Node(kind, op, [result], sources)).detail = detail;
-    return result.operand;
+  /** Emits a node that has no result. */
+  effect(kind: Kind, op: AluOp, a: Operand = NO_OPERAND, b: Operand = NO_OPERAND): Node {
+    return this.add(this.fn.newNode(kind, op, NO_OPERAND, a, b, NO_OPERAND));
+  }
+
+  /** Ends the block by leaving on only the lanes that pass a test. */
+  predicate(op: AluOp, a: Operand, b: Operand): void {
+    this.effect(Kind.Predicate, op, a, b);
   }
 
   alu1(op: AluOp, a: Operand): Operand {
-    return this.emit(Kind.Alu, op, [a]);
+    return this.alu3(op, a, NO_OPERAND, NO_OPERAND);
   }
 
   alu2(op: AluOp, a: Operand, b: Operand): Operand {
-    return this.emit(Kind.Alu, op, [a, b]);
+    return this.alu3(op, a, b, NO_OPERAND);
   }
 
   alu3(op: AluOp, a: Operand, b: Operand, c: Operand): Operand {
-    return this.emit(Kind.Alu, op, [a, b, c]);
+    const result = this.fn.newVariable(NONE, Role.Plain);
+    this.add(this.fn.newNode(Kind.Alu, op, result, a, b, c));
+    return result;
+  }
+
+  /** Emits an operation over `count` slots from `first` on, and gives the result of each. */
+  wide(op: AluOp, first: number, count: number, sources: readonly Operand[]): Variable[] {
+    const results: Variable[] = [];
+    for (let i = 0; i < count; i++) results.push(this.fn.newVariable(first + i, Role.Plain));
+    this.add(this.fn.newLongNode(Kind.Wide, op, results, sources));
+    return results;
   }
 
   withImmediate(op: AluOp, a: Operand, bits: number): Operand {
-    return this.alu2(op, a, immediate(bits));
+    return this.alu2(op, a, this.immediate(bits));
   }
 
   /** So that it counts modulo 32, as in the IR. */
@@ -156,55 +170,47 @@ export class Selector {
   }
 
   copy(to: Variable, from: Operand): void {
-    this.add(copyNode(to, from));
+    this.add(this.fn.newCopy(to, from));
   }
 
   /** A copy for a node that constrains its operand's place. Coalescing computes the operand there if it can. */
   carry(operand: Operand, channel: number = NONE, pack: Pack | null = null): Variable {
-    const carrier = this.fn.newVariable(channel);
-    carrier.isCarrier = true;
-    pack?.add(carrier);
+    const { fn } = this;
+    const carrier = pack === null ? fn.newVariable(channel, Role.Carrier) : fn.newMember(pack, channel, Role.Carrier);
     this.copy(carrier, operand);
     return carrier;
   }
 
   /** New variables that share a register. */
   newPack(count: number): Variable[] {
-    if (count === 1) return [this.fn.newVariable()];
-    const pack = new Pack();
-    for (let i = 0; i < count; i++) pack.add(this.fn.newVariable());
+    if (count === 1) return [this.newVariable()];
+    const pack = this.fn.newPack();
+    for (let i = 0; i < count; i++) this.fn.newMember(pack, NONE, Role.Plain);
     return pack.members.slice();
   }
 
   /** Puts word i in channel i of one register. Undefined words are left out. */
   gather(words: readonly Operand[]): Operand[] {
-    if (words.length === 1) return [this.carry(words[0], 0).operand];
-    const fits = (word: Operand, channel: number): boolean => {
-      const { pack, channel: has } = word.variable!;
-      return has === channel || (has === NONE && pack!.members.every((other) => other.channel !== channel));
-    };
-    const inPlace =
-      words.every((word) => word.variable !== null) &&
-      this.sharesRegister(words) &&
-      words.every((word, i) => fits(word, i) && words.findIndex((other) => other.variable === word.variable) === i);
-    if (inPlace) {
-      words.forEach((word, i) => (word.variable!.channel = i));
+    const { fn } = this;
+    if (words.length === 1) return [this.carry(words[0], 0)];
+    const fits = (word: Variable, i: number): boolean =>
+      words.indexOf(word) === i &&
+      (fn.channels[word] === i || (fn.channels[word] === NONE && ((fn.channelsInPackOf(word) >> i) & 1) === 0));
+    if (this.sharesRegister(words) && words.every(fits)) {
+      words.forEach((word, i) => (fn.channels[word] = i));
       return words.slice();
     }
-    const pack = new Pack();
-    return words.map((word, i) => (word.kind === OperandKind.Undefined ? word : this.carry(word, i, pack).operand));
+    const pack = fn.newPack();
+    return words.map((word, i) => (word === UNDEFINED ? word : this.carry(word, i, pack)));
   }
 
   /** Puts the words in any channels of one register, but for those that a swizzle can supply. */
   gatherSwizzled(words: readonly Operand[]): Operand[] {
     const stored = words.filter((word) => !isSwizzleConstant(word));
-    const first = stored.length > 0 ? stored[0].variable : null;
-    const isOne = first !== null && stored.every((word) => word.variable === first);
+    const isOne = stored.length > 0 && stored.every((word) => word > 0 && word === stored[0]);
     if ((isOne && this.mayUseInPlace) || this.sharesRegister(stored)) return words.slice();
-    const pack = new Pack();
-    const carriers = stored.map((word, i) =>
-      stored.indexOf(word) === i ? this.carry(word, NONE, pack).operand : word,
-    );
+    const pack = this.fn.newPack();
+    const carriers = stored.map((word, i) => (stored.indexOf(word) === i ? this.carry(word, NONE, pack) : word));
     return words.map((word) => (isSwizzleConstant(word) ? word : carriers[stored.indexOf(word)]));
   }
 
@@ -214,21 +220,25 @@ export class Selector {
   }
 
   private sharesRegister(words: readonly Operand[]): boolean {
-    const pack = words.length > 0 ? (words[0].variable?.pack ?? null) : null;
-    return this.mayUseInPlace && pack !== null && words.every((word) => word.variable?.pack === pack);
+    const { packIds } = this.fn;
+    const isWithFirst = (word: Operand): boolean =>
+      word > 0 && packIds[word] !== 0 && packIds[word] === packIds[words[0]];
+    return this.mayUseInPlace && words.length > 0 && words.every(isWithFirst);
   }
 
   input(register: number, channel: number): Operand {
-    const pack = (this.inputs[register] ??= new Pack(register));
-    this.fn.inputRegisters = Math.max(this.fn.inputRegisters, register + 1);
-    return (pack.members.find((each) => each.channel === channel) ?? pack.add(this.fn.newVariable(channel))).operand;
+    const { fn, inputs } = this;
+    while (inputs.length <= register) fn.inputRegisters = inputs.push(fn.newPack(inputs.length));
+    const pack = inputs[register];
+    return pack.members.find((member) => fn.channels[member] === channel) ?? fn.newMember(pack, channel, Role.Plain);
   }
 
-  /** Results for a wide node, in the slots from `first` on. */
-  slotResults(first: number, count: number = CHANNELS): Variable[] {
-    const results: Variable[] = [];
-    for (let i = 0; i < count; i++) results.push(this.fn.newVariable(first + i));
-    return results;
+  /** Once all are known. */
+  defineInputs(): void {
+    const [entry] = this.fn.blocks;
+    const { first } = entry;
+    for (const { members } of this.inputs)
+      for (const input of members) entry.insert(this.fn.newDefinition(input), first);
   }
 
   refuse(what: string, at: Value): SkerryError {
@@ -236,17 +246,10 @@ export class Selector {
   }
 }
 
-function isSwizzleConstant({ kind, value }: Operand): boolean {
-  const select: Select = value;
-  return (
-    kind === OperandKind.Undefined || (kind === OperandKind.Inline && (select === Select.Zero || select === Select.One))
-  );
+function isSwizzleConstant(word: Operand): boolean {
+  return word === UNDEFINED || word === ZERO || word === inline(Select.One);
 }
 
 export function isConstant(value: Value, bits: number): boolean {
   return value.op === Op.Const && value.type.bits <= 32 && value.imm === bits;
-}
-
-export function operandsOf(variables: readonly Variable[]): Operand[] {
-  return variables.map((variable) => variable.operand);
 }

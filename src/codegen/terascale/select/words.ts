@@ -2,7 +2,7 @@
 import { Op } from "../../../ir/ops.ts";
 import type { Value } from "../../../ir/value.ts";
 import { AluOp } from "../../../isa/terascale/alu-op.ts";
-import { immediate, type Operand } from "../machine.ts";
+import { type Operand, ZERO } from "../operand.ts";
 import type { Selector } from "./selector.ts";
 
 /** It is the sum of the two. */
@@ -38,10 +38,10 @@ export function isNonNegative(value: Value): boolean {
 
 /** How far up its word the addressed byte lies, in bits. Only the low five count. */
 export function bitPosition(s: Selector, access: Value): Operand {
-  if (access.access.align >= 4) return s.zero;
+  if (access.access.align >= 4) return ZERO;
   const { base, offset } = splitAddress(access.args[0]);
   return base === null
-    ? immediate(8 * (offset & 3))
+    ? s.immediate(8 * (offset & 3))
     : s.shiftCount(s.withImmediate(AluOp.LSHL_INT, s.use(access.args[0]), 3));
 }
 
@@ -50,7 +50,7 @@ export function extractBytes(s: Selector, load: Value, word: Operand): Operand {
   const { bytes, signExtend } = load.access;
   const position = bitPosition(s, load);
   if (s.fn.target.features.hasBitFields) {
-    return s.alu3(signExtend ? AluOp.BFE_INT : AluOp.BFE_UINT, word, position, immediate(8 * bytes));
+    return s.alu3(signExtend ? AluOp.BFE_INT : AluOp.BFE_UINT, word, position, s.immediate(8 * bytes));
   }
   const atTop = s.withImmediate(AluOp.LSHL_INT, s.alu2(AluOp.LSHR_INT, word, position), 32 - 8 * bytes);
   return s.withImmediate(signExtend ? AluOp.ASHR_INT : AluOp.LSHR_INT, atTop, 32 - 8 * bytes);
@@ -62,9 +62,9 @@ export function positionBytes(s: Selector, store: Value): [Operand, Operand] {
   const value = store.args[1];
   const position = bitPosition(s, store);
   const shift = (operand: Operand): Operand =>
-    position === s.zero ? operand : s.alu2(AluOp.LSHL_INT, operand, position);
+    position === ZERO ? operand : s.alu2(AluOp.LSHL_INT, operand, position);
   const isClean = (value.knownZero | mask) === -1;
-  return [shift(isClean ? s.use(value) : s.withImmediate(AluOp.AND_INT, s.use(value), mask)), shift(immediate(mask))];
+  return [shift(isClean ? s.use(value) : s.withImmediate(AluOp.AND_INT, s.use(value), mask)), shift(s.immediate(mask))];
 }
 
 /** Of four words, the one that bits 2 and 3 of `address` name. */

@@ -10,6 +10,9 @@ export interface Main {
 
 /** `folder` holds the parts. V8 takes bytecode only under the flags that it was made with, so any are set here. */
 export function loaderFor(folder: string, require: NodeJS.Require): PartLoader {
+  // Node 20 starts optimising so early that a short run only pays for it. Later engines have a quick tier in between.
+  if (process.versions.v8.startsWith("11.3."))
+    (require("node:v8") as typeof import("node:v8")).setFlagsFromString("--interrupt-budget=400000");
   return new PartLoader(folder, require);
 }
 

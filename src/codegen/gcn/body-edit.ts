@@ -1,8 +1,9 @@
 /** Adds and removes instructions during one forward walk over a block. A body that is left alone is not copied. */
+import { emptyList } from "../../ir/lists.ts";
 import type { MachineInstruction } from "./machine.ts";
 
 export class BodyEdit {
-  private body: MachineInstruction[] = [];
+  private body = emptyList<MachineInstruction>();
   private edited: MachineInstruction[] | null = null;
   /** The instructions before this place have been dealt with. */
   private done = 0;
@@ -30,7 +31,7 @@ export class BodyEdit {
 
   private keepUpTo(end: number): MachineInstruction[] {
     const { body } = this;
-    const edited = (this.edited ??= []);
+    const edited = (this.edited ??= emptyList());
     let at = this.done;
     while (at < end) edited.push(body[at++]);
     this.done = at;

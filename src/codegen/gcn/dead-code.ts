@@ -1,4 +1,5 @@
 /** Removes the instructions and phis whose results nothing uses, in one backward sweep that marks what is used. */
+import { truncate } from "../../ir/lists.ts";
 import { Trait } from "../../isa/gcn/opcode.ts";
 import { byteTable } from "../../support/tables.ts";
 import {
@@ -59,7 +60,7 @@ function markBackEdges({ preds, phis }: Flow, index: number, { marks }: UsedWord
 function sweepPhis({ phis }: Flow, { marks }: UsedWords): void {
   let kept = 0;
   for (let i = 0; i < phis.length; i++) if (marks[phis[i].word] === 1) phis[kept++] = phis[i];
-  if (kept < phis.length) phis.length = kept;
+  truncate(phis, kept);
   for (let i = 0; i < kept; i++) {
     const { operands } = phis[i];
     for (let place = 0; place < operands.length; place++) marks[operands[place]] = 1;

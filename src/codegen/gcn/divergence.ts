@@ -11,6 +11,7 @@
  */
 import type { Block } from "../../ir/block.ts";
 import { Effect } from "../../ir/intrinsics.ts";
+import { filledList } from "../../ir/lists.ts";
 import { findLoops, type Loop, loopContains } from "../../ir/loops.ts";
 import { type Func, ParameterFlag } from "../../ir/module.ts";
 import { Op } from "../../ir/ops.ts";
@@ -53,7 +54,7 @@ export class Divergence {
     private readonly target: Target,
   ) {
     this.loopOf = findLoops(fn);
-    this.waitingExits = fn.blocks.map(() => null);
+    this.waitingExits = filledList(fn.blocks.length, null);
     this.levels = byteTable(fn.valueCount);
     this.escapes = byteTable(fn.valueCount);
     this.parked = byteTable(fn.blocks.length);

@@ -1,4 +1,5 @@
 /** Ends each block with the branches that its place needs, and turns the function into words. */
+import { emptyList } from "../../ir/lists.ts";
 import { encode, MAX_INSTRUCTION_WORDS } from "../../isa/gcn/encode.ts";
 import { Operand } from "../../isa/gcn/instruction.ts";
 import type { Opcode } from "../../isa/gcn/opcode.ts";
@@ -41,7 +42,7 @@ function exitTo(to: MachineBlock, condition: Condition): Exit {
 
 function exitsOf({ index, condition, scalar: { succs } }: MachineBlock): Exit[] {
   if (succs.length < 2)
-    return succs.length === 0 || succs[0].index === index + 1 ? [] : [exitTo(succs[0], Condition.Always)];
+    return succs.length === 0 || succs[0].index === index + 1 ? emptyList() : [exitTo(succs[0], Condition.Always)];
   if (succs[1].index === index + 1) return [exitTo(succs[0], condition)];
   if (succs[0].index === index + 1) return [exitTo(succs[1], condition ^ 1)];
   // A loop goes round more often than it ends.
@@ -159,10 +160,11 @@ class Encoder {
 /** The bodies are encoded first, since their sizes decide the branches, and then copied to their places. */
 export function layOut(fn: MachineFunction, verifies: boolean): MachineCode {
   const { blocks } = fn;
-  const exits = blocks.map(exitsOf);
+  const exits = emptyList<Exit[]>();
   const sizes = int32Table(blocks.length);
   const bodies = new Encoder(fn, fn.operandWords.length, verifies);
   for (let index = 0; index < blocks.length; index++) {
+    exits.push(exitsOf(blocks[index]));
     const start = bodies.length;
     bodies.addAll(blocks[index].body);
     sizes[index] = bodies.length - start;

@@ -3,6 +3,7 @@
  * Loops are ranges of blocks, so two backward sweeps are enough: the first finds what is live into each header, and the
  * second carries that round. Moving instructions within a block changes only its pressure.
  */
+import { emptyList, filledList } from "../../ir/lists.ts";
 import { int32Table } from "../../support/tables.ts";
 import { Bank, type Flow, type MachineBlock, type MachineFunction, NO_WORD, NO_WORDS } from "./machine.ts";
 import { listOperandWords } from "./operand-words.ts";
@@ -121,7 +122,7 @@ class Liveness {
   private readonly live: WordSet;
   /** A list that `live` is known to equal. Mostly it is the one that the block before starts from. */
   private contents: readonly number[] | null = null;
-  private readonly flows: Flow[];
+  private readonly flows = emptyList<Flow>();
   /** By block, the operands that it gives to phis. */
   private readonly phiOperands: (number[] | null)[];
 
@@ -130,8 +131,8 @@ class Liveness {
     private readonly bank: Bank,
   ) {
     this.live = new WordSet(fn, bank);
-    this.flows = fn.blocks.map((block) => block.flow(bank));
-    this.phiOperands = fn.blocks.map(() => null);
+    for (let index = 0; index < fn.blocks.length; index++) this.flows.push(fn.blocks[index].flow(bank));
+    this.phiOperands = filledList(fn.blocks.length, null);
   }
 
   solve(): void {

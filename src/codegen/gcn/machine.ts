@@ -8,6 +8,7 @@
  * Blocks are in two graphs. Vector registers follow the paths that one lane can take; scalar registers follow the
  * path that the wavefront takes, which visits both sides of a divergent branch.
  */
+import { appended, emptyList } from "../../ir/lists.ts";
 import { type Func, isCallable } from "../../ir/module.ts";
 import type { Value } from "../../ir/value.ts";
 import { Instruction, Operand } from "../../isa/gcn/instruction.ts";
@@ -238,9 +239,9 @@ export class Phi {
 
 /** A block's place in one of the two graphs. */
 export class Flow {
-  preds: MachineBlock[] = [];
-  succs: MachineBlock[] = [];
-  phis: Phi[] = [];
+  preds = emptyList<MachineBlock>();
+  succs = emptyList<MachineBlock>();
+  phis = emptyList<Phi>();
   /** From `findLiveness` on: the words of this bank, without the block's phis, and with the operands of its successors'. */
   liveIn = NO_WORDS;
   liveOut = NO_WORDS;
@@ -262,7 +263,7 @@ export const enum Condition {
 export class MachineBlock {
   index = -1;
   /** Without the final branch, which follows from `condition` and `scalar.succs`. */
-  body: MachineInstruction[] = [];
+  body = emptyList<MachineInstruction>();
   condition: Condition = Condition.Always;
   readonly scalar = new Flow();
   readonly vector = new Flow();
@@ -273,13 +274,6 @@ export class MachineBlock {
   flow(bank: Bank): Flow {
     return bank === Bank.Scalar ? this.scalar : this.vector;
   }
-}
-
-/** The first `push` makes room for sixteen more, which most lists never need. */
-export function appended<Item>(list: Item[], item: Item): Item[] {
-  if (list.length < 2) return list.length === 0 ? [item] : [list[0], item];
-  list.push(item);
-  return list;
 }
 
 export function link(bank: Bank, from: MachineBlock, to: MachineBlock): void {
@@ -296,13 +290,13 @@ export class MachineFunction {
   /** The words in a lane mask. */
   readonly maskSize: number;
   readonly maxWorkGroupSize: number;
-  blocks: MachineBlock[] = [];
+  blocks = emptyList<MachineBlock>();
 
   /** The lists of words that operands name. A word is also a place here, which holds the word itself. */
   readonly members: number[] = [];
   readonly banks: Bank[] = [];
   /** The value of a word that is a constant or a copy of one; otherwise null. */
-  readonly constants: (number | null)[] = [];
+  readonly constants = emptyList<number | null>();
 
   /** From `findLiveness` on: the lists that each instruction's `firstDef`, `firstUse` and `endOfUses` point into. */
   operandWords: Int32Array = new Int32Array(0);

@@ -1,4 +1,5 @@
 /** After allocation: removes the blocks, EXEC writes and skips that have turned out to do nothing useful. */
+import { appended, emptyList } from "../../ir/lists.ts";
 import { Operand } from "../../isa/gcn/instruction.ts";
 import { Format, isVectorAlu } from "../../isa/gcn/opcode.ts";
 import { byteTable } from "../../support/tables.ts";
@@ -43,10 +44,10 @@ export function tidyBranches(fn: MachineFunction): void {
     }
   }
   fn.setBlocks(blocks.filter((block) => reached[block.index] === 1));
-  for (const block of fn.blocks) block.scalar.preds = [];
+  for (const block of fn.blocks) block.scalar.preds = emptyList();
   for (const block of fn.blocks) {
     if (block.condition === Condition.ExecZero && skipsLittle(block)) makeUnconditional(block);
-    for (const succ of block.scalar.succs) succ.scalar.preds.push(block);
+    for (const succ of block.scalar.succs) succ.scalar.preds = appended(succ.scalar.preds, block);
   }
 }
 

@@ -2,6 +2,7 @@
  * Inserts `s_waitcnt`, as late as possible and for no more than is needed. A forward data-flow pass over the
  * wavefront's graph carries the scoreboard; a loop is swept again while its back edge brings something new.
  */
+import { filledList } from "../../ir/lists.ts";
 import { addressParts, isSampling } from "../../isa/gcn/image-address.ts";
 import { NOTHING_RARE, Operand, operandAt } from "../../isa/gcn/instruction.ts";
 import { Format, OperandType, Place, PLACES, Trait } from "../../isa/gcn/opcode.ts";
@@ -17,8 +18,8 @@ const ALL_COUNTERS = (1 << COUNTERS) - 1;
 
 export function insertWaits(fn: MachineFunction): void {
   const { blocks } = fn;
-  const bodies = blocks.map(({ body }) => body);
-  const exits = blocks.map(() => NOTHING);
+  const bodies = filledList(blocks.length, blocks[0].body);
+  const exits = filledList(blocks.length, NOTHING);
   const carried = exits.slice();
   const waiter = new Waiter(fn);
   const { board } = waiter;

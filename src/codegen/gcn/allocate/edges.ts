@@ -3,8 +3,9 @@
  * Scalar copies go at the end of the source block, or in a block of their own. Vector copies go at the edge's marker,
  * with the lanes that go elsewhere switched off if the copies could hurt them.
  */
+import { emptyList } from "../../../ir/lists.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
-import { Bank, MachineBlock, type MachineInstruction, NO_WORD, Role } from "../machine.ts";
+import { Bank, MachineBlock, type MachineFunction, type MachineInstruction, NO_WORD, Role } from "../machine.ts";
 import { NO_REGISTER } from "./hints.ts";
 import { type Copy, inMemory, sequenceCopies } from "./parallel-copy.ts";
 import type { Walk } from "./walk.ts";
@@ -29,6 +30,12 @@ export function reconcileEdges(walk: Walk, spares: readonly number[], edgeBlocks
     });
   }
   for (const insert of pending) insert();
+}
+
+export function insertEdgeBlocks(fn: MachineFunction, edgeBlocks: EdgeBlocks): void {
+  const blocks = emptyList<MachineBlock>();
+  for (const block of fn.blocks) blocks.push(block, ...(edgeBlocks.get(block) ?? []));
+  fn.setBlocks(blocks);
 }
 
 function copiesFor(walk: Walk, pred: MachineBlock, block: MachineBlock, place: number): Copy[] {

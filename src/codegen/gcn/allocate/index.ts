@@ -2,6 +2,7 @@
  * Register allocation: the same walk for each bank, scalar first, since what it spills takes VGPRs. Spilling is part
  * of the walk, and the result needs no repair of SSA form, because operands are overwritten with their registers.
  */
+import { emptyList, truncate } from "../../../ir/lists.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { Convention } from "../../../ir/module.ts";
 import { alignUp } from "../../../ir/types.ts";
@@ -20,7 +21,7 @@ import {
   Role,
 } from "../machine.ts";
 import { addShaderFrame, bindShaderInputs } from "../shader-entry.ts";
-import { type EdgeBlocks, reconcileEdges } from "./edges.ts";
+import { type EdgeBlocks, insertEdgeBlocks, reconcileEdges } from "./edges.ts";
 import { Hints } from "./hints.ts";
 import { NextUse } from "./next-use.ts";
 import { BLOCKED, codeOf, RegisterFile } from "./register-file.ts";
@@ -105,8 +106,8 @@ function dropMarkers({ body, scalar, vector }: MachineBlock): void {
     const { role } = body[at];
     if (role !== Role.Entry && role !== Role.Edge && role !== Role.Undefined) body[kept++] = body[at];
   }
-  if (kept < body.length) body.length = kept;
-  scalar.phis = vector.phis = [];
+  truncate(body, kept);
+  scalar.phis = vector.phis = emptyList();
 }
 
 /** `check` is called once the spills are instructions, while the markers and the phis are still there. */
@@ -159,7 +160,7 @@ export function allocateRegisters(fn: MachineFunction, check?: () => void): void
   );
   const vectorSlots = new Slots(fn, Bank.Vector, vector.assigner.spilled, hints);
   if (vectorSlots.count > 0 && !fn.usesScratch) throw new Error("a spill to scratch was not foreseen");
-  if (edgeBlocks.size > 0) fn.setBlocks(fn.blocks.flatMap((block) => [block, ...(edgeBlocks.get(block) ?? [])]));
+  if (edgeBlocks.size > 0) insertEdgeBlocks(fn, edgeBlocks);
 
   fn.vectorRegisters = Math.max(fn.vectorRegisters, vector.file.used);
   const holders = candidates.filter((code) => code >= codeOf(Bank.Vector, fn.vectorRegisters)).slice(0, holderCount);

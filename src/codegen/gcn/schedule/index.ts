@@ -2,6 +2,7 @@
  * Scheduling, within blocks. First the blocks that decide the function's VGPR count are ordered for fewer; then, with
  * that count as the budget, loads are issued early in all blocks.
  */
+import { filledList } from "../../../ir/lists.ts";
 import { alignUp } from "../../../ir/types.ts";
 import { Trait } from "../../../isa/gcn/opcode.ts";
 import { byteTable, int32Table } from "../../../support/tables.ts";
@@ -37,7 +38,7 @@ class Scheduler {
     this.scalars = new WordSet(fn, Bank.Scalar);
     this.vectors = new WordSet(fn, Bank.Vector);
     this.space = new Workspace(fn, this.vectors);
-    this.orders = fn.blocks.map(() => null);
+    this.orders = filledList(fn.blocks.length, null);
     this.changed = byteTable(fn.blocks.length);
   }
 

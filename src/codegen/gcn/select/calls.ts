@@ -61,12 +61,13 @@ function obstacleToJump(s: Selector, call: Value): string | null {
   return overwrites ? "with arguments or results in registers that must be preserved" : null;
 }
 
-function movesStackPointer(s: Selector, value: Value): boolean {
-  return (
-    (value.op === Op.Call && obstacleToJump(s, value) !== null) ||
-    value.op === Op.Alloca ||
-    (value.op === Op.Intrinsic && value.intrinsic.name.startsWith("stack"))
-  );
+function movesStackPointer(s: Selector, body: readonly Value[]): boolean {
+  for (let i = 0; i < body.length; i++) {
+    const { op } = body[i];
+    if (op === Op.Alloca || (op === Op.Call && obstacleToJump(s, body[i]) !== null)) return true;
+    if (op === Op.Intrinsic && body[i].intrinsic.name.startsWith("stack")) return true;
+  }
+  return false;
 }
 
 function returnedWords(fn: Func): number {
@@ -76,7 +77,7 @@ function returnedWords(fn: Func): number {
 /** Lays out the frame and, for a callable function, defines its arguments. */
 export function selectEntry(s: Selector): void {
   const { fn, source } = s;
-  fn.hasStackPointer = source.blocks.some(({ body }) => body.some((value) => movesStackPointer(s, value)));
+  fn.hasStackPointer = source.blocks.some(({ body }) => movesStackPointer(s, body));
   if (fn.shader !== null) selectShaderEntry(s, fn.shader);
   if (!fn.isCallable) return;
   fn.frameRegister = fn.hasStackPointer ? FRAME_POINTER : STACK_POINTER;

@@ -7,13 +7,14 @@
  * and nothing need be gathered.
  */
 import type { Block } from "../../../ir/block.ts";
+import { appended, emptyList } from "../../../ir/lists.ts";
 import { loopContains } from "../../../ir/loops.ts";
 import { Op } from "../../../ir/ops.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { int32Table } from "../../../support/tables.ts";
 import { Level, NOBODY_WAITS } from "../divergence.ts";
-import { appended, Bank, Condition, link, MachineBlock, NO_WORD, Phi, type Ref, Role, sizeOf } from "../machine.ts";
+import { Bank, Condition, link, MachineBlock, NO_WORD, Phi, type Ref, Role, sizeOf } from "../machine.ts";
 import { conditionToScc, freeOpposite } from "./conditions.ts";
 import { type Selector, wordsIn } from "./selector.ts";
 
@@ -35,7 +36,7 @@ class Destination {
   /** Where the wavefront enters: the gate, or else the body. */
   entrance = this.body;
   /** The blocks with parked lanes that this one owns. */
-  owned: Block[] = [];
+  owned = emptyList<Block>();
   /** Each IR phi's registers. */
   readonly phis: Ref[] = [];
   /** For each successor, this block's place among its predecessors. */
@@ -51,11 +52,11 @@ interface Lanes {
 const ALL_LANES: Lanes = { mask: Operand.None, sense: true };
 
 export class ControlFlow {
-  private readonly destinations: Destination[];
+  private readonly destinations = emptyList<Destination>();
 
   constructor(private readonly s: Selector) {
     const { blocks } = s.source;
-    this.destinations = blocks.map(() => new Destination());
+    while (this.destinations.length < blocks.length) this.destinations.push(new Destination());
     for (let index = 0; index < blocks.length; index++) {
       const block = blocks[index];
       const { preds } = block;
@@ -141,10 +142,12 @@ export class ControlFlow {
         owners[i] = loop.header - 1;
     }
     // The furthest target of a block's own edges, and of the edges of all that it owns.
-    const ownReach = blocks.map(({ succs }) =>
-      succs.length === 0 ? 0 : Math.max(succs[0].index, succs[succs.length - 1].index),
-    );
-    const reach = ownReach.slice();
+    const ownReach = int32Table(blocks.length);
+    const reach = int32Table(blocks.length);
+    for (let i = 0; i < blocks.length; i++) {
+      const { succs } = blocks[i];
+      if (succs.length > 0) ownReach[i] = reach[i] = Math.max(succs[0].index, succs[succs.length - 1].index);
+    }
     for (let i = blocks.length - 1; i > 0; i--) reach[owners[i]] = Math.max(reach[owners[i]], reach[i]);
 
     for (let i = 1; i < blocks.length; i++) {

@@ -171,7 +171,10 @@ export abstract class Emitter {
   }
 
   mapWords(ref: Ref, change: (word: Ref) => Ref): Ref {
-    return sizeOf(ref) === 1 ? change(ref) : this.fn.join(this.split(ref).map(change));
+    if (sizeOf(ref) === 1) return change(ref);
+    const words = this.split(ref);
+    for (let i = 0; i < words.length; i++) words[i] = change(words[i]);
+    return this.fn.join(words);
   }
 
   split(ref: Ref): Ref[] {

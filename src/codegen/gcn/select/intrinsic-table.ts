@@ -36,8 +36,13 @@ export interface IntrinsicRow {
 
 let rows: Map<string, IntrinsicRow> | undefined;
 
+function readRows(table: string, ordered: boolean): [string, IntrinsicRow][] {
+  return [...table.matchAll(/(\S+) (\S+)/g)].map(([, intrinsic, opcode]) => [
+    `amdgcn.${intrinsic}`,
+    { opcode, ordered },
+  ]);
+}
+
 export function intrinsicRow(name: string): IntrinsicRow | undefined {
-  const read = (table: string, ordered: boolean): [string, IntrinsicRow][] =>
-    [...table.matchAll(/(\S+) (\S+)/g)].map(([, intrinsic, opcode]) => [`amdgcn.${intrinsic}`, { opcode, ordered }]);
-  return (rows ??= new Map([...read(VECTOR, false), ...read(ORDERED, true)])).get(name);
+  return (rows ??= new Map([...readRows(VECTOR, false), ...readRows(ORDERED, true)])).get(name);
 }

@@ -6,6 +6,7 @@ import { Modifier, Operand } from "../../../isa/gcn/instruction.ts";
 import { Immediate, OperandType } from "../../../isa/gcn/opcode.ts";
 import { registersOfType } from "../../../isa/gcn/operands.ts";
 import { AddressSpace } from "../../../support/address-space.ts";
+import { remembered } from "../../../support/remembered.ts";
 import { Generation } from "../../../target/chips.ts";
 import { Abi } from "../../../target/target.ts";
 import { Bank, Drain, Memory, Pinned, type Ref } from "../machine.ts";
@@ -31,18 +32,19 @@ export function selectIntrinsic(s: Selector, value: Value): Ref {
   const { name } = value.intrinsic;
   const form = resourceForm(value.intrinsic);
   if (form !== null) return form.kind === "buffer" ? selectBuffer(s, value, form) : selectImage(s, value, form);
+  const special = selectSpecial(s, value);
+  if (special !== null) return special;
+  const row = intrinsicRow(name);
+  if (row !== undefined) return row.ordered ? selectOrdered(s, value, row.opcode) : selectVector(s, value, row.opcode);
   const found =
     implicitInput(s, name) ??
-    selectSpecial(s, value) ??
     selectLaneIntrinsic(s, value) ??
     selectMatrixIntrinsic(s, value) ??
     selectShaderIo(s, value) ??
     selectLaneMode(s, value);
   if (found !== null) return found;
   if (name.startsWith("amdgcn.ds.gws.")) return syncWaves(s, value);
-  const row = intrinsicRow(name);
-  if (row === undefined) throw s.unsupported(`llvm.${name}`, value);
-  return row.ordered ? selectOrdered(s, value, row.opcode) : selectVector(s, value, row.opcode);
+  throw s.unsupported(`llvm.${name}`, value);
 }
 
 function floatTypeOf(type: OperandType): Type | null {
@@ -54,24 +56,35 @@ function floatBits({ type, imm, args }: Value): number {
   return type.isFloat ? type.bits : imm !== 0 ? imm : args[0].type.bits;
 }
 
+/** By pattern: the names for half, float and double. */
+const namesByFormat = new Map<string, readonly string[]>();
+
+function spellOut(pattern: string): string[] {
+  return ["f16", "f32", "f64"].map((format) => pattern.replace("*", format).replace("exp_i32_f16", "exp_i16_f16"));
+}
+
 function selectVector(s: Selector, value: Value, pattern: string): Ref {
-  const { args } = value;
-  // From gfx11 on, one opcode serves signed and mixed operands.
-  const mixed = pattern.replace(/_i([48])$/, "_iu$1");
-  if (mixed !== pattern && s.fn.set.find(mixed) !== undefined) {
-    s.neg = 0b011;
-    return selectVector(s, value, mixed);
-  }
-  const name = availableName(s, pattern.replace("*", `f${floatBits(value)}`).replace("exp_i32_f16", "exp_i16_f16"));
+  if (pattern.startsWith("v_dot")) return selectDot(s, value, pattern);
+  const name = availableName(s, remembered(namesByFormat, pattern, spellOut)[Math.min(floatBits(value) >> 5, 2)]);
   const { sources } = s.require(name, value);
-  const [a, b, c] = args.slice(0, 3).map((arg, i) => {
-    const type = name.startsWith("v_dot") ? null : floatTypeOf(sources[i]);
-    if (type !== null) return floatSource(s, arg, type, i);
-    // What an inline constant puts in a packed operand's upper half differs between generations.
-    const plain = !name.startsWith("v_dot") && sources[i] !== OperandType.B128;
-    return plain ? s.ref(arg) : s.vgpr(s.ref(arg));
-  });
-  if (name.startsWith("v_dot") && args.length > 3 && s.immediate(value, 3) !== 0) s.modifiers = Modifier.Clamp;
+  const operands = [Operand.None, Operand.None, Operand.None] as Ref[];
+  for (let i = 0; i < 3 && i < value.args.length; i++) {
+    const type = floatTypeOf(sources[i]);
+    if (type !== null) operands[i] = floatSource(s, value.args[i], type, i);
+    else operands[i] = sources[i] === OperandType.B128 ? s.vgpr(s.ref(value.args[i])) : s.ref(value.args[i]);
+  }
+  return s.valu(name, operands[0], operands[1], operands[2]);
+}
+
+function selectDot(s: Selector, value: Value, plain: string): Ref {
+  // From gfx11 on, one opcode serves signed and mixed operands.
+  const mixed = plain.replace(/_i([48])$/, "_iu$1");
+  const isMixed = mixed !== plain && s.fn.set.find(mixed) !== undefined;
+  const { name } = s.require(isMixed ? mixed : plain, value);
+  // What an inline constant puts in a packed operand's upper half differs between generations.
+  const [a, b, c] = value.args.slice(0, 3).map((arg) => s.vgpr(s.ref(arg)));
+  if (isMixed) s.neg = 0b011;
+  if (value.args.length > 3 && s.immediate(value, 3) !== 0) s.modifiers = Modifier.Clamp;
   return s.valu(name, a, b, c);
 }
 
@@ -209,7 +222,12 @@ function divideScale(s: Selector, value: Value): Ref {
   const numerator = s.ref(value.args[0]);
   const denominator = s.ref(value.args[1]);
   const scaled = s.immediate(value, 2) === 0 ? denominator : numerator;
-  const instruction = s.vector(`v_div_scale_f${value.type.fields[0].bits}`, scaled, denominator, numerator);
+  const instruction = s.vector(
+    value.type.fields[0] === F64 ? "v_div_scale_f64" : "v_div_scale_f32",
+    scaled,
+    denominator,
+    numerator,
+  );
   return s.carryFields(value, [s.split(instruction.dst), s.split(instruction.dst2)]);
 }
 

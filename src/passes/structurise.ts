@@ -17,6 +17,7 @@ import type { Block } from "../ir/block.ts";
 import { Dominators } from "../ir/cfg.ts";
 import { findLoops, type Loop, loopContains } from "../ir/loops.ts";
 import type { Func } from "../ir/module.ts";
+import { byteTable, int32Table } from "../support/tables.ts";
 
 export const enum StepKind {
   /** The instructions of `block`, but for its terminator. */
@@ -94,10 +95,10 @@ class Nester {
     this.blocks = fn.blocks;
     this.loops = findLoops(fn);
     this.parent = new Dominators(fn).parent;
-    this.lastOfSubtree = new Int32Array(count);
-    this.isPassed = new Uint8Array(count);
-    this.isGoal = new Uint8Array(count);
-    this.breaksFurther = new Uint8Array(count);
+    this.lastOfSubtree = int32Table(count);
+    this.isPassed = byteTable(count);
+    this.isGoal = byteTable(count);
+    this.breaksFurther = byteTable(count);
   }
 
   run(): Step[] {
@@ -124,8 +125,8 @@ class Nester {
   private findPassed(): void {
     const { blocks, loops, parent } = this;
     // The greatest goal with which a lane falls out of each block, and out of each subtree.
-    const fromBlock = new Int32Array(blocks.length);
-    const fromSubtree = new Int32Array(blocks.length);
+    const fromBlock = int32Table(blocks.length);
+    const fromSubtree = int32Table(blocks.length);
     for (let index = blocks.length - 1; index >= 0; index--) {
       const { succs } = blocks[index];
       for (let i = 0; i < succs.length; i++) {

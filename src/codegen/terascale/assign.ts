@@ -7,6 +7,7 @@
  */
 import { CfOp } from "../../isa/terascale/cf-table.ts";
 import { GPR_COUNT } from "../../isa/terascale/source.ts";
+import { int32Table } from "../../support/tables.ts";
 import { FIRST_CLAUSE_TEMPORARY } from "../../target/terascale-abi.ts";
 import { Lifetimes } from "./liveness.ts";
 import { CHANNELS, FRAME_CHANNEL, type MachineFunction, NONE, type Pack } from "./machine.ts";
@@ -35,9 +36,9 @@ class Assigner {
 
   constructor(private readonly fn: MachineFunction) {
     this.lifetimes = new Lifetimes(fn);
-    this.registers = fn.registerOf = new Int32Array(fn.variableCount).fill(NONE);
+    this.registers = fn.registerOf = int32Table(fn.variableCount).fill(NONE);
     this.times = fn.blocks[fn.blocks.length - 1].end + 1;
-    this.clauseEnds = new Int32Array(this.times);
+    this.clauseEnds = int32Table(this.times);
     for (let i = 0; i < fn.statements.length; i++) {
       const { op, start, end } = fn.statements[i];
       for (let time = start; op === CfOp.ALU && time < end; time++) this.clauseEnds[time] = end;
@@ -66,12 +67,12 @@ class Assigner {
   /** A counting sort of those that need a register. */
   private inOrderOfStart(): Int32Array {
     const { starts } = this.lifetimes;
-    const places = new Int32Array(this.times + 1);
+    const places = int32Table(this.times + 1);
     for (let variable = 1; variable < starts.length; variable++) {
       if (this.needsRegister(variable)) places[starts[variable] + 1]++;
     }
     for (let time = 1; time < places.length; time++) places[time] += places[time - 1];
-    const sorted = new Int32Array(places[this.times]);
+    const sorted = int32Table(places[this.times]);
     for (let variable = 1; variable < starts.length; variable++) {
       if (this.needsRegister(variable)) sorted[places[starts[variable]]++] = variable;
     }
@@ -129,7 +130,7 @@ class Assigner {
   }
 
   private occupyTimes(start: number, end: number, channel: number, register: number): void {
-    const bits = (this.planes[register >> 5] ??= new Int32Array(CHANNELS * this.times));
+    const bits = (this.planes[register >> 5] ??= int32Table(CHANNELS * this.times));
     const row = channel * this.times;
     for (let at = row + start; at < row + end; at++) bits[at] |= 1 << register;
   }

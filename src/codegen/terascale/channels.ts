@@ -2,6 +2,7 @@
  * Chooses channels. The registers that a program needs are those of its fullest channel, so a variable goes to the
  * emptiest that it can. The counts are of what is live at the place that bundling has reached in the nodes' first order.
  */
+import { int32Table } from "../../support/tables.ts";
 import { CHANNELS, FRAME_CHANNEL, type MachineFunction, NONE } from "./machine.ts";
 import type { Variable } from "./operand.ts";
 
@@ -20,7 +21,7 @@ export class ChannelLoads {
 
   constructor(private readonly fn: MachineFunction) {
     this.loads[FRAME_CHANNEL] = fn.frameRegisters;
-    this.endings = new Int32Array(CHANNELS * (fn.blocks[fn.blocks.length - 1].end + 2));
+    this.endings = int32Table(CHANNELS * (fn.blocks[fn.blocks.length - 1].end + 2));
     this.ends = fn.lastReads!;
   }
 

@@ -4,6 +4,7 @@
  * loops go first. The shorter list of segments is always merged into the longer.
  */
 import { AluOp } from "../../isa/terascale/alu-op.ts";
+import { int32Table } from "../../support/tables.ts";
 import { findLiveOut, Lifetimes } from "./liveness.ts";
 import {
   Entry,
@@ -61,7 +62,7 @@ class Coalescer {
 
   constructor(private readonly fn: MachineFunction) {
     this.lifetimes = new Lifetimes(fn);
-    this.merged = new Int32Array(fn.variableCount);
+    this.merged = int32Table(fn.variableCount);
   }
 
   private rootOf(variable: Variable): Variable {

@@ -1,8 +1,9 @@
 /** Removes the nodes whose results nothing needs, in one backward sweep. Selection leaves many: all that it folds. */
+import { byteTable } from "../../support/tables.ts";
 import { type MachineFunction, Role, Trait } from "./machine.ts";
 
 export function removeDeadCode({ blocks, operands, roles, variableCount }: MachineFunction): void {
-  const needed = new Uint8Array(variableCount);
+  const needed = byteTable(variableCount);
   for (let index = blocks.length - 1; index >= 0; index--) {
     const block = blocks[index];
     for (let node = block.last; node !== null; node = node.previous) {

@@ -7,7 +7,6 @@ import { AluOp } from "../../isa/terascale/alu-op.ts";
 import { CfKind, CfOp } from "../../isa/terascale/cf-table.ts";
 import { encodeAlu, encodeCf, encodeFetch } from "../../isa/terascale/encode.ts";
 import { RatOp } from "../../isa/terascale/memory-ops.ts";
-import { listProgram } from "../../isa/terascale/print.ts";
 import {
   AluInstruction,
   CfInstruction,
@@ -42,6 +41,8 @@ export class Encoder {
   readonly code: Uint8Array;
   /** The symbolic literals, whose bytes are zero. */
   readonly fixups: Fixup[];
+  /** By slot: the origin of its node. */
+  readonly origins: Int32Array;
   /** By offset. Several sources may read one. */
   private readonly symbolsAt = new Map<number, SymbolAddress>();
   private readonly words: Int32Array;
@@ -49,33 +50,18 @@ export class Encoder {
   private readonly instruction = new AluInstruction(AluOp.NOP);
   private readonly clause = new CfInstruction(CfOp.ALU);
   private readonly branch = new CfInstruction(CfOp.NOP);
-  /** By slot, the node's origin; gathered only on request. */
-  private origins: number[] | null = null;
 
   constructor(
     private readonly fn: MachineFunction,
     private readonly program: readonly Statement[],
   ) {
     this.registers = fn.registerOf!;
-    this.words = new Int32Array(2 * this.layOut());
+    this.origins = new Int32Array(this.layOut()).fill(NO_POSITION);
+    this.words = new Int32Array(2 * this.origins.length);
     this.code = new Uint8Array(this.words.buffer);
     this.encode();
     this.fixups = Array.from(this.symbolsAt, ([offset, address]): Fixup => ({ offset, kind: "abs32", ...address }));
     this.fixups.sort((a, b) => a.offset - b.offset);
-  }
-
-  /** Which part of the source each line of the listing was made for. */
-  originsOfLines(): number[] {
-    const origins: number[] = (this.origins = []);
-    this.encode();
-    // A fetch has one line, and everything else a line for each slot.
-    return listProgram(this.fn.isa, this.code, new Map()).flatMap(({ slot, heading, print }) => [
-      ...(heading === "" ? [] : [NO_POSITION]),
-      ...print()
-        .trimEnd()
-        .split("\n")
-        .map((_, line) => origins[slot + line] ?? NO_POSITION),
-    ]);
   }
 
   /** Gives the program's size in slots. */
@@ -117,7 +103,7 @@ export class Encoder {
     if (node !== null && node.cf !== null) {
       cf = node.cf;
       this.fillTransfer(node, cf);
-      if (this.origins !== null) this.origins[address] = node.origin;
+      this.origins[address] = node.origin;
     } else {
       const isAlu = isa.cf[statement.op]!.kind === CfKind.Alu;
       cf = isAlu ? this.clause : this.branch;
@@ -152,7 +138,7 @@ export class Encoder {
       this.fillDestination(node, slot);
       const address = group.address + slotCountOf(group.slots & ((1 << slot) - 1));
       encodeAlu(fn.isa, instruction, address === literals - 1, this.words, 2 * address);
-      if (this.origins !== null) this.origins[address] = node.origin;
+      this.origins[address] = node.origin;
       // The count of the lanes below has its two halves in neighbouring slots.
       if (node.op === AluOp.MBCNT_32LO_ACCUM_PREV_INT) instruction.op = AluOp.MBCNT_32HI_INT;
       at += stride;
@@ -223,7 +209,7 @@ export class Encoder {
         fetch.dstSwizzle ^= (Pick.Masked ^ element) << (3 * channels[operands[at]]);
       }
       encodeFetch(isa, fetch, this.words, 2 * (address + FETCH_SLOTS * i));
-      if (this.origins !== null) this.origins[address + FETCH_SLOTS * i] = node.origin;
+      this.origins[address + FETCH_SLOTS * i] = node.origin;
     }
   }
 

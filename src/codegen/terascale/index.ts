@@ -5,10 +5,13 @@
  * at once. One that does not is selected again, with a smaller number of words allowed to be live and the rest spilled.
  */
 import type { Func } from "../../ir/module.ts";
-import { printProgram } from "../../isa/terascale/print.ts";
+import type { TeraScaleIsa } from "../../isa/terascale/isa.ts";
+import { listProgram, printProgram } from "../../isa/terascale/print.ts";
 import { floatModeOf } from "../../passes/float-mode.ts";
 import { type Form, type Pass, type PipelineOptions, runPasses, runStep } from "../../passes/pass.ts";
 import { structurise } from "../../passes/structurise.ts";
+import { NO_POSITION } from "../../support/diagnostics.ts";
+import { withTables } from "../../support/tables.ts";
 import type { Fixup, Resources } from "../../target/program.ts";
 import { FIRST_CLAUSE_TEMPORARY } from "../../target/terascale-abi.ts";
 import { maxWorkGroupSize } from "../shared/work-group.ts";
@@ -54,18 +57,21 @@ export interface CompiledFunction {
 }
 
 export function compileFunction(source: Func, options: PipelineOptions): CompiledFunction {
-  const fn = fit(source, options);
-  const { isa } = fn;
+  return withTables(() => finish(fit(source, options), options));
+}
+
+function finish(fn: MachineFunction, options: PipelineOptions): CompiledFunction {
+  const { isa, source } = fn;
   const { encoder, stackEntries } = runStep("encode", options, () => {
     const { program, stackEntries } = buildControlFlow(fn);
     return { encoder: new Encoder(fn, program), stackEntries };
   });
-  const { code, fixups } = encoder;
+  const { code, fixups, origins } = encoder;
   return {
     code,
     fixups,
     listing: (showEncoding) => printProgram(isa, code, { fixups, showEncoding }),
-    origins: () => encoder.originsOfLines(),
+    origins: () => originsOfLines(isa, code, origins),
     resources: {
       vectorRegisters: fn.registers,
       scalarRegisters: 0,
@@ -84,6 +90,17 @@ export function compileFunction(source: Func, options: PipelineOptions): Compile
     maxWorkGroupSize: maxWorkGroupSize(source),
     shader: { kills: fn.kills },
   };
+}
+
+/** Which part of the source each line of a listing was made for. A fetch has one line, and all else one for each slot. */
+function originsOfLines(isa: TeraScaleIsa, code: Uint8Array, bySlot: Int32Array): number[] {
+  return listProgram(isa, code, new Map()).flatMap(({ slot, heading, print }) => [
+    ...(heading === "" ? [] : [NO_POSITION]),
+    ...print()
+      .trimEnd()
+      .split("\n")
+      .map((_, line) => bySlot[slot + line]),
+  ]);
 }
 
 function fit(source: Func, options: PipelineOptions): MachineFunction {

@@ -7,6 +7,7 @@
  * number of nodes plus the sizes of the blocks' live sets.
  */
 import { isGpr } from "../../isa/terascale/source.ts";
+import { int32Table } from "../../support/tables.ts";
 import { Kind, type MachineBlock, type MachineFunction, type Node, UNREAD } from "./machine.ts";
 import type { Variable } from "./operand.ts";
 
@@ -16,10 +17,10 @@ export function findLiveOut({ blocks, operands, variableCount }: MachineFunction
 
   // For each variable, a linked list of the blocks that read it before writing it, and of those that write it but the
   // last, which are negated. Most variables live in one block, and so have no list. Blocks count from 1 here.
-  const heads = new Int32Array(variableCount);
+  const heads = int32Table(variableCount);
   const links = [0, 0];
-  const seenIn = new Int32Array(variableCount);
-  const writtenIn = new Int32Array(variableCount);
+  const seenIn = int32Table(variableCount);
+  const writtenIn = int32Table(variableCount);
   for (let number = 1; number <= blocks.length; number++) {
     const block = blocks[number - 1];
     if (block.liveOut.length > 0) block.liveOut = [];
@@ -48,8 +49,8 @@ function followUpwards(
   writtenIn: Int32Array,
 ): void {
   // By block, the last variable that was found to be written in it, and to be live out of it.
-  const writes = new Int32Array(blocks.length + 1);
-  const leaves = new Int32Array(blocks.length + 1);
+  const writes = int32Table(blocks.length + 1);
+  const leaves = int32Table(blocks.length + 1);
   const pending: MachineBlock[] = [];
   for (let variable = 1; variable < heads.length; variable++) {
     if (heads[variable] === 0) continue;
@@ -85,9 +86,9 @@ export class Lifetimes {
   private readonly broken: Variable[] = [];
 
   constructor(private readonly fn: MachineFunction) {
-    this.starts = new Int32Array(fn.variableCount);
-    this.ends = new Int32Array(fn.variableCount);
-    this.openUntil = new Int32Array(fn.variableCount);
+    this.starts = int32Table(fn.variableCount);
+    this.ends = int32Table(fn.variableCount);
+    this.openUntil = int32Table(fn.variableCount);
     this.pieces = new Array<number[] | null>(fn.variableCount).fill(null);
     for (let index = fn.blocks.length - 1; index >= 0; index--) this.sweep(fn.blocks[index]);
     for (let i = 0; i < this.broken.length; i++) {

@@ -15,6 +15,7 @@ import { type TeraScaleIsa, teraScaleIsa } from "../../isa/terascale/isa.ts";
 import type { CfInstruction, FetchInstruction } from "../../isa/terascale/program.ts";
 import { Channel, inlineConstant } from "../../isa/terascale/source.ts";
 import { NO_POSITION } from "../../support/diagnostics.ts";
+import { int32Table } from "../../support/tables.ts";
 import type { Target } from "../../target/target.ts";
 import {
   inline,
@@ -298,11 +299,11 @@ export class MachineFunction {
     this.isa = teraScaleIsa(target.generation);
     let expected = 16;
     for (let i = 0; i < source.blocks.length; i++) expected += 2 * source.blocks[i].body.length;
-    this.operands = new Int32Array(3 * expected);
-    this.fields = new Int32Array(3 * expected);
-    this.channels = new Int32Array(expected);
-    this.roles = new Int32Array(expected);
-    this.packIds = new Int32Array(expected);
+    this.operands = int32Table(3 * expected);
+    this.fields = int32Table(3 * expected);
+    this.channels = int32Table(expected);
+    this.roles = int32Table(expected);
+    this.packIds = int32Table(expected);
   }
 
   newVariable(channel: number, role: Role): Variable {
@@ -432,7 +433,7 @@ export class MachineFunction {
 }
 
 export function doubled(table: Int32Array): Int32Array {
-  const larger = new Int32Array(2 * table.length);
+  const larger = int32Table(2 * table.length);
   larger.set(table);
   return larger;
 }

@@ -3,6 +3,7 @@
  * their addresses, and writes are held back so that the arithmetic around them stays in one clause. Both cost registers,
  * so both are bounded, and so is the distance searched: the pass is linear.
  */
+import { int32Table } from "../../support/tables.ts";
 import { Kind, type MachineBlock, type MachineFunction, type Node, Trait } from "./machine.ts";
 
 const LOOKAHEAD = 96;
@@ -26,8 +27,8 @@ class Orderer {
 
   constructor(fn: MachineFunction) {
     this.operands = fn.operands;
-    this.late = new Int32Array(fn.variableCount);
-    this.needed = new Int32Array(fn.variableCount);
+    this.late = int32Table(fn.variableCount);
+    this.needed = int32Table(fn.variableCount);
   }
 
   order(block: MachineBlock): void {

@@ -9,6 +9,7 @@ import { constantPortCount, constantPortKey, readOf } from "../../isa/terascale/
 import { MAX_LITERALS, TRANS_SLOT } from "../../isa/terascale/program.ts";
 import { ANY_SWIZZLE, Read, ReadPorts } from "../../isa/terascale/read-ports.ts";
 import { Channel, gpr, literal, previousVector, Select, type Source, SourceBit } from "../../isa/terascale/source.ts";
+import { int32Table } from "../../support/tables.ts";
 import { ALL_CHANNELS, type ChannelLoads } from "./channels.ts";
 import {
   doubled,
@@ -55,9 +56,9 @@ export class Packer {
     private readonly fn: MachineFunction,
     private readonly loads: ChannelLoads,
   ) {
-    this.writtenAt = new Int32Array(fn.variableCount);
-    this.readAt = new Int32Array(fn.variableCount);
-    this.forwards = new Int32Array(fn.variableCount);
+    this.writtenAt = int32Table(fn.variableCount);
+    this.readAt = int32Table(fn.variableCount);
+    this.forwards = int32Table(fn.variableCount);
     this.hasTrans = fn.isa.groupWidth > TRANS_SLOT;
   }
 

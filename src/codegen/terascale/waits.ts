@@ -5,6 +5,7 @@
  */
 import { CfOp } from "../../isa/terascale/cf-table.ts";
 import { CfInstruction, WriteType } from "../../isa/terascale/program.ts";
+import { byteTable } from "../../support/tables.ts";
 import { Entry, Kind, type MachineBlock, type MachineFunction, type Node, Trait } from "./machine.ts";
 
 const MEMORIES = Trait.Global | Trait.Scratch;
@@ -44,7 +45,7 @@ export function insertWaits(fn: MachineFunction): void {
 
 /** Adds every write to `writes`. Gives the memories that each header's loop writes. */
 function findWrites(blocks: readonly MachineBlock[], writes: Node[]): Uint8Array {
-  const writtenInLoop = new Uint8Array(blocks.length);
+  const writtenInLoop = byteTable(blocks.length);
   const headers = [0];
   for (let index = 0; index < blocks.length; index++) {
     const { entry, first } = blocks[index];

@@ -1,5 +1,5 @@
 /** Turns the phis of a block into copies on one of its edges. */
-import type { Block } from "../../../ir/block.ts";
+import { type Block, predecessorIndex } from "../../../ir/block.ts";
 import { NONE, Role } from "../machine.ts";
 import type { Operand, Variable } from "../operand.ts";
 import type { Selector } from "./selector.ts";
@@ -7,7 +7,7 @@ import type { Selector } from "./selector.ts";
 export function copyPhis(s: Selector, from: Block, to: Block): void {
   const { phis } = to;
   if (phis.length === 0) return;
-  const edge = to.preds.indexOf(from);
+  const edge = predecessorIndex(to, from);
   // Only round a loop can a phi be given one of its own block's.
   let exchanges = false;
   for (let i = 0; i < phis.length && to.index <= from.index; i++) {

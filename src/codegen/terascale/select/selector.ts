@@ -7,6 +7,7 @@ import type { Value } from "../../../ir/value.ts";
 import { AluOp } from "../../../isa/terascale/alu-op.ts";
 import { inlineConstant, Select, SourceBit } from "../../../isa/terascale/source.ts";
 import { NO_POSITION, type SkerryError } from "../../../support/diagnostics.ts";
+import { int32Table } from "../../../support/tables.ts";
 import { Entry, Kind, MachineBlock, type MachineFunction, type Node, NONE, type Pack, Role } from "../machine.ts";
 import {
   inline,
@@ -41,9 +42,9 @@ export class Selector {
   constructor(readonly fn: MachineFunction) {
     const { valueCount } = fn.source;
     this.survey = new Survey(fn.source);
-    this.inverses = new Int32Array(valueCount);
-    this.words = new Int32Array(valueCount);
-    this.tuples = new Int32Array(valueCount);
+    this.inverses = int32Table(valueCount);
+    this.words = int32Table(valueCount);
+    this.tuples = int32Table(valueCount);
     fn.blocks.push((this.block = new MachineBlock(0, Entry.Start, 0, [])));
   }
 

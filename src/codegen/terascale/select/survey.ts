@@ -6,6 +6,7 @@ import type { Func } from "../../../ir/module.ts";
 import { isPure, Op } from "../../../ir/ops.ts";
 import type { Value } from "../../../ir/value.ts";
 import { isInText } from "../../../passes/place-constants.ts";
+import { byteTable, int32Table } from "../../../support/tables.ts";
 import { FetchBuffer } from "../../../target/terascale-abi.ts";
 import { isArgumentPointer } from "./words.ts";
 
@@ -16,8 +17,8 @@ export class Survey {
   private readonly buffers: Uint8Array;
 
   constructor({ blocks, valueCount }: Func) {
-    this.uses = new Int32Array(valueCount);
-    this.buffers = new Uint8Array(valueCount);
+    this.uses = int32Table(valueCount);
+    this.buffers = byteTable(valueCount);
     // Only a phi can be reached by what comes after it, and that seldom calls for a second sweep.
     for (let isStale = true; isStale;) {
       for (let b = 0; b < blocks.length; b++) {

@@ -46,8 +46,7 @@ export class PartLoader {
     const { XDG_CACHE_HOME, LOCALAPPDATA, HOME } = process.env;
     const usersCache = XDG_CACHE_HOME || LOCALAPPDATA || (HOME && `${HOME}/.cache`);
     const name = `${BUILD_ID}-${process.version}-${process.arch}`;
-    this.bytecodeFolders = [`${folder}/bytecode/${name}`];
-    if (usersCache) this.bytecodeFolders = [...this.bytecodeFolders, `${usersCache}/skerry/${name}`];
+    this.bytecodeFolders = [`${folder}/bytecode/${name}`, ...(usersCache ? [`${usersCache}/skerry/${name}`] : [])];
   }
 
   /** Gives the exports of the part in this file. */
@@ -79,9 +78,13 @@ export class PartLoader {
     const filename = `${this.folder}/${name}`;
     const stats = statSync(filename);
     const source = this.readSource(filename, stats);
-    const script = new Script(source, { filename, cachedData: this.readBytecode(name, stats) });
-    if (this.mayStore && script.cachedDataRejected !== false) this.storeBytecode();
-    return script.runInThisContext() as Part;
+    for (const folder of this.bytecodeFolders) {
+      const cachedData = this.readBytecode(folder, name, stats);
+      const script = cachedData && new Script(source, { filename, cachedData });
+      if (script?.cachedDataRejected === false) return script.runInThisContext() as Part;
+    }
+    if (this.mayStore) this.storeBytecode();
+    return new Script(source, { filename }).runInThisContext() as Part;
   }
 
   private readSource(filename: string, stats: Stats): string {
@@ -89,19 +92,17 @@ export class PartLoader {
     return bytes.toString("latin1", 0, bytes.lastIndexOf(PART_PARAMETERS));
   }
 
-  private readBytecode(name: string, source: Stats): Buffer | undefined {
-    for (const folder of this.bytecodeFolders) {
-      try {
-        const stats = statSync(`${folder}/${name}`, { throwIfNoEntry: false });
-        if (stats === undefined || secondOf(stats) !== secondOf(source)) continue;
-        // Under sudo the cache folder may be another user's, whose code must not be run.
-        const isTrusted = folder === this.bytecodeFolders[0] || stats.uid === (process.geteuid?.() ?? stats.uid);
-        if (isTrusted) return this.read(`${folder}/${name}`, stats);
-      } catch {
-        // What cannot be read is as good as missing.
-      }
+  private readBytecode(folder: string, name: string, source: Stats): Buffer | undefined {
+    try {
+      const stats = statSync(`${folder}/${name}`, { throwIfNoEntry: false });
+      if (stats === undefined || secondOf(stats) !== secondOf(source)) return undefined;
+      // Under sudo the cache folder may be another user's, whose code must not be run.
+      const isTrusted = folder === this.bytecodeFolders[0] || stats.uid === (process.geteuid?.() ?? stats.uid);
+      return isTrusted ? this.read(`${folder}/${name}`, stats) : undefined;
+    } catch {
+      // What cannot be read is as good as missing.
+      return undefined;
     }
-    return undefined;
   }
 
   private storePart(name: string, into: string): void {

@@ -62,14 +62,19 @@ export function compile(source: Source, options: CompileOptions & { emit: "asm" 
 export function compile(source: Source, options?: CompileOptions): CompileResult;
 export function compile(source: Source, options: CompileOptions = {}): CompileResult {
   checkOptions(options);
-  return compileModule(readSource(source, options), options);
+  return compileModule(readForCompiling(source, options), options);
 }
 
-export function readSource(source: Source, options: CompileOptions): Module {
+/** The module may have bodies that are still unread, unless the whole of it is to be shown or checked. */
+export function readForCompiling(source: Source, options: CompileOptions): Module {
+  return readSource(source, options, options.verify !== true && options.onDump === undefined);
+}
+
+export function readSource(source: Source, options: CompileOptions, deferKernels = false): Module {
   const { file = UNNAMED_SOURCE, legacyIr } = options;
   const [inputs, libraries] = [givenFiles(source, file), options.link?.map(givenFile)];
   const widePointers = widePointersFor(options);
-  return runStep("read", options, () => linkModules(inputs, { libraries, widePointers, legacyIr }));
+  return runStep("read", options, () => linkModules(inputs, { libraries, widePointers, legacyIr, deferKernels }));
 }
 
 export function compileModule(module: Module, options: CompileOptions): CompileResult {

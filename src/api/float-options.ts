@@ -30,7 +30,9 @@ export function addDefaultAttributes({ functions }: Module, attributes: Readonly
 
 export function applyFloatOptions(module: Module, { attributes, permissions, forbidFusion }: FloatOptions): void {
   addDefaultAttributes(module, attributes);
+  if (permissions === 0 && !forbidFusion) return;
   for (const fn of module.functions) {
+    fn.readBody();
     if (permissions !== 0)
       forEachInstruction(fn, (value) => void (value.flags |= isArithmetic(value.op) ? permissions : 0));
     if (forbidFusion && fn.blocks.length > 0) separateMultiplyAdds(fn);

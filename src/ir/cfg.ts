@@ -2,6 +2,7 @@
  * Block order and dominators. Dominators come from the iterative algorithm of Cooper, Harvey and Kennedy ("A Simple,
  * Fast Dominance Algorithm"), which needs one sweep on a reducible graph. The tables are indexed by `Block.index`.
  */
+import { int32Table } from "../support/tables.ts";
 import { type Block, removePredecessor } from "./block.ts";
 import { emptyList } from "./lists.ts";
 import type { Func } from "./module.ts";
@@ -9,7 +10,7 @@ import type { Func } from "./module.ts";
 /** The reachable blocks, with the first successor of a branch before the second wherever both orders would do. */
 export function reversePostorder(fn: Func): Block[] {
   const order = emptyList<Block>();
-  const unvisitedSuccs = new Int32Array(fn.blocks.length).fill(-1);
+  const unvisitedSuccs = int32Table(fn.blocks.length).fill(-1);
   const stack = [fn.blocks[0]];
   unvisitedSuccs[0] = stack[0].succs.length;
   while (stack.length > 0) {
@@ -58,8 +59,8 @@ export class Dominators {
 
   constructor(fn: Func) {
     const blocks = fn.blocks;
-    this.parent = new Int32Array(blocks.length).fill(-1);
-    this.ranges = new Int32Array(2 * blocks.length);
+    this.parent = int32Table(blocks.length).fill(-1);
+    this.ranges = int32Table(2 * blocks.length);
     this.parent[0] = 0;
     this.sweep(blocks);
     this.number();

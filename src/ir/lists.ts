@@ -1,7 +1,8 @@
 /**
  * Makes the IR's lists of values and of blocks. V8 has several kinds of array: `[]` starts as one of integers, and `map`
- * and `new Array` give ones that may have holes. Code that meets a new kind is thrown away and compiled again, which
- * took as long as the passes themselves. All that is made here is of the kind of `[a, b]`, as are slices of it.
+ * and `new Array` give ones that may have holes. Code that meets a new kind is compiled again, and converts the other
+ * arrays that it sees, so a single one spreads to every pass. All that is made here is of the kind of `[a, b]`, as are
+ * slices of it.
  */
 
 /** Call it with no arguments: a rest parameter is the one empty array that is not of integers. */
@@ -17,6 +18,13 @@ export function filledList<Item>(length: number, item: Item): Item[] {
   const list = emptyList<Item>();
   while (list.length < length) list.push(item);
   return list;
+}
+
+/** As `map`. */
+export function mapped<Item>(list: readonly Item[], change: (item: Item, index: number) => Item): Item[] {
+  const changed = list.slice();
+  for (let i = 0; i < changed.length; i++) changed[i] = change(changed[i], i);
+  return changed;
 }
 
 /** The list with `item` after it, which may be a new one: a push would make room for 17, and most lists hold 1 or 2. */

@@ -154,6 +154,7 @@ export class Func extends GlobalValue {
   ldsBytes = 0;
   /** A kernel that reads the arguments which the runtime places after the explicit ones, or calls what may. */
   usesHiddenArguments = false;
+  private bodyReader: (() => void) | null = null;
   private readonly constants = new ConstantPool();
 
   constructor(
@@ -171,6 +172,24 @@ export class Func extends GlobalValue {
 
   get isKernel(): boolean {
     return this.signature.convention === Convention.Kernel;
+  }
+
+  /**
+   * For a kernel that names no symbol and that nothing names: until `readBody`, it has one empty block. A body that is
+   * read just before it is compiled is still in the processor's cache, and is garbage before V8 has to copy it.
+   */
+  deferBody(read: () => void): void {
+    this.bodyReader = read;
+    this.newBlock();
+  }
+
+  /** Does nothing unless the body was deferred. */
+  readBody(): void {
+    const read = this.bodyReader;
+    if (read === null) return;
+    this.bodyReader = null;
+    this.blocks.pop();
+    read();
   }
 
   /** A value that is in no block yet. */

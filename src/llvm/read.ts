@@ -1,5 +1,5 @@
 /** Reads a module of LLVM IR, as text or as bitcode, into skerry's IR. */
-import { Func, type Module } from "../ir/module.ts";
+import { Func, Linkage, type Module } from "../ir/module.ts";
 import { Types } from "../ir/types.ts";
 import { inputError, SourceText } from "../support/diagnostics.ts";
 import { decodeText } from "../support/text.ts";
@@ -17,17 +17,31 @@ export interface ReadOptions {
   readonly widePointers?: boolean;
   /** Whether the text has the address spaces and the implicit kernels of 2013 to 2015. By default it is guessed. */
   readonly legacyIr?: boolean;
+  /** Leaves unread the bodies of the kernels that nothing else depends on: see `Func.deferBody`. */
+  readonly deferKernels?: boolean;
 }
 
 export function readModule(input: string | Uint8Array, options: ReadOptions): Module {
   const lazy = openModule(input, options, (wide) => new Types(options.widePointers ?? wide));
+  const text = options.deferKernels === true && lazy instanceof TextModule ? lazy : null;
+  const deferred: Func[] = [];
   for (const symbol of lazy.symbols()) {
-    lazy.load(symbol);
     if (symbol instanceof Func) lazy.module.functions.push(symbol);
     else lazy.module.globals.push(symbol);
+    if (symbol instanceof Func && isCompiledKernel(symbol) && text?.namesNoSymbol(symbol) === true)
+      deferred.push(symbol);
+    else lazy.load(symbol);
+  }
+  for (const kernel of deferred) {
+    if (text?.isNamed(kernel) === true) lazy.load(kernel);
+    else kernel.deferBody(() => lazy.load(kernel));
   }
   lazy.module.aliases = lazy.aliases().filter(isVisibleAlias);
   return lazy.module;
+}
+
+function isCompiledKernel({ isKernel, linkage }: Func): boolean {
+  return isKernel && linkage !== Linkage.AvailableExternally;
 }
 
 /** Reads a module's symbols, and leaves their definitions for later. */

@@ -7,6 +7,7 @@
  * narrower, so their arithmetic is repeated at that width, and the flat original dies unless something else needs it.
  */
 import { Builder } from "../ir/builder.ts";
+import { emptyList, mapped } from "../ir/lists.ts";
 import type { Func } from "../ir/module.ts";
 import { Flag, isLeaf, Op } from "../ir/ops.ts";
 import { Kind, type Type } from "../ir/types.ts";
@@ -107,11 +108,11 @@ class Inference {
     for (const block of this.fn.blocks) {
       builder.block = block;
       for (const phi of block.phis.filter((each) => isNarrow(this.spaces[each.id]))) {
-        this.narrowed[phi.id] = builder.phi(this.fn.types.pointer(this.spaces[phi.id]), []);
+        this.narrowed[phi.id] = builder.phi(this.fn.types.pointer(this.spaces[phi.id]), emptyList());
         phis.push(phi);
       }
       const body = block.body;
-      block.body = [];
+      block.body = emptyList();
       for (const value of body) {
         builder.position = value.position;
         this.rewriteUses(value);
@@ -121,7 +122,7 @@ class Inference {
     }
     for (const phi of phis) {
       const narrow = this.narrowed[phi.id]!;
-      narrow.args = phi.args.map((arg) => this.narrow(arg, narrow.type));
+      narrow.args = mapped(phi.args, (arg) => this.narrow(arg, narrow.type));
     }
   }
 
@@ -146,7 +147,7 @@ class Inference {
       const space = this.spaceOf(args[0]);
       if (!isNarrow(space) || this.spaceOf(args[1]) !== space) return;
       const type = (value.data = this.fn.types.pointer(space));
-      value.args = args.map((arg) => this.narrow(arg, type));
+      value.args = mapped(args, (arg) => this.narrow(arg, type));
     }
     for (let i = 0; i < addressCount(value.op); i++) {
       const space = isFlatPointer(args[i].type) ? this.spaceOf(args[i]) : AddressSpace.Flat;
@@ -176,7 +177,7 @@ function assumeGlobal(fn: Func, target: Target): void {
   for (const block of fn.blocks) {
     const builder = new Builder(fn, block);
     const body = block.body;
-    block.body = [];
+    block.body = emptyList();
     for (const value of body) {
       for (let i = 0; i < addressCount(value.op); i++) {
         if (!isFlatPointer(value.args[i].type)) continue;

@@ -7,6 +7,7 @@ import { isFlatPointer } from "./address-spaces.ts";
 import { isResourceIntrinsic } from "./expand/resources.ts";
 import { isWaveIntrinsic } from "./expand/wave-intrinsics.ts";
 import { isWideArithmetic } from "./expand/wide-integers.ts";
+import { isVariadic } from "./variadics.ts";
 
 export const enum Contains {
   Branches = 1 << 0,
@@ -20,6 +21,8 @@ export const enum Contains {
   Kernel = 1 << 7,
   WaveIntrinsics = 1 << 8,
   Resources = 1 << 9,
+  /** Only in a body that was read after the module's passes. */
+  Variadics = 1 << 10,
 }
 
 /** A set of `Contains`. */
@@ -46,6 +49,7 @@ function censusOfBody(body: readonly Value[]): number {
 }
 
 function censusOfEffect(value: Value): number {
+  if (isVariadic(value)) return Contains.Variadics | Contains.Allocas | Contains.FlatAccesses;
   switch (value.op) {
     case Op.Intrinsic:
       return (

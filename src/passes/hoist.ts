@@ -10,6 +10,7 @@ import { findLoops, type Loop } from "../ir/loops.ts";
 import type { Func } from "../ir/module.ts";
 import { isPure, Op } from "../ir/ops.ts";
 import type { Value } from "../ir/value.ts";
+import { byteTable, int32Table } from "../support/tables.ts";
 import { insertBeforeTerminator } from "./edit.ts";
 import { costOf } from "./if-convert.ts";
 import { addsSmallConstant } from "./memory/location.ts";
@@ -41,10 +42,10 @@ class Hoister {
   private anyChosen = false;
 
   constructor(private readonly fn: Func) {
-    this.header = new Int32Array(fn.valueCount);
-    this.saving = new Uint8Array(fn.valueCount);
-    this.chosen = new Uint8Array(fn.valueCount);
-    this.registersGiven = new Uint8Array(fn.blocks.length);
+    this.header = int32Table(fn.valueCount);
+    this.saving = byteTable(fn.valueCount);
+    this.chosen = byteTable(fn.valueCount);
+    this.registersGiven = byteTable(fn.blocks.length);
   }
 
   visitAll(body: readonly Value[], loop: Loop): void {

@@ -15,6 +15,7 @@ import { isLeaf, Op } from "../ir/ops.ts";
 import { Kind, type Types } from "../ir/types.ts";
 import { hasSideEffects, type Value } from "../ir/value.ts";
 import { AddressSpace } from "../support/address-space.ts";
+import { int32Table } from "../support/tables.ts";
 
 const REST = 1;
 const EVERYWHERE = -1;
@@ -30,7 +31,7 @@ export function markInvariantLoads(fn: Func): void {
   const regions = new Regions(fn);
   const blocks = fn.blocks;
   // For each block, the regions that it writes; then, those written by its end on any path.
-  const writtenAfter = new Int32Array(blocks.length);
+  const writtenAfter = int32Table(blocks.length);
   const effects = regions.effects;
   let writtenAnywhere = 0;
   for (let i = 0; i < effects.length; i++) writtenAnywhere |= regions.writtenBy(effects[i]);
@@ -90,7 +91,7 @@ class Regions {
   private readonly ofPointer: Int32Array;
 
   constructor(private readonly fn: Func) {
-    this.ofPointer = new Int32Array(fn.valueCount);
+    this.ofPointer = int32Table(fn.valueCount);
     let nextBit = 1;
     for (let index = 0; index < fn.arguments.length; index++) {
       const flags = fn.signature.parameters[index].flags;

@@ -26,6 +26,8 @@ export function layOutLocalMemory(module: Module, target: Target): void {
   const callees = defined.filter((fn) => !isEntry(fn));
   const shared = [...new Set(callees.flatMap(variablesOf))];
 
+  // Even a kernel that names nothing may call through a pointer.
+  if (shared.length > 0) for (const fn of defined) fn.readBody();
   const sharing: Layout[] = [];
   for (const fn of defined) {
     const shares = shared.length > 0 && (!isEntry(fn) || makesCalls(fn));

@@ -2,6 +2,7 @@
 import type { Func, Module } from "../ir/module.ts";
 import { printFunction, printModule } from "../ir/print.ts";
 import { verifyFunction } from "../ir/verify.ts";
+import { withTables } from "../support/tables.ts";
 import { inferAddressSpaces } from "./address-spaces.ts";
 import { Contains, takeCensus } from "./census.ts";
 import { lowerConstructors } from "./constructors.ts";
@@ -30,7 +31,7 @@ import { fixShape } from "./shape/index.ts";
 import { simplifyControlFlow } from "./simplify-cfg.ts";
 import { sinkValues } from "./sink.ts";
 import { confirmTailCalls, loopTailRecursion } from "./tail-calls.ts";
-import { expandVariadics } from "./variadics.ts";
+import { expandVariadics, expandVariadicsIn } from "./variadics.ts";
 
 interface FunctionPass extends Pass<Func> {
   /** It runs only on a function that has one of these, a set of `Contains`. */
@@ -49,6 +50,7 @@ const MODULE_PASSES: readonly Pass<Module>[] = [
 
 /** Promotion is not optional: on a chip without flat instructions, it is what lets a pointer's space be inferred. */
 const BEFORE_LOWERING: readonly FunctionPass[] = [
+  { name: "variadics", run: expandVariadicsIn, when: Contains.Variadics },
   { name: "resources", run: describeResources, when: Contains.Resources },
   { name: "simplify-cfg", run: simplifyControlFlow, when: Contains.Branches },
   { name: "promote", run: promoteAllocas, when: Contains.Allocas },
@@ -97,16 +99,30 @@ export function prepareModule(module: Module, options: PipelineOptions): void {
 
 /** Readies one defined function of a prepared module for a back end. It looks at no other function's body. */
 export function prepareFunction(fn: Func, options: PipelineOptions): void {
-  const run = (passes: readonly FunctionPass[], form: Form<Func>, contents: number): void => {
-    const needed = passes.filter(({ when }) => when === undefined || (when & contents) !== 0);
-    runPasses(needed, form, fn, options);
-  };
-  const branches = (): number => (fn.blocks.length > 1 ? Contains.Branches : 0);
-  run(
-    BEFORE_LOWERING,
-    FUNCTION_FORM,
-    runStep("census", options, () => takeCensus(fn)),
+  withTables(() => {
+    runStep("read", options, () => fn.readBody());
+    const contents = runStep("census", options, () => takeCensus(fn));
+    runNeeded(BEFORE_LOWERING, FUNCTION_FORM, fn, contents, options);
+    runNeeded(AFTER_LOWERING, FUNCTION_FORM, fn, branchesOf(fn), options);
+    runNeeded(IN_FIXED_SHAPE, SHAPED_FORM, fn, branchesOf(fn), options);
+  });
+}
+
+function branchesOf({ blocks }: Func): number {
+  return blocks.length > 1 ? Contains.Branches : 0;
+}
+
+function runNeeded(
+  passes: readonly FunctionPass[],
+  form: Form<Func>,
+  fn: Func,
+  contents: number,
+  options: PipelineOptions,
+): void {
+  runPasses(
+    passes.filter(({ when }) => when === undefined || (when & contents) !== 0),
+    form,
+    fn,
+    options,
   );
-  run(AFTER_LOWERING, FUNCTION_FORM, branches());
-  run(IN_FIXED_SHAPE, SHAPED_FORM, branches());
 }

@@ -11,6 +11,7 @@ import { truncate } from "../ir/lists.ts";
 import type { Func } from "../ir/module.ts";
 import { isLeaf, Op } from "../ir/ops.ts";
 import { hasSideEffects, resolve, type Value } from "../ir/value.ts";
+import { byteTable } from "../support/tables.ts";
 import { inheritEdges, redirectAll, turnIntoJump } from "./edit.ts";
 
 /** A round can give the next something to do, but after this many the gain is not worth another. */
@@ -37,7 +38,7 @@ function decideBranches(fn: Func): boolean {
   for (let i = blocks.length - 1; i >= 0; i--) {
     const block = blocks[i];
     const op = block.terminator.op;
-    if (op !== Op.Return && isDoomed(block, doomed)) (doomed ??= new Uint8Array(blocks.length))[i] = 1;
+    if (op !== Op.Return && isDoomed(block, doomed)) (doomed ??= byteTable(blocks.length))[i] = 1;
     if (op !== Op.Branch && op !== Op.Switch) continue;
     const taken = onlySuccessor(block, doomed);
     if (taken === null) continue;
@@ -124,7 +125,7 @@ function skipEmptyBlocks(fn: Func): boolean {
 }
 
 function findHeaders(blocks: readonly Block[]): Uint8Array {
-  const isHeader = new Uint8Array(blocks.length);
+  const isHeader = byteTable(blocks.length);
   for (let b = 0; b < blocks.length; b++) {
     const succs = blocks[b].succs;
     for (let i = 0; i < succs.length; i++) if (succs[i].index <= b) isHeader[succs[i].index] = 1;

@@ -10,6 +10,7 @@ import { findLoops, type Loop } from "../ir/loops.ts";
 import type { Func } from "../ir/module.ts";
 import { isPure, Op } from "../ir/ops.ts";
 import type { Value } from "../ir/value.ts";
+import { int32Table } from "../support/tables.ts";
 import { prepend } from "./edit.ts";
 import { isConstantSpace } from "./invariant-loads.ts";
 import { addsSmallConstant } from "./memory/location.ts";
@@ -35,8 +36,8 @@ class Sinker {
   constructor(private readonly fn: Func) {
     this.dominators = new Dominators(fn);
     this.loops = findLoops(fn);
-    this.usedWithin = new Int32Array(fn.valueCount).fill(UNUSED);
-    this.lastUse = new Int32Array(fn.valueCount);
+    this.usedWithin = int32Table(fn.valueCount).fill(UNUSED);
+    this.lastUse = int32Table(fn.valueCount);
     this.arrivals = new Array<Value[] | null>(fn.blocks.length).fill(null);
     const entry = fn.blocks[0].body;
     let argumentWords = 0;

@@ -13,6 +13,7 @@ import { emptyList, filledList, truncate } from "../ir/lists.ts";
 import type { Func } from "../ir/module.ts";
 import { Op } from "../ir/ops.ts";
 import { resolve, type Value } from "../ir/value.ts";
+import { byteTable, int32Table } from "../support/tables.ts";
 import { redirectAll } from "./edit.ts";
 
 /** Each block must follow its dominators. */
@@ -40,7 +41,7 @@ class NumberLists {
   readonly numbers: number[] = [];
 
   constructor(count: number) {
-    this.first = new Int32Array(count).fill(NONE);
+    this.first = int32Table(count).fill(NONE);
   }
 
   /** Does nothing, and says so, if the number is already the list's newest. */
@@ -72,10 +73,10 @@ class PhiPlacer {
     private readonly variables: readonly Value[],
   ) {
     this.frontiers = new NumberLists(fn.blocks.length);
-    this.lastPlaced = new Int32Array(fn.blocks.length).fill(NONE);
+    this.lastPlaced = int32Table(fn.blocks.length).fill(NONE);
     this.storedIn = new NumberLists(variables.length);
-    this.crossesBlocks = new Uint8Array(variables.length);
-    this.scope = new Int32Array(variables.length).fill(NONE);
+    this.crossesBlocks = byteTable(variables.length);
+    this.scope = int32Table(variables.length).fill(NONE);
   }
 
   run(): void {
@@ -151,7 +152,7 @@ class Renamer {
     const children = new NumberLists(blocks.length);
     for (let i = 1; i < blocks.length; i++) children.add(parent[i], i);
     // How many assignments were in force at the end of each block.
-    const heightAfter = new Int32Array(blocks.length);
+    const heightAfter = int32Table(blocks.length);
     const pending = [0];
     while (pending.length > 0) {
       const index = pending.pop()!;

@@ -7,6 +7,7 @@
 import { type Block, removePredecessor, replacePredecessor } from "../ir/block.ts";
 import { Builder } from "../ir/builder.ts";
 import { sortBlocks } from "../ir/cfg.ts";
+import { mapped } from "../ir/lists.ts";
 import { type Func, isCallable, type Module, ParameterFlag } from "../ir/module.ts";
 import { Flag, Op } from "../ir/ops.ts";
 import type { Value } from "../ir/value.ts";
@@ -80,7 +81,7 @@ function makeLoop(fn: Func, calls: readonly Value[]): void {
 
   const phis = fn.arguments.map(({ type }) => builder.phi(type, []));
   forEachInstruction(fn, (value) => {
-    value.args = value.args.map((arg) => (arg.op === Op.Argument ? phis[arg.imm] : arg));
+    value.args = mapped(value.args, (arg) => (arg.op === Op.Argument ? phis[arg.imm] : arg));
   });
   const repeat = (from: Block, args: readonly Value[]): void => {
     phis.forEach((phi, i) => phi.args.push(args[i]));

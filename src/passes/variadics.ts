@@ -13,29 +13,39 @@ import { detachedBuilder, expandAll, offsetPointer, prepend } from "./edit.ts";
 
 const SLOT_BYTES = 4;
 
-export function expandVariadics({ functions, types }: Module): void {
-  for (const fn of functions) {
-    const list = fn.signature.variadic ? addListParameter(fn) : null;
-    if (!fn.blocks.some(({ body }) => body.some(isVariadic))) continue;
-    const entry = detachedBuilder(fn);
-    expandAll(fn, isVariadic, (builder, value) => {
-      if (value.op === Op.Call) return packArguments(builder, entry, value);
-      const [to, from] = value.args;
-      const { name } = value.intrinsic;
-      if (value.args.length !== (name === "va_copy" ? 2 : 1))
-        throw fn.error(`llvm.${name} has the wrong operands`, value);
-      if (name === "va_end") return null;
-      const pointer = types.pointer(AddressSpace.Flat);
-      const address = name === "va_copy" ? builder.load(pointer, from, SLOT_BYTES) : list;
-      if (address === null) throw fn.error("llvm.va_start is only for variadic functions", value);
-      builder.store(to, address, SLOT_BYTES);
-      return null;
-    });
-    prepend(fn.blocks[0], entry.block.body);
-  }
+export function expandVariadics({ functions }: Module): void {
+  for (const fn of functions) if (fn.signature.variadic || hasVariadicCalls(fn)) expandVariadicsIn(fn);
 }
 
-function isVariadic(value: Value): boolean {
+function hasVariadicCalls({ blocks }: Func): boolean {
+  for (let b = 0; b < blocks.length; b++) {
+    const body = blocks[b].body;
+    for (let i = 0; i < body.length; i++) if (body[i].op >= Op.Call && isVariadic(body[i])) return true;
+  }
+  return false;
+}
+
+export function expandVariadicsIn(fn: Func): void {
+  const list = fn.signature.variadic ? addListParameter(fn) : null;
+  if (fn.blocks.length === 0) return;
+  const entry = detachedBuilder(fn);
+  expandAll(fn, isVariadic, (builder, value) => {
+    if (value.op === Op.Call) return packArguments(builder, entry, value);
+    const [to, from] = value.args;
+    const { name } = value.intrinsic;
+    if (value.args.length !== (name === "va_copy" ? 2 : 1))
+      throw fn.error(`llvm.${name} has the wrong operands`, value);
+    if (name === "va_end") return null;
+    const pointer = fn.types.pointer(AddressSpace.Flat);
+    const address = name === "va_copy" ? builder.load(pointer, from, SLOT_BYTES) : list;
+    if (address === null) throw fn.error("llvm.va_start is only for variadic functions", value);
+    builder.store(to, address, SLOT_BYTES);
+    return null;
+  });
+  prepend(fn.blocks[0], entry.block.body);
+}
+
+export function isVariadic(value: Value): boolean {
   if (value.op === Op.Call) return value.signature.variadic;
   return value.op === Op.Intrinsic && value.intrinsic.name.startsWith("va_");
 }

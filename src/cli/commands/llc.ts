@@ -1,6 +1,6 @@
 /** `skerry llc`: the compiler behind llc's flags, defaults, standard streams and exit codes. */
 import { moduleCpu } from "../../api/choose-target.ts";
-import { compileModule, type CompileOptions, readSource } from "../../api/compile.ts";
+import { compileModule, type CompileOptions, readForCompiling } from "../../api/compile.ts";
 import { applyFloatOptions, type FloatOptions } from "../../api/float-options.ts";
 import type { TargetOptions } from "../../api/options.ts";
 import { Flag } from "../../ir/ops.ts";
@@ -65,7 +65,7 @@ export const command: Command = {
       onTime: flags.isOn("time-passes") ? times.add : undefined,
     };
 
-    const module = readSource(readInput(input), { ...options, ...targetOf(flags, "", undefined) });
+    const module = readForCompiling(readInput(input), { ...options, ...targetOf(flags, "", undefined) });
     applyFloatOptions(module, floats);
     const { cpu, triple } = targetOf(flags, module.triple, moduleCpu(module));
     const { bytes, text, warnings } = compileModule(module, { ...options, cpu: cpu ?? oldestChip(triple), triple });

@@ -2,7 +2,7 @@
 import { Convention, Func, type Parameter, ParameterFlag, type Signature } from "../../ir/module.ts";
 import { Flag, Op } from "../../ir/ops.ts";
 import { I32, I8, Kind, type Type, VOID } from "../../ir/types.ts";
-import type { InlineAssembly, Value } from "../../ir/value.ts";
+import { type InlineAssembly, NO_ARGS, type Value } from "../../ir/value.ts";
 import type { FunctionBuilder } from "./function-builder.ts";
 
 /** The attributes of a parameter, an argument or a result. */
@@ -23,7 +23,7 @@ export class CallSite {
   /** A set of `Flag`. */
   flags = 0;
   /** Those that are metadata are left out. */
-  args: Value[] = [];
+  args = NO_ARGS;
   /** Reads the members of the last of those, for an intrinsic that names something. */
   metadata: () => readonly unknown[] | null = () => null;
   /** For each of `args`; later entries are stale. */

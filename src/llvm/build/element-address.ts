@@ -4,7 +4,7 @@
  * stay within the object, so `inbounds` is then kept only if `nuw` says that no term is negative.
  */
 import { Flag, Op } from "../../ir/ops.ts";
-import { I32, Kind, type Type } from "../../ir/types.ts";
+import { Kind, type Type } from "../../ir/types.ts";
 import { constantBits, type Value } from "../../ir/value.ts";
 import type { FunctionBuilder } from "./function-builder.ts";
 
@@ -91,7 +91,7 @@ function scaled(builder: FunctionBuilder, pointer: Type, index: Value, stride: n
   const each = pointer.kind === Kind.Vector ? spread(builder, index, pointer.length) : index;
   const count = builder.resize(each, type, true);
   if (stride === 1) return count;
-  if (stride < 2 ** (I32.bits - 1) && (stride & (stride - 1)) === 0) {
+  if (stride <= 1 << 30 && (stride & (stride - 1)) === 0) {
     return builder.binary(Op.Shl, count, builder.integer(type, 31 - Math.clz32(stride)), flags);
   }
   return builder.binary(Op.Mul, count, builder.integer(type, stride), flags);

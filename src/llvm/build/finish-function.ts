@@ -4,7 +4,8 @@
  * checked to be dominated by its definition. Linear, but for the dominator tree.
  */
 import type { Block } from "../../ir/block.ts";
-import { Dominators, sortBlocks } from "../../ir/cfg.ts";
+import { Dominators, isListed, sortBlocks } from "../../ir/cfg.ts";
+import { filledList } from "../../ir/lists.ts";
 import type { Func } from "../../ir/module.ts";
 import { resolve, type Value } from "../../ir/value.ts";
 import { FORWARD, type FunctionBuilder } from "./function-builder.ts";
@@ -20,59 +21,75 @@ export function finishFunction(builder: FunctionBuilder, nameOf: (value: Value) 
     entry.body = builder.prologue.body.concat(entry.body);
   }
   if (fn.blocks.length > 1) {
-    orderPhis(fn, builder.origins);
+    const orderer = new PhiOrderer(fn, builder.origins);
+    for (let b = 0; b < fn.blocks.length; b++) if (fn.blocks[b].phis.length > 0) orderer.order(fn.blocks[b]);
     sortBlocks(fn);
   }
-  checkUses(fn, nameOf);
+  const checker = new UseChecker(fn, nameOf);
+  for (let b = 0; b < fn.blocks.length; b++) checker.check(fn.blocks[b]);
 }
 
-function orderPhis(fn: Func, origins: ReadonlyMap<Block, number>): void {
-  const places = new Int32Array(fn.blocks.length);
-  for (const block of fn.blocks) {
-    if (block.phis.length === 0 || origins.has(block)) continue;
-    const preds = block.preds.map((pred) => origins.get(pred) ?? pred.index);
-    for (let i = 0; i < preds.length; i++) places[preds[i]] = i;
-    for (const phi of block.phis) {
-      orderPhi(fn, phi, preds, places);
-      phi.data = null;
+class PhiOrderer {
+  /** The present block's predecessors, by the indices that phis know them by. Later entries are stale. */
+  private readonly preds: number[] = [];
+  /** By such an index: its place in `preds`. Stale for the blocks that are not there. */
+  private readonly places: Int32Array;
+
+  constructor(
+    private readonly fn: Func,
+    private readonly origins: ReadonlyMap<Block, number>,
+  ) {
+    this.places = new Int32Array(fn.blocks.length);
+  }
+
+  order(block: Block): void {
+    const { origins, preds } = this;
+    if (origins.has(block)) return;
+    const count = block.preds.length;
+    for (let i = 0; i < count; i++) {
+      preds[i] = origins.size === 0 ? block.preds[i].index : (origins.get(block.preds[i]) ?? block.preds[i].index);
+      this.places[preds[i]] = i;
     }
+    for (let p = 0; p < block.phis.length; p++) this.orderPhi(block.phis[p], count);
+  }
+
+  private orderPhi(phi: Value, count: number): void {
+    const { fn, preds } = this;
+    const from = phi.indices;
+    phi.data = null;
+    let inOrder = 0;
+    while (inOrder < count && inOrder < from.length && from[inOrder] === preds[inOrder]) inOrder++;
+    if (inOrder === count && inOrder === from.length) return;
+    // No operand is the phi itself yet: a use before its definition is a forward reference.
+    const args = filledList(count, phi);
+    for (let i = 0; i < from.length; i++) {
+      const place = this.places[from[i]];
+      if (place >= count || preds[place] !== from[i])
+        throw fn.error("this phi names a block that does not branch here", phi);
+      args[place] = phi.args[i];
+    }
+    if (args.includes(phi)) throw fn.error("this phi lacks a value for one of its block's predecessors", phi);
+    phi.args = args;
   }
 }
 
-/** `places` gives each block's place in `preds`, and is stale for blocks that are not there. */
-function orderPhi(fn: Func, phi: Value, preds: readonly number[], places: Int32Array): void {
-  const from = phi.indices;
-  let inOrder = 0;
-  while (inOrder < preds.length && from[inOrder] === preds[inOrder]) inOrder++;
-  if (inOrder === preds.length && inOrder === from.length) return;
-  const args = preds.map(() => phi);
-  const given = new Uint8Array(preds.length);
-  for (let i = 0; i < from.length; i++) {
-    const place = places[from[i]];
-    if (preds[place] !== from[i]) throw fn.error("this phi names a block that does not branch here", phi);
-    args[place] = phi.args[i];
-    given[place] = 1;
+class UseChecker {
+  private readonly dominators: Dominators;
+
+  constructor(
+    private readonly fn: Func,
+    private readonly nameOf: (value: Value) => string,
+  ) {
+    this.dominators = new Dominators(fn);
   }
-  if (given.includes(0)) throw fn.error("this phi lacks a value for one of its block's predecessors", phi);
-  phi.args = args;
-}
 
-function checkUses(fn: Func, nameOf: (value: Value) => string): void {
-  const blocks = fn.blocks;
-  const dominators = blocks.length > 1 ? new Dominators(fn) : null;
-  const reaches = (from: Block | null, to: Block): boolean =>
-    from === null || (blocks[from.index] === from && dominators !== null && dominators.dominates(from.index, to.index));
-  const misuse = (user: Value, used: Value): Error =>
-    fn.error(`${nameOf(used)} is used where its definition does not dominate`, user);
-
-  for (let b = 0; b < blocks.length; b++) {
-    const block = blocks[b];
+  check(block: Block): void {
     const { phis, body } = block;
     for (let p = 0; p < phis.length; p++) {
       const args = phis[p].args;
       for (let i = 0; i < args.length; i++) {
         if (args[i].id === FORWARD) args[i] = resolve(args[i]);
-        if (!reaches(args[i].block, block.preds[i])) throw misuse(phis[p], args[i]);
+        this.requireReach(phis[p], args[i], block.preds[i]);
       }
     }
     for (let v = 0; v < body.length; v++) {
@@ -82,10 +99,20 @@ function checkUses(fn: Func, nameOf: (value: Value) => string): void {
         let used = args[i];
         if (used.id === FORWARD) {
           used = args[i] = resolve(used);
-          if (used.block === block && used.id >= user.id) throw misuse(user, used);
+          if (used.block === block && used.id >= user.id) throw this.misuse(user, used);
         }
-        if (used.block !== block && !reaches(used.block, block)) throw misuse(user, used);
+        if (used.block !== block && used.block !== null) this.requireReach(user, used, block);
       }
     }
+  }
+
+  private requireReach(user: Value, used: Value, to: Block): void {
+    const from = used.block;
+    if (from === null || (isListed(this.fn.blocks, from) && this.dominators.dominates(from.index, to.index))) return;
+    throw this.misuse(user, used);
+  }
+
+  private misuse(user: Value, used: Value): Error {
+    return this.fn.error(`${this.nameOf(used)} is used where its definition does not dominate`, user);
   }
 }

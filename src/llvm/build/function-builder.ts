@@ -4,11 +4,12 @@
  */
 import { addEdge, Block } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
+import { filledList } from "../../ir/lists.ts";
 import { MemoryAccess, Ordering } from "../../ir/memory-access.ts";
 import type { Func } from "../../ir/module.ts";
 import { AtomicOp, Flag, isLeaf, Op } from "../../ir/ops.ts";
 import { alignUp, I1, I32, Kind, type Type, VOID } from "../../ir/types.ts";
-import { resolve, Value } from "../../ir/value.ts";
+import { NO_ARGS, resolve, Value } from "../../ir/value.ts";
 import { AddressSpace } from "../../support/address-space.ts";
 import { inputError, NO_POSITION, type SkerryError } from "../../support/diagnostics.ts";
 import { MAX_ALIGNMENT, MAX_OBJECT_BYTES, MAX_VALUE_BYTES, tooLarge } from "../limits.ts";
@@ -47,7 +48,7 @@ export class FunctionBuilder extends Builder {
     if (type.kind === Kind.Void) throw this.error("a value needs a type with a size");
     if (type.kind < Kind.Vector || this.forInitialisers) return;
     if (type.size > MAX_VALUE_BYTES) throw this.error(tooLarge("a value", type.size, MAX_VALUE_BYTES, "bytes"));
-    const members = countMembers(type);
+    const members = type.kind === Kind.Vector ? 1 : countMembers(type);
     if (members > MAX_VALUE_BYTES) throw this.error(tooLarge("a value", members, MAX_VALUE_BYTES, "members"));
   }
 
@@ -61,7 +62,7 @@ export class FunctionBuilder extends Builder {
 
   forward(type: Type, position: number): Value {
     this.requireValueType(type);
-    return new Value(FORWARD, Op.Freeze, type, [], position);
+    return new Value(FORWARD, Op.Freeze, type, NO_ARGS, position);
   }
 
   /** Gives a forward reference its definition, and returns what the name stands for from now on. */
@@ -80,7 +81,7 @@ export class FunctionBuilder extends Builder {
 
   zero(type: Type): Value {
     this.requireValueType(type);
-    return type.kind < Kind.Vector ? this.fn.constant(type, 0) : this.fn.newValue(Op.Zero, type, []);
+    return type.kind < Kind.Vector ? this.fn.constant(type, 0) : this.fn.newValue(Op.Zero, type, NO_ARGS);
   }
 
   undef(type: Type): Value {
@@ -89,7 +90,7 @@ export class FunctionBuilder extends Builder {
   }
 
   splat(type: Type, element: Value): Value {
-    if (element.op < Op.Argument) return this.aggregate(type, new Array<Value>(type.length).fill(element));
+    if (element.op < Op.Argument) return this.aggregate(type, filledList(type.length, element));
     const first = this.emit(Op.InsertElement, type, [this.fn.undef(type), element, this.fn.i32(0)]);
     return this.emit(Op.Shuffle, type, [first, this.fn.undef(type)], 0, 0, new Array<number>(type.length).fill(0));
   }
@@ -285,7 +286,7 @@ export class FunctionBuilder extends Builder {
   }
 
   llvmFence(): Value {
-    return this.emit(Op.Fence, VOID, [], 0, 0, new MemoryAccess(AddressSpace.Flat, 0, 1));
+    return this.emit(Op.Fence, VOID, NO_ARGS, 0, 0, new MemoryAccess(AddressSpace.Flat, 0, 1));
   }
 
   llvmBranch(condition: Value, whenTrue: Block, whenFalse: Block): void {
@@ -296,22 +297,33 @@ export class FunctionBuilder extends Builder {
   llvmSwitch(value: Value, otherwise: Block, cases: readonly Value[], targets: readonly Block[]): void {
     if (value.type.kind !== Kind.Int) throw this.wrongType("switch", "an integer", value.type);
     if (targets.every((target) => target === otherwise)) return this.jump(otherwise);
-    if (cases.some((each) => each.op !== Op.Const || each.type !== value.type)) {
-      throw this.error(`the cases of this switch must be constants of ${value.type.toString()}`);
+    const args = [value];
+    const indices: number[] = [];
+    const places = new Map<Block, number>().set(otherwise, 0);
+    let ascending = true;
+    addEdge(this.block, otherwise);
+    for (let i = 0; i < cases.length; i++) {
+      if (cases[i].op !== Op.Const || cases[i].type !== value.type) {
+        throw this.error(`the cases of this switch must be constants of ${value.type.toString()}`);
+      }
+      ascending &&= i === 0 || cases[i - 1].imm < cases[i].imm;
+      let place = places.get(targets[i]);
+      if (place === undefined) {
+        places.set(targets[i], (place = places.size));
+        addEdge(this.block, targets[i]);
+      }
+      args.push(cases[i]);
+      indices.push(place);
     }
-    if (new Set(cases).size < cases.length) throw this.error("this switch has the same case twice");
-    const places = new Map([[otherwise, 0]]);
-    for (const target of targets) if (!places.has(target)) places.set(target, places.size);
-    for (const target of places.keys()) addEdge(this.block, target);
-    const indices = targets.map((target) => places.get(target) ?? 0);
-    this.emit(Op.Switch, VOID, [value].concat(cases), 0, 0, indices);
+    if (!ascending && new Set(cases).size < cases.length) throw this.error("this switch has the same case twice");
+    this.emit(Op.Switch, VOID, args, 0, 0, indices);
   }
 
   llvmReturn(value: Value | null): void {
     const wanted = this.fn.signature.result;
     const found = value === null ? VOID : value.type;
     if (found !== wanted) throw this.wrongType("ret", wanted.toString(), found);
-    this.emit(Op.Return, VOID, value === null ? [] : [value]);
+    this.emit(Op.Return, VOID, value === null ? NO_ARGS : [value]);
   }
 
   private requireElement(vector: Value, index: Value): void {

@@ -1,5 +1,5 @@
 /** Makes the IR's types from LLVM's, refusing those that are malformed or beyond the limits. */
-import { Kind, Type, type Types } from "../../ir/types.ts";
+import { I1, I8, Kind, Type, type Types } from "../../ir/types.ts";
 import { AddressSpace } from "../../support/address-space.ts";
 import type { SkerryError } from "../../support/diagnostics.ts";
 import { MAX_INTEGER_BITS, MAX_NESTING, MAX_TYPE_PARTS, MAX_VECTOR_LENGTH, tooDeep, tooLarge } from "../limits.ts";
@@ -45,6 +45,7 @@ export class TypeMaker {
   }
 
   int(bits: number): Type {
+    if (bits === 1 || bits === 8) return bits === 1 ? I1 : I8;
     if (bits === 0) throw this.error("an integer needs at least one bit");
     if (bits > MAX_INTEGER_BITS) throw this.error(tooLarge("an integer", bits, MAX_INTEGER_BITS, "bits"));
     return this.types.int(bits | 0);

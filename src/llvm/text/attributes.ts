@@ -8,11 +8,9 @@ import { Token } from "./tokens.ts";
 import type { TypeReader } from "./type-reader.ts";
 
 const WITH_POINTEE = ParameterFlag.ByValue | ParameterFlag.ByReference | ParameterFlag.StructReturn;
-/** Constants that this reader does not know, and which would otherwise pass for attributes. */
-const UNSUPPORTED_CONSTANTS = /^(blockaddress|dso_local_equivalent|no_cfi|ptrauth)$/;
 
 export function readConvention(lexer: Lexer): Convention {
-  if (!lexer.at(Token.Convention) && !lexer.at(Token.NumberedConvention)) return Convention.C;
+  if (lexer.token !== Token.Convention && lexer.token !== Token.NumberedConvention) return Convention.C;
   const numbered = lexer.accept(Token.NumberedConvention);
   const convention = numbered ? numberedConvention(lexer.number) : lexer.value;
   if (convention === undefined || convention < 0) {
@@ -36,20 +34,22 @@ export function readValueAttributes(lexer: Lexer, types: TypeReader): ValueAttri
   let align = 0;
   let pointee: Type | null = null;
   for (;;) {
-    if (lexer.at(Token.ParameterFlag)) {
+    const token = lexer.token;
+    if (token === Token.ParameterFlag) {
       const flag = lexer.take();
       flags |= flag;
       if ((flag & WITH_POINTEE) === 0) continue;
       const typed = lexer.accept(Token.LeftParen);
       pointee = typed ? types.read() : types.pointee;
       if (typed) lexer.expect(Token.RightParen, "')'");
-    } else if (lexer.accept(Token.Align)) {
+    } else if (token === Token.Align) {
+      lexer.next();
       align = Math.min(readAlignment(lexer), 1 << 30) | 0;
-    } else if (lexer.at(Token.Word)) {
-      if (lexer.end - lexer.start >= 6 && UNSUPPORTED_CONSTANTS.test(lexer.spelling)) break;
+    } else if (token === Token.Word) {
       lexer.next();
       if (lexer.at(Token.LeftParen)) lexer.skipGroup();
-    } else if (lexer.accept(Token.String)) {
+    } else if (token === Token.String) {
+      lexer.next();
       if (lexer.accept(Token.Equals)) lexer.string();
     } else {
       break;

@@ -1,11 +1,12 @@
 /** Reads the blocks and instructions of functions, in one pass, into a `FunctionBuilder`. */
 import type { Block } from "../../ir/block.ts";
+import { emptyList } from "../../ir/lists.ts";
 import { type MemoryAccess, Ordering, Scope } from "../../ir/memory-access.ts";
 import type { Func } from "../../ir/module.ts";
 import { ATOMIC_OP_NAMES } from "../../ir/op-names.ts";
 import { type AtomicOp, isTerminator, Op } from "../../ir/ops.ts";
 import { Kind, type Type, VOID } from "../../ir/types.ts";
-import type { InlineAssembly, Value } from "../../ir/value.ts";
+import { type InlineAssembly, NO_ARGS, type Value } from "../../ir/value.ts";
 import { callAssembly, callFunction, CallSite } from "../build/calls.ts";
 import { setScope } from "../build/conventions.ts";
 import { finishFunction } from "../build/finish-function.ts";
@@ -27,14 +28,14 @@ export const UNNAMED = -1;
 export class BodyReader {
   private builder: FunctionBuilder;
   /** By key; see `Token.Label`. */
-  private readonly blocks: (Block | null)[] = [];
+  private readonly blocks = emptyList<Block | null>();
   /** The keys of the function's blocks, and where each was first named. */
   private readonly blockKeys: number[] = [];
   private readonly blockOffsets: number[] = [];
   private nextNumber = 0;
   private readonly site = new CallSite();
   /** Lists are gathered here and copied, since an array that grows takes room for 17. */
-  private readonly values: Value[] = [];
+  private readonly values = emptyList<Value>();
   private readonly from: number[] = [];
   /** By the id of a global's name; null for one that is no intrinsic. */
   private readonly intrinsics = new Map<number, IntrinsicCall | null>();
@@ -55,7 +56,7 @@ export class BodyReader {
     const { lexer, operands } = this;
     const builder = (this.builder = new FunctionBuilder(fn));
     operands.enter(builder);
-    for (const key of this.blockKeys) this.blocks[key] = null;
+    for (let i = 0; i < this.blockKeys.length; i++) this.blocks[this.blockKeys[i]] = null;
     this.blockKeys.length = this.blockOffsets.length = this.nextNumber = 0;
     builder.position = fn.position;
     for (let i = 0; i < parameterKeys.length; i++) {
@@ -65,7 +66,7 @@ export class BodyReader {
     lexer.seek(offset + 1);
     this.nameBlock(this.label(), builder.block);
     for (;;) {
-      while (!this.statement());
+      this.statements();
       while (lexer.at(Token.Ignored)) lexer.skipLine();
       if (lexer.at(Token.RightBrace)) break;
       const start = lexer.start;
@@ -74,13 +75,17 @@ export class BodyReader {
       if (builder.block.body.length > 0)
         throw lexer.error(`the label %${lexer.localName(key)} is defined twice`, start);
     }
-    const missing = this.blockKeys.findIndex((key) => this.blocks[key]?.body.length === 0);
-    if (missing >= 0) {
-      const name = lexer.localName(this.blockKeys[missing]);
-      throw lexer.error(`the label %${name} is not defined`, this.blockOffsets[missing]);
-    }
+    this.requireAllLabels();
     operands.requireAllDefined();
     finishFunction(builder, (value) => operands.nameOf(value));
+  }
+
+  private requireAllLabels(): void {
+    for (let i = 0; i < this.blockKeys.length; i++) {
+      const key = this.blockKeys[i];
+      if (this.blocks[key]!.body.length > 0) continue;
+      throw this.lexer.error(`the label %${this.lexer.localName(key)} is not defined`, this.blockOffsets[i]);
+    }
   }
 
   /** Keeps count of the numbered values, and numbers one that has no name. */
@@ -117,25 +122,24 @@ export class BodyReader {
     return this.blockOperand();
   }
 
-  /** Reads one instruction, and says whether it ends its block. */
-  private statement(): boolean {
+  /** Reads the instructions of one block. */
+  private statements(): void {
     const { lexer, builder } = this;
-    while (lexer.token === Token.DebugRecord) {
-      lexer.next();
-      if (lexer.at(Token.LeftParen)) lexer.skipGroup();
+    for (let ended = false; !ended;) {
+      if (lexer.token === Token.DebugRecord) this.skipDebugRecords();
+      builder.position = lexer.start;
+      const key = lexer.token === Token.Local ? lexer.assignee() : UNNAMED;
+      ended = lexer.token === Token.Instruction && isTerminator(lexer.value);
+      const value = this.instruction();
+      if (lexer.token === Token.Comma) this.attachments(value);
+      if (value !== null && value.type !== VOID) this.operands.define(this.number(key), value);
+      else if (key !== UNNAMED) throw builder.error("this instruction has no result to name");
     }
-    builder.position = lexer.start;
-    let key = UNNAMED;
-    if (lexer.token === Token.Local) {
-      key = lexer.take();
-      lexer.expect(Token.Equals, "'='");
-    }
-    const ends = lexer.token === Token.Instruction && isTerminator(lexer.value);
-    const value = this.instruction();
-    if (lexer.token === Token.Comma) this.attachments(value);
-    if (value !== null && value.type !== VOID) this.operands.define(this.number(key), value);
-    else if (key !== UNNAMED) throw builder.error("this instruction has no result to name");
-    return ends;
+  }
+
+  private skipDebugRecords(): void {
+    const lexer = this.lexer;
+    while (lexer.accept(Token.DebugRecord)) if (lexer.at(Token.LeftParen)) lexer.skipGroup();
   }
 
   private instruction(): Value | null {
@@ -206,7 +210,7 @@ export class BodyReader {
   private terminator(op: Op): void {
     const { lexer, builder, operands } = this;
     if (op === Op.Unreachable) {
-      builder.emit(op, VOID, []);
+      builder.emit(op, VOID, NO_ARGS);
     } else if (op === Op.Return) {
       const type = this.types.read();
       builder.llvmReturn(type === VOID ? null : operands.value(type));
@@ -224,8 +228,8 @@ export class BodyReader {
 
   private cases(value: Value, otherwise: Block): void {
     const lexer = this.lexer;
-    const cases: Value[] = [];
-    const targets: Block[] = [];
+    const cases = emptyList<Value>();
+    const targets = emptyList<Block>();
     lexer.expect(Token.LeftBracket, "'['");
     while (!lexer.accept(Token.RightBracket)) {
       cases.push(this.operands.typed());

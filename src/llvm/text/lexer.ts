@@ -5,8 +5,9 @@
  */
 import { compact } from "../../ir/types.ts";
 import { inputError, type SkerryError, type SourceText } from "../../support/diagnostics.ts";
+import { keywords, METADATA_START, WORD_START } from "./keywords.ts";
 import { hashStep, Names } from "./names.ts";
-import { Attachment, keywords, Token } from "./tokens.ts";
+import { Attachment, Token } from "./tokens.ts";
 
 const enum Char {
   Newline = 10,
@@ -16,27 +17,33 @@ const enum Char {
   Hash = 35,
   Dollar = 36,
   Percent = 37,
+  LeftParen = 40,
+  RightParen = 41,
   Plus = 43,
   Minus = 45,
   Dot = 46,
   Zero = 48,
+  Nine = 57,
   Colon = 58,
   Semicolon = 59,
+  LeftAngle = 60,
+  Equals = 61,
   At = 64,
   Caret = 94,
   C = 99,
   I = 105,
+  X = 120,
   NotAscii = 128,
 }
 
 /** A double holds every integer of this many digits. */
 const EXACT_DIGITS = 15;
+/** And a small integer of V8, of this many. */
+const SMALL_DIGITS = 9;
 
-const IS_NAME = new Uint8Array(256);
 const PUNCTUATION = new Uint8Array(256);
 
-function fillTables(): void {
-  for (let code = 0; code < Char.NotAscii; code++) IS_NAME[code] = /[-\w$.]/.test(String.fromCharCode(code)) ? 1 : 0;
+function fillPunctuation(): void {
   const marks = "()[]{}<>";
   for (let i = 0; i < marks.length; i++) PUNCTUATION[marks.charCodeAt(i)] = Token.LeftParen + i;
   PUNCTUATION[",".charCodeAt(0)] = Token.Comma;
@@ -45,7 +52,7 @@ function fillTables(): void {
 }
 
 function isDigit(code: number): boolean {
-  return (code - Char.Zero) >>> 0 < 10;
+  return code >= Char.Zero && code <= Char.Nine;
 }
 
 function narrow(text: string): Uint8Array {
@@ -68,15 +75,18 @@ export class Lexer {
   private readonly text: string;
   private readonly bytes: Uint8Array;
   private readonly keywords = keywords();
+  /** Not 0 for the characters of names. */
+  private readonly columns = this.keywords.columns;
 
   constructor(readonly source: SourceText) {
-    if (IS_NAME[Char.Zero] === 0) fillTables();
+    if (PUNCTUATION[Char.Equals] === 0) fillPunctuation();
     this.text = source.text;
     this.bytes = narrow(source.text);
   }
 
+  /** Words, numbered locals and short integers, which are most of any text, are read here without a call. */
   next(): void {
-    const bytes = this.bytes;
+    const { bytes, columns } = this;
     let at = this.end;
     let code = bytes[at];
     for (;;) {
@@ -84,20 +94,44 @@ export class Lexer {
       if (code !== Char.Semicolon) break;
       code = bytes[(at = this.lineEnd(at))];
     }
-    this.start = at;
-    const mark: Token = PUNCTUATION[code];
-    if (mark !== Token.End) {
+    const start = (this.start = at);
+    let column = columns[code];
+    if (column !== 0 && code > Char.At) {
+      const keywords = this.keywords;
+      const trie = keywords.trie;
+      let state = WORD_START;
+      for (; column !== 0; column = columns[(code = bytes[++at])]) state = trie[state + column];
+      const keyword = trie[state];
+      this.end = at;
+      if (keyword === 0 || code === Char.Colon) return this.unknownWord(start, at);
+      const token = (this.token = keywords.tokens[keyword]);
+      this.value = keywords.values[keyword];
+      if (token === Token.AddrSpace) this.addressSpace(at);
+    } else if (column !== 0 || code === Char.Percent) {
+      const first = column === 0 ? at + 1 : at;
+      let number = 0;
+      for (code = bytes[(at = first)]; code >= Char.Zero && code <= Char.Nine; code = bytes[++at]) {
+        if (at - first === SMALL_DIGITS) break;
+        number = number * 10 + code - Char.Zero;
+      }
+      const whole = at > first && columns[code] === 0;
+      this.end = at;
+      if (first > start) {
+        this.token = Token.Local;
+        if (whole && number < bytes.length) this.value = number << 1;
+        else this.localKey(first);
+      } else if (whole && code !== Char.Colon) {
+        this.token = Token.Integer;
+        this.number = number;
+      } else {
+        this.other(start, bytes[start]);
+      }
+    } else {
+      const mark: Token = PUNCTUATION[code];
       this.token = mark;
       this.end = at + 1;
-    } else if (code === Char.Percent) {
-      this.token = Token.Local;
-      this.localKey(at + 1);
-    } else if (code > Char.At && code !== Char.Caret) {
-      this.word(at);
-    } else if (isDigit(code) || code === Char.Minus) {
-      this.numeral(at);
-    } else {
-      this.other(at, code);
+      if (mark === Token.End) this.other(at, code);
+      else if (mark === Token.LeftAngle) this.vectorStart(at + 1);
     }
   }
 
@@ -128,6 +162,19 @@ export class Lexer {
   /** Passes any token and gives its value. */
   take(): number {
     const value = this.value;
+    this.next();
+    return value;
+  }
+
+  /** Passes a name and the `=` after it, and gives the name's value. */
+  assignee(): number {
+    const { bytes, end, value } = this;
+    if (bytes[end] === Char.Space && bytes[end + 1] === Char.Equals) {
+      this.end = end + 2;
+    } else {
+      this.next();
+      if (this.token !== Token.Equals) throw this.expected("'='");
+    }
     this.next();
     return value;
   }
@@ -251,15 +298,14 @@ export class Lexer {
 
   /** Reads the name at `start`, quoted or bare, and gives its id. */
   private name(start: number, names: Names): number {
-    const bytes = this.bytes;
+    const { bytes, columns } = this;
     if (bytes[start] === Char.Quote) return names.intern(this.unquote(start, (this.end = this.stringEnd(start))));
     let at = start;
     let hash = 0;
-    for (let code = bytes[at]; IS_NAME[code] !== 0; code = bytes[++at]) hash = hashStep(hash, code);
+    for (let code = bytes[at]; columns[code] !== 0; code = bytes[++at]) hash = hashStep(hash, code);
     if (at === start) throw this.error("expected a name", start);
     this.end = at;
-    const id = names.find(bytes, start, at, hash);
-    return id >= 0 ? id : names.add(this.text.slice(start, at), hash);
+    return names.internSlice(this.text, start, at, hash);
   }
 
   private localKey(start: number): void {
@@ -269,7 +315,7 @@ export class Lexer {
     let code = bytes[at];
     for (; isDigit(code); code = bytes[++at]) number = number * 10 + (code - Char.Zero);
     // A number too great to index a table is as good as a name.
-    if (at > start && IS_NAME[code] === 0 && number < bytes.length) {
+    if (at > start && this.columns[code] === 0 && number < bytes.length) {
       this.end = at;
       this.value = number << 1;
     } else {
@@ -283,25 +329,28 @@ export class Lexer {
     this.end++;
   }
 
-  private word(start: number): void {
+  private addressSpace(at: number): void {
     const bytes = this.bytes;
-    let at = start;
-    let hash = 0;
-    let code = bytes[at];
-    for (; IS_NAME[code] !== 0; code = bytes[++at]) hash = hashStep(hash, code);
-    if (code === Char.Colon) return this.label(start);
-    this.end = at;
-    const keywords = this.keywords;
-    const id = keywords.names.find(bytes, start, at, hash);
-    if (id < 0) return this.unknownWord(start, at);
-    this.token = keywords.tokens[id];
-    this.value = keywords.values[id];
+    if (bytes[at] !== Char.LeftParen || !isDigit(bytes[at + 1]) || bytes[at + 2] !== Char.RightParen) return;
+    this.value = bytes[at + 1] - Char.Zero;
+    this.end = at + 3;
+  }
+
+  /** Takes `<N x ` as one token, for N of one digit. */
+  private vectorStart(at: number): void {
+    const bytes = this.bytes;
+    if (!isDigit(bytes[at]) || bytes[at + 1] !== Char.Space || bytes[at + 2] !== Char.X || bytes[at + 3] !== Char.Space)
+      return;
+    this.token = Token.VectorOf;
+    this.value = bytes[at] - Char.Zero;
+    this.end = at + 3;
   }
 
   private unknownWord(start: number, end: number): void {
     const bytes = this.bytes;
     const first = bytes[start];
-    if (end === start) throw this.error(`unexpected character ${JSON.stringify(this.text[start])}`);
+    if (bytes[end] === Char.Colon) return this.label(start);
+    this.end = end;
     this.token = Token.Word;
     if (first === Char.I && isDigit(bytes[start + 1]) && /^i\d+$/.test(this.spelling)) {
       this.token = Token.IntType;
@@ -323,11 +372,11 @@ export class Lexer {
     let number = 0;
     let code = bytes[at];
     for (; isDigit(code); code = bytes[++at]) number = number * 10 + (code - Char.Zero);
-    if (IS_NAME[code] === 0 && code !== Char.Colon && at > first && at - first <= EXACT_DIGITS) {
+    if (this.columns[code] === 0 && code !== Char.Colon && at > first && at - first <= EXACT_DIGITS) {
       this.token = Token.Integer;
       this.number = bytes[start] === Char.Minus ? 0 - number : number;
     } else {
-      while (IS_NAME[code] !== 0 || code === Char.Plus) code = bytes[++at];
+      while (this.columns[code] !== 0 || code === Char.Plus) code = bytes[++at];
       if (code === Char.Colon) return this.label(start);
       this.token = Token.Numeral;
     }
@@ -347,11 +396,11 @@ export class Lexer {
     const bytes = this.bytes;
     if (isDigit(bytes[start + 1])) return this.numbered(Token.MetadataId, start);
     let at = start + 1;
-    let hash: number = Char.Bang;
-    for (let code = bytes[at]; IS_NAME[code] !== 0; code = bytes[++at]) hash = hashStep(hash, code);
-    const id = this.keywords.names.find(bytes, start, at, hash);
+    const { columns, trie, values } = this.keywords;
+    let state = METADATA_START;
+    for (let column = columns[bytes[at]]; column !== 0; column = columns[bytes[++at]]) state = trie[state + column];
     this.token = at === start + 1 ? Token.Bang : Token.MetadataName;
-    this.value = id < 0 ? Attachment.Other : this.keywords.values[id];
+    this.value = trie[state] === 0 ? Attachment.Other : values[trie[state]];
     this.end = at;
   }
 
@@ -381,9 +430,16 @@ export class Lexer {
       case Char.Caret:
         return this.numbered(Token.Summary, start);
       case Char.Plus:
+      case Char.Minus:
         return this.numeral(start);
+      case Char.Dot: {
+        let end = start;
+        while (this.columns[this.bytes[end]] !== 0) end++;
+        return this.unknownWord(start, end);
+      }
       default:
-        if (start < this.text.length) return this.word(start);
+        if (isDigit(code)) return this.numeral(start);
+        if (start < this.text.length) throw this.error(`unexpected character ${JSON.stringify(this.text[start])}`);
         this.token = Token.End;
         this.end = start;
     }

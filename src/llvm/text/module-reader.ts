@@ -49,8 +49,9 @@ interface Header {
   readonly attributes: Map<string, string>;
   readonly groups: number[];
   readonly attachments: Map<string, NodeReference>;
-  /** The offset of the opening brace, or -1. */
+  /** The offset of the opening brace, or -1, and of what follows the closing one. */
   body: number;
+  bodyEnd: number;
 }
 
 /** What the attribute `ShaderType` meant before there were conventions for it. */
@@ -80,6 +81,9 @@ export class TextModule implements LazyModule {
   private readonly mentions = new Map<GlobalValue, number>();
   private readonly aliasValues = new Map<GlobalValue, Value>();
   private readonly aliasTargets = new Map<GlobalValue, Export>();
+  /** The ids of the names that all that has been read so far uses. */
+  private readonly named = new Set<number>();
+  private hasSymbolLikeIntrinsic = false;
   private pipeline: NodeReference | null = null;
   private flags: NodeReference | null = null;
   private readonly standIns = (symbol: GlobalValue): Value | null => this.meaningOf(symbol);
@@ -122,6 +126,16 @@ export class TextModule implements LazyModule {
     return symbol instanceof Global ? symbol.defined : symbol.blocks.length > 0 || this.unreadBodies.has(symbol);
   }
 
+  namesNoSymbol(fn: Func): boolean {
+    const header = this.unreadBodies.get(fn);
+    if (header === undefined || this.hasSymbolLikeIntrinsic) return false;
+    return !/@(?!llvm\.)/.test(this.lexer.source.text.slice(header.body, header.bodyEnd));
+  }
+
+  isNamed(fn: Func): boolean {
+    return this.named.has(this.lexer.globals.intern(fn.name));
+  }
+
   load(symbol: Func | Global): void {
     if (symbol instanceof Global) {
       const value = this.unreadValues.get(symbol);
@@ -132,11 +146,11 @@ export class TextModule implements LazyModule {
     const header = this.unreadBodies.get(symbol);
     if (header === undefined) return;
     this.unreadBodies.delete(symbol);
-    for (const [name, node] of header.attachments) {
+    header.attachments.forEach((node, name) => {
       const items = this.metadata.items(node);
       if (items?.every((item) => typeof item === "string" || typeof item === "number"))
         symbol.metadata.set(name, items);
-    }
+    });
     this.bodies.read(symbol, header.parameterKeys, header.body);
   }
 
@@ -149,17 +163,17 @@ export class TextModule implements LazyModule {
       case Token.Global:
         return this.variableOrAlias();
       case Token.MetadataId:
-        return this.metadata.define(this.assigned());
+        return this.metadata.define(lexer.assignee());
       case Token.MetadataName: {
         const name = lexer.spelling;
-        this.assigned();
+        lexer.assignee();
         const node = this.metadata.reference();
         if (name === "!llvm.module.flags") this.flags = node;
         if (name.startsWith("!amdgpu.pal.metadata")) this.pipeline = node;
         return;
       }
       case Token.Local: {
-        const key = this.assigned();
+        const key = lexer.assignee();
         lexer.expect(Token.Type, "'type'");
         this.types.define(key);
         return;
@@ -169,7 +183,7 @@ export class TextModule implements LazyModule {
       case Token.Target: {
         lexer.next();
         const field = lexer.spelling;
-        this.assigned();
+        lexer.assignee();
         const text = lexer.string();
         if (field === "triple") this.module.triple = text;
         return;
@@ -185,18 +199,11 @@ export class TextModule implements LazyModule {
     }
   }
 
-  /** Passes `NAME =`, and gives the name's value. */
-  private assigned(): number {
-    const value = this.lexer.take();
-    this.lexer.expect(Token.Equals, "'='");
-    return value;
-  }
-
   private attributeGroup(): void {
     const lexer = this.lexer;
     lexer.next();
     if (!lexer.at(Token.AttributeGroup)) throw lexer.expected("the number of an attribute group");
-    const id = this.assigned();
+    const id = lexer.assignee();
     const group = this.groups.get(id) ?? new Map<string, string>();
     this.groups.set(id, group);
     lexer.expect(Token.LeftBrace, "'{'");
@@ -239,12 +246,13 @@ export class TextModule implements LazyModule {
     symbol.position = prefix.position;
     if (this.byName.has(id)) throw this.lexer.error(`@${symbol.name} is defined twice`, prefix.position);
     this.byName.set(id, symbol);
+    this.hasSymbolLikeIntrinsic ||= isIntrinsicName(symbol.name);
   }
 
   private variableOrAlias(): void {
     const { lexer, types } = this;
     const position = (this.constants.position = lexer.start);
-    const id = this.assigned();
+    const id = lexer.assignee();
     const prefix = this.prefix(position);
     const space = types.addressSpace();
     const changes = this.prefix(position).externallyInitialised || prefix.externallyInitialised;
@@ -319,12 +327,14 @@ export class TextModule implements LazyModule {
       groups: [],
       attachments: new Map(),
       body: -1,
+      bodyEnd: -1,
     };
     this.functionTrailer(header, defined);
     if (defined) {
       if (!lexer.at(Token.LeftBrace)) throw lexer.expected("'{'");
       header.body = lexer.start;
       lexer.skipBody();
+      header.bodyEnd = lexer.start;
     }
     if (!intrinsic) this.headers.push(header);
   }
@@ -368,8 +378,8 @@ export class TextModule implements LazyModule {
   }
 
   private makeFunction(header: Header): void {
-    const { attributes, body } = header;
-    for (const id of header.groups) for (const [key, value] of this.groups.get(id) ?? []) attributes.set(key, value);
+    const body = header.body;
+    const attributes = this.attributesOf(header);
     let signature = header.signature;
     if (this.types.maker.legacy && body >= 0 && signature.convention === Convention.C) {
       const shader = SHADER_TYPES[Number(attributes.get("ShaderType"))] as Convention | undefined;
@@ -383,6 +393,13 @@ export class TextModule implements LazyModule {
     this.register(header.id, fn, header.prefix);
     this.listed.push(fn);
     if (body >= 0) this.unreadBodies.set(fn, header);
+  }
+
+  /** Most functions have one group and nothing else, and share its map. */
+  private attributesOf({ attributes, groups }: Header): ReadonlyMap<string, string> {
+    if (attributes.size === 0 && groups.length === 1) return this.groups.get(groups[0]) ?? attributes;
+    for (const id of groups) this.groups.get(id)?.forEach((value, key) => attributes.set(key, value));
+    return attributes;
   }
 
   private readFlags(): void {
@@ -410,6 +427,7 @@ export class TextModule implements LazyModule {
 
   private addressOf(builder: FunctionBuilder, id: number, type: Type | null): Value {
     const lexer = this.lexer;
+    this.named.add(id);
     if (builder === this.constants) {
       const mention = new Global(lexer.globals.texts[id], type?.kind === Kind.Pointer ? type.space : AddressSpace.Flat);
       mention.position = lexer.start;

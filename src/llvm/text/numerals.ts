@@ -3,14 +3,22 @@ import type { Func } from "../../ir/module.ts";
 import { Kind, type Type } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 
+const DIGIT_0 = 48;
+const LETTER_A = 97;
+const LOWER_CASE = 32;
+
 const scratch = new DataView(new ArrayBuffer(8));
 
 /** The constant that `text` spells; null when `type` has none such. */
 export function readNumeral(fn: Func, type: Type, text: string): Value | null {
   if (type.kind === Kind.Int) return readInteger(fn, type, text);
   if (!type.isFloat) return null;
-  if (/^0x[HRL]/.test(text)) return readRawFloat(fn, type, text);
-  if (!loadDouble(text)) return null;
+  if (!loadDouble(text)) return /^0x[HRL]/.test(text) ? readRawFloat(fn, type, text) : null;
+  const number = scratch.getFloat64(0);
+  if (type.kind === Kind.Float && Math.fround(number) === number) {
+    scratch.setFloat32(0, number);
+    return fn.constant(type, scratch.getInt32(0));
+  }
   const high = scratch.getInt32(0);
   const low = scratch.getInt32(4);
   if (type.kind === Kind.Double) return fn.constant(type, low, high);
@@ -26,14 +34,27 @@ export function readDouble(text: string): number {
 
 /** Leaves the double in `scratch`. Hexadecimal gives its bits. */
 function loadDouble(text: string): boolean {
-  if (/^0x[0-9a-f]{1,16}$/i.test(text)) {
-    const digits = text.slice(2).padStart(16, "0");
-    scratch.setUint32(0, parseInt(digits.slice(0, 8), 16));
-    scratch.setUint32(4, parseInt(digits.slice(8), 16));
-    return true;
-  }
+  if (text.length > 2 && text.length <= 18 && text[0] === "0" && (text[1] === "x" || text[1] === "X"))
+    return loadBits(text);
   scratch.setFloat64(0, Number(text));
   return /^[-+]?\d+(\.\d*)?(e[-+]?\d+)?$/i.test(text);
+}
+
+function loadBits(text: string): boolean {
+  let high = 0;
+  let low = 0;
+  for (let at = 2; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    const letter = (code | LOWER_CASE) - LETTER_A;
+    const digit =
+      code >= DIGIT_0 && code < DIGIT_0 + 10 ? code - DIGIT_0 : letter >= 0 && letter < 6 ? 10 + letter : -1;
+    if (digit < 0) return false;
+    high = (high << 4) | (low >>> 28);
+    low = (low << 4) | digit;
+  }
+  scratch.setInt32(0, high);
+  scratch.setInt32(4, low);
+  return true;
 }
 
 function readInteger(fn: Func, type: Type, text: string): Value | null {

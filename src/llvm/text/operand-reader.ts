@@ -1,8 +1,9 @@
 /** Reads operands: local values, constants and constant expressions. It also keeps a function's local names. */
 import type { Block } from "../../ir/block.ts";
+import { appended, emptyList } from "../../ir/lists.ts";
 import { FloatPredicate, Op } from "../../ir/ops.ts";
 import { I1, I8, Kind, type Type } from "../../ir/types.ts";
-import { resolve, type Value } from "../../ir/value.ts";
+import { NO_ARGS, resolve, type Value } from "../../ir/value.ts";
 import { elementAddress } from "../build/element-address.ts";
 import { FORWARD, type FunctionBuilder } from "../build/function-builder.ts";
 import { MAX_NESTING, tooDeep } from "../limits.ts";
@@ -16,7 +17,7 @@ export type AddressOf = (builder: FunctionBuilder, id: number, type: Type | null
 
 export class OperandReader {
   /** By key; see `Token.Local`. */
-  private values: (Value | null)[] = [];
+  private readonly values = emptyList<Value | null>();
   /** The keys that the present function has used. */
   private readonly keys: number[] = [];
   private undefinedCount = 0;
@@ -40,11 +41,7 @@ export class OperandReader {
 
   define(key: number, value: Value): void {
     const known = this.lookUp(key);
-    if (known === null) {
-      this.keys.push(key);
-      this.values[key] = value;
-      return;
-    }
+    if (known === null) return this.bind(key, value);
     if (known.id !== FORWARD || known.imm !== key) {
       throw this.builder.error(`%${this.lexer.localName(key)} is defined twice`);
     }
@@ -124,8 +121,8 @@ export class OperandReader {
     const modern = lexer.accept(Token.Comma);
     const source = modern ? first : this.types.pointee;
     const base = modern ? this.typed() : this.value(first);
-    const indices = lexer.acceptOperandComma() ? [this.index()] : [];
-    while (lexer.acceptOperandComma()) indices.push(this.index());
+    let indices = NO_ARGS;
+    while (lexer.acceptOperandComma()) indices = appended(indices, this.index());
     return elementAddress(this.builder, source, base, indices, flags);
   }
 
@@ -158,17 +155,22 @@ export class OperandReader {
   }
 
   private lookUp(key: number): Value | null {
+    return key < this.values.length ? this.values[key] : null;
+  }
+
+  private bind(key: number, value: Value): void {
     const values = this.values;
     while (values.length <= key) values.push(null);
-    return values[key];
+    values[key] = value;
+    this.keys.push(key);
   }
 
   private forward(key: number, type: Type): Value {
     const value = this.builder.forward(type, this.lexer.start);
     value.imm = key;
-    this.keys.push(key);
     this.undefinedCount++;
-    return (this.values[key] = value);
+    this.bind(key, value);
+    return value;
   }
 
   private mismatch(key: number, defined: Type, used: Type, offset: number): Error {
@@ -245,12 +247,12 @@ export class OperandReader {
     const packed = type.packed && lexer.accept(Token.LeftAngle);
     const open = lexer.token;
     if (open !== Token.LeftAngle && open !== Token.LeftBracket && open !== Token.LeftBrace) {
-      throw open === Token.Word
+      throw open === Token.Word || open === Token.ForeignConstant
         ? lexer.error(`'${lexer.spelling}' is not a supported value`)
         : lexer.expected("a value");
     }
     const close: Token = open + 1;
-    const members: Value[] = [];
+    const members = emptyList<Value>();
     lexer.next();
     if (!lexer.at(close)) {
       do members.push(this.typed());

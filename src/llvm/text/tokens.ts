@@ -4,7 +4,6 @@ import { Convention, Linkage, ParameterFlag } from "../../ir/module.ts";
 import { Flag, FloatPredicate, IntPredicate, Op } from "../../ir/ops.ts";
 import { Kind } from "../../ir/types.ts";
 import { NO_SIGNED_OFFSET_WRAP } from "../build/element-address.ts";
-import { Names } from "./names.ts";
 
 export const enum Token {
   End,
@@ -50,7 +49,10 @@ export const enum Token {
   /** The value is a `Kind`. */
   SimpleType,
   Ptr,
+  /** With `(N)` after it, if N is one digit, which is then the value; otherwise that is -1. */
   AddrSpace,
+  /** `<N x`; the value is N. */
+  VectorOf,
   Opaque,
   Metadata,
   LabelType,
@@ -60,6 +62,8 @@ export const enum Token {
   Zero,
   Undef,
   Splat,
+  /** A kind of constant that is refused, and would otherwise pass for an attribute. */
+  ForeignConstant,
   Asm,
 
   Define,
@@ -130,14 +134,14 @@ function predicates(): Record<string, number> {
 }
 
 // prettier-ignore
-function rows(): Row[] {
+export function keywordRows(): Row[] {
   return [
     [Token.SimpleType, {
       void: Kind.Void, half: Kind.Half, bfloat: Kind.BFloat, float: Kind.Float, double: Kind.Double, fp128: Kind.Quad,
     }],
     [Token.IntType, { i1: 1, i8: 8, i16: 16, i32: 32, i64: 64 }],
     [Token.Ptr, { ptr: 0 }],
-    [Token.AddrSpace, { addrspace: 0 }],
+    [Token.AddrSpace, { addrspace: -1 }],
     [Token.Opaque, { opaque: 0 }],
     [Token.Metadata, { metadata: 0 }],
     [Token.LabelType, { label: 0 }],
@@ -146,6 +150,7 @@ function rows(): Row[] {
     [Token.Zero, { zeroinitializer: 0, null: 0 }],
     [Token.Undef, { undef: 0, poison: 0 }],
     [Token.Splat, { splat: 0 }],
+    [Token.ForeignConstant, { blockaddress: 0, dso_local_equivalent: 0, no_cfi: 0, ptrauth: 0 }],
     [Token.Asm, { asm: 0 }],
     [Token.Define, { define: 0 }],
     [Token.Declare, { declare: 0 }],
@@ -216,27 +221,4 @@ function rows(): Row[] {
       "!fpmath": Attachment.FpMath, "!invariant.load": Attachment.InvariantLoad, "!nontemporal": Attachment.NonTemporal,
     }],
   ];
-}
-
-export class Keywords {
-  readonly names = new Names();
-  /** By the id of the name. */
-  readonly tokens: Token[] = [];
-  readonly values: number[] = [];
-
-  constructor() {
-    for (const [token, words] of rows()) {
-      for (const word in words) {
-        this.names.intern(word);
-        this.tokens.push(token);
-        this.values.push(words[word]);
-      }
-    }
-  }
-}
-
-let shared: Keywords | undefined;
-
-export function keywords(): Keywords {
-  return (shared ??= new Keywords());
 }

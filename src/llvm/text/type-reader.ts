@@ -1,5 +1,5 @@
 /** Reads types. Typed pointers become opaque ones; what the old syntax needs to know of them is left in fields. */
-import { BF16, F128, F16, F32, F64, I1, I32, I64, Kind, type Type, type Types, VOID } from "../../ir/types.ts";
+import { BF16, F128, F16, F32, F64, I32, I64, Kind, type Type, type Types, VOID } from "../../ir/types.ts";
 import { type FunctionType, METADATA, TypeMaker, UNSIZED } from "../build/type-maker.ts";
 import { MAX_NESTING, tooDeep } from "../limits.ts";
 import type { Lexer } from "./lexer.ts";
@@ -29,14 +29,14 @@ export class TypeReader {
 
   read(): Type {
     const lexer = this.lexer;
+    const { token, value } = lexer;
     let type: Type;
-    if (lexer.token === Token.IntType) {
-      const bits = lexer.value;
-      type = bits === 32 ? I32 : bits === 64 ? I64 : bits === 1 ? I1 : this.maker.int(bits);
+    if (token === Token.IntType || token === Token.SimpleType) {
+      type =
+        token === Token.SimpleType ? BY_KIND[value] : value === 32 ? I32 : value === 64 ? I64 : this.maker.int(value);
       lexer.next();
-    } else if (lexer.token === Token.SimpleType) {
-      type = BY_KIND[lexer.take()];
-    } else if (lexer.accept(Token.Ptr)) {
+    } else if (token === Token.Ptr) {
+      lexer.next();
       type = this.maker.pointer(this.addressSpace());
     } else {
       type = this.compound();
@@ -48,7 +48,9 @@ export class TypeReader {
   /** The number in an optional `addrspace(N)`. */
   addressSpace(): number {
     const lexer = this.lexer;
-    if (!lexer.accept(Token.AddrSpace)) return 0;
+    if (!lexer.at(Token.AddrSpace)) return 0;
+    const digit = lexer.take();
+    if (digit >= 0) return digit;
     lexer.expect(Token.LeftParen, "'('");
     const space = lexer.at(Token.String) ? ({ A: 5, G: 1 }[lexer.string()] ?? 0) : lexer.unsigned("an address space");
     lexer.expect(Token.RightParen, "')'");
@@ -104,6 +106,12 @@ export class TypeReader {
 
   private compound(): Type {
     const lexer = this.lexer;
+    if (lexer.at(Token.VectorOf)) {
+      const length = lexer.take();
+      const type = this.maker.vector(this.inner(), length);
+      lexer.expect(Token.RightAngle, "'>'");
+      return type;
+    }
     if (lexer.accept(Token.LeftAngle)) {
       const type = lexer.at(Token.LeftBrace) ? this.struct(true) : this.sequence(Kind.Vector);
       lexer.expect(Token.RightAngle, "'>'");

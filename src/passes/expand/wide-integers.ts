@@ -3,6 +3,7 @@
  * comparisons that lowering handles at any width.
  */
 import type { Builder } from "../../ir/builder.ts";
+import { mapped } from "../../ir/lists.ts";
 import type { Func } from "../../ir/module.ts";
 import { FloatPredicate, IntPredicate, Op } from "../../ir/ops.ts";
 import { F32, F64, I32, I64, Kind, type Type } from "../../ir/types.ts";
@@ -22,7 +23,7 @@ export function expandWideArithmetic(fn: Func): void {
       throw fn.error("fp128 arithmetic is not supported", value);
     }
     if (type.kind !== Kind.Vector) return expandScalar(builder, op, type, args);
-    const elementsAt = (i: number): Value[] => args.map((arg) => extractMember(builder, arg, i));
+    const elementsAt = (i: number): Value[] => mapped(args, (arg) => extractMember(builder, arg, i));
     return assemble(builder, type, (i) => expandScalar(builder, op, type.element, elementsAt(i)));
   });
 }

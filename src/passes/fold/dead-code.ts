@@ -7,6 +7,7 @@ import { emptyList, truncate } from "../../ir/lists.ts";
 import type { Func } from "../../ir/module.ts";
 import { Op } from "../../ir/ops.ts";
 import { hasSideEffects, resolve, type Value } from "../../ir/value.ts";
+import { byteTable } from "../../support/tables.ts";
 
 const enum Mark {
   Unseen,
@@ -17,7 +18,7 @@ const enum Mark {
 
 /** Also follows the replacements of every operand that stays. */
 export function removeDeadCode(fn: Func): void {
-  const marks = new Uint8Array(fn.valueCount);
+  const marks = byteTable(fn.valueCount);
   const late = emptyList<Value>();
   const doubtful = emptyList<Value[]>();
   for (let b = fn.blocks.length - 1; b >= 0; b--) {

@@ -9,6 +9,7 @@ import type { Func } from "../../ir/module.ts";
 import { Op } from "../../ir/ops.ts";
 import { I64 } from "../../ir/types.ts";
 import { hasSideEffects, redirectOperands, resolve, type Value } from "../../ir/value.ts";
+import { int32Table } from "../../support/tables.ts";
 
 export const LOW_WORD = 1;
 export const HIGH_WORD = 2;
@@ -31,8 +32,8 @@ export class Demand {
 
   /** Also follows the replacements of the operands of all that is needed. */
   constructor(fn: Func) {
-    this.words = new Int32Array(fn.valueCount);
-    this.uses = new Int32Array(fn.valueCount);
+    this.words = int32Table(fn.valueCount);
+    this.uses = int32Table(fn.valueCount);
     const carried = emptyList<Value>();
     for (let b = fn.blocks.length - 1; b >= 0; b--) {
       this.sweepBody(fn.blocks[b].body);

@@ -10,6 +10,7 @@ import type { Func } from "../../ir/module.ts";
 import { Op } from "../../ir/ops.ts";
 import type { Type } from "../../ir/types.ts";
 import type { Payload, Value } from "../../ir/value.ts";
+import { int32Table } from "../../support/tables.ts";
 
 /** Its first two operands may be exchanged. */
 export function isCommutative(op: Op): boolean {
@@ -94,7 +95,7 @@ export class ValueTable {
   constructor({ valueCount }: Func) {
     this.firstUsers = emptyTable(valueCount);
     this.entries = emptyTable(1 << (32 - Math.clz32((valueCount >> 2) | 15)));
-    this.hashes = new Int32Array(this.entries.length);
+    this.hashes = int32Table(this.entries.length);
   }
 
   find(op: Op, type: Type, args: Value[], imm: number, data: Payload): Value | null {
@@ -140,7 +141,7 @@ export class ValueTable {
     const { entries, hashes } = this;
     const size = entries.length * 4;
     this.entries = emptyTable(size);
-    this.hashes = new Int32Array(size);
+    this.hashes = int32Table(size);
     for (let i = 0; i < entries.length; i++) {
       if (entries[i] === null) continue;
       let slot = hashes[i] & (size - 1);

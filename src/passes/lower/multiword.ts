@@ -1,5 +1,5 @@
 /** Integers of two words or more, computed a word at a time. Constant words fold away as the code is made. */
-import { filledList } from "../../ir/lists.ts";
+import { filledList, mapped } from "../../ir/lists.ts";
 import { Flag, IntPredicate, Op } from "../../ir/ops.ts";
 import { I32, I64 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
@@ -10,7 +10,9 @@ import type { Expander, Operation } from "./expander.ts";
 
 /** A constant of `count` words. */
 export function bigConstant(b: Expander, bits: bigint, count: number): Value {
-  return b.join(Array.from({ length: count }, (_, i) => b.i32(Number(BigInt.asIntN(32, bits >> BigInt(i * 32))))));
+  return b.join(
+    mapped(filledList(count, b.i32(0)), (_, i) => b.i32(Number(BigInt.asIntN(32, bits >> BigInt(i * 32))))),
+  );
 }
 
 /** Drops words, or adds words of zeros or of the sign. */
@@ -40,7 +42,7 @@ export function selectWords(b: Expander, { args }: Operation): Value {
 
 /** The last word ends up first. */
 export function reverseWords(b: Expander, { op, args: [x] }: Operation): Value {
-  const reversed = b.split(x).map((word) => b.unary(op, word));
+  const reversed = mapped(b.split(x), (word) => b.unary(op, word));
   return b.join(reversed.reverse());
 }
 
@@ -103,7 +105,7 @@ export function shiftMultiword(b: Expander, { op, type, args: [x, amount] }: Ope
     words = words.map((word, i, all) => b.select(moves, all[op === Op.Shl ? i - step : i + step] ?? fill, word));
   }
   return b.join(
-    words.map((word, i) => {
+    mapped(words, (word, i) => {
       if (op === Op.Shl) return funnelLeft(b, word, words[i - 1] ?? fill, amount);
       return i + 1 < words.length ? b.funnel(words[i + 1], word, amount) : b.shift(op, word, amount);
     }),

@@ -1,4 +1,5 @@
 /** One element of an operation that works element by element, from the types as read to those that fill registers. */
+import { mapped } from "../../ir/lists.ts";
 import { Flag, IntPredicate, Op } from "../../ir/ops.ts";
 import { F32, I32, Kind, type Type } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
@@ -88,7 +89,7 @@ function compareThreeWays(b: Expander, op: Op, x: Value, y: Value, from: number,
 /** Lowered code has no poison, but it has `Undef`, and flags that promise no wrap. */
 function freeze(b: Expander, x: Value): Value {
   if (x.op === Op.Undef) return b.like(x, 0);
-  if (x.op === Op.Tuple) return b.join(x.args.map((word) => freeze(b, word)));
+  if (x.op === Op.Tuple) return b.join(mapped(x.args, (word) => freeze(b, word)));
   if (x.type === I32 || x.op === Op.Add)
     x.flags &= ~(Flag.NoSignedWrap | Flag.NoUnsignedWrap | Flag.InBounds | Flag.Disjoint);
   return x;

@@ -2,6 +2,7 @@
  * Half and bfloat arithmetic through single precision. A float has more than twice their digits, so rounding a sum, a
  * product, a quotient or a root twice gives what rounding once would. A fused multiply-add needs more care.
  */
+import { mapped } from "../../ir/lists.ts";
 import { Flag, FloatPredicate, IntPredicate, Op } from "../../ir/ops.ts";
 import { F16, F32, F64, I1 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
@@ -10,7 +11,7 @@ import type { Expander, Operation } from "./expander.ts";
 import { Floats } from "./floats.ts";
 
 export function throughSingle(b: Expander, { op, type, from, flags, imm, args }: Operation): Value {
-  const wide = args.map((arg, i) => (op === Op.Ldexp && i === 1 ? arg : b.cast(Op.FpExt, arg, from, F32)));
+  const wide = mapped(args, (arg, i) => (op === Op.Ldexp && i === 1 ? arg : b.cast(Op.FpExt, arg, from, F32)));
   if (op === Op.FCmp) return b.emit(op, I1, wide, flags, imm, F32);
   // A half is never a denormal float, and has too few digits to show the approximations' errors.
   const transcendental = op >= Op.Exp && op <= Op.Log10;

@@ -2,6 +2,7 @@
  * Integers of every width. One lives in the fewest words that hold it, with undefined bits above its own, and is
  * extended only for the operations that read those. An `i1` is a condition, and becomes a word for arithmetic.
  */
+import { mapped } from "../../ir/lists.ts";
 import { Flag, IntPredicate, Op } from "../../ir/ops.ts";
 import { I1, I32, I64, Kind, type Type } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
@@ -73,7 +74,7 @@ function conditionOperation(b: Expander, op: Op, args: Value[]): Value {
   if (op === Op.FShl || op === Op.FShr) return args[op === Op.FShl ? 0 : 1];
   // The only shift of one bit is by nothing.
   if (op === Op.Shl || op === Op.LShr || op === Op.AShr) return args[0];
-  const words = args.map((arg) => extend(b, arg, 1, false));
+  const words = mapped(args, (arg) => extend(b, arg, 1, false));
   return resize(b, narrowOperation(b, op, 1, words, 0), 32, 1, false);
 }
 
@@ -82,7 +83,7 @@ function narrowOperation(b: Expander, op: Op, bits: number, args: Value[], flags
   const [x, y] = args;
   const type = b.typeOf(x);
   const spare = type.bits - bits;
-  const extended = (signed: boolean): Value[] => args.map((arg) => extend(b, arg, bits, signed));
+  const extended = (signed: boolean): Value[] => mapped(args, (arg) => extend(b, arg, bits, signed));
   const powerOfTwo = (exponent: number): Value => bigConstant(b, 1n << BigInt(exponent), type.bits >> 5);
   switch (op) {
     case Op.Add:

@@ -3,6 +3,7 @@ import type { Func } from "../../ir/module.ts";
 import { Flag, Op } from "../../ir/ops.ts";
 import { Kind, type Type } from "../../ir/types.ts";
 import { constantBits, type Value } from "../../ir/value.ts";
+import { int32Table } from "../../support/tables.ts";
 import { alignmentAt, memberOffset } from "../edit.ts";
 import { allocaBytes } from "../frame.ts";
 
@@ -53,7 +54,7 @@ export class StackUses {
 
   constructor(fn: Func, allocas: Value[]) {
     const objectOf = (this.objectOf = new Array<StackObject | null>(fn.valueCount).fill(null));
-    this.offsetOf = new Int32Array(fn.valueCount);
+    this.offsetOf = int32Table(fn.valueCount);
     this.objects = allocas.map((alloca) => (objectOf[alloca.id] = new StackObject(alloca)));
     for (let b = 0; b < fn.blocks.length; b++) this.visit(fn.blocks[b].body);
     for (let b = 0; b < fn.blocks.length; b++) this.visit(fn.blocks[b].phis);

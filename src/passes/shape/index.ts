@@ -6,6 +6,7 @@ import { addEdge, type Block } from "../../ir/block.ts";
 import { Dominators, sortBlocks } from "../../ir/cfg.ts";
 import type { Func } from "../../ir/module.ts";
 import { Op } from "../../ir/ops.ts";
+import { byteTable, int32Table } from "../../support/tables.ts";
 import { gatherPredecessors } from "./edges.ts";
 import { makeReducible } from "./irreducible.ts";
 import { LoopNest, NO_LOOP } from "./loop-nest.ts";
@@ -34,12 +35,12 @@ export function fixShape(fn: Func): void {
 /** The headers of the loops that nothing leaves. Such a loop is in no other, whose latch it could not reach. */
 function findEndlessLoops(fn: Func, { loopOf, outer }: LoopNest): Block[] {
   if (loopOf.every((loop) => loop === NO_LOOP)) return [];
-  const outermost = new Int32Array(fn.blocks.length).fill(NO_LOOP);
+  const outermost = int32Table(fn.blocks.length).fill(NO_LOOP);
   for (let i = 0; i < outermost.length; i++) {
     if (loopOf[i] === i) outermost[i] = outer[i] === NO_LOOP ? i : outermost[outer[i]];
     else if (loopOf[i] !== NO_LOOP) outermost[i] = outermost[loopOf[i]];
   }
-  const hasExit = new Uint8Array(fn.blocks.length);
+  const hasExit = byteTable(fn.blocks.length);
   for (let b = 0; b < outermost.length; b++) {
     const loop = outermost[b];
     const succs = fn.blocks[b].succs;
@@ -77,13 +78,13 @@ function addUntakenExit(fn: Func, latch: Block, exit: Block): void {
  */
 function orderBlocks(fn: Func, nest: LoopNest, parent: Int32Array): void {
   const blocks = fn.blocks;
-  const size = new Int32Array(blocks.length).fill(1);
+  const size = int32Table(blocks.length).fill(1);
   for (let i = blocks.length - 1; i > 0; i--) {
     const left = nest.outermostLeft(parent[i], i);
     if (left !== NO_LOOP) parent[i] = blocks[left].preds[0].index;
     size[parent[i]] += size[i];
   }
-  const nextPlace = new Int32Array(blocks.length).fill(1);
+  const nextPlace = int32Table(blocks.length).fill(1);
   const order = blocks.slice();
   for (let i = 1; i < blocks.length; i++) {
     const place = nextPlace[parent[i]];

@@ -3,6 +3,7 @@
  * walking back from their latches, and a union-find structure then lets the outer walks step over each in one move.
  */
 import type { Func } from "../../ir/module.ts";
+import { int32Table } from "../../support/tables.ts";
 
 export const NO_LOOP = -1;
 
@@ -15,9 +16,9 @@ export class LoopNest {
 
   constructor(fn: Func) {
     const count = fn.blocks.length;
-    const loopOf = (this.loopOf = new Int32Array(count).fill(NO_LOOP));
-    const outer = (this.outer = new Int32Array(count).fill(NO_LOOP));
-    const mergedInto = new Int32Array(count).fill(NO_LOOP);
+    const loopOf = (this.loopOf = int32Table(count).fill(NO_LOOP));
+    const outer = (this.outer = int32Table(count).fill(NO_LOOP));
+    const mergedInto = int32Table(count).fill(NO_LOOP);
     const pending: number[] = [];
     for (let header = count - 1; header > 0; header--) {
       const preds = fn.blocks[header].preds;

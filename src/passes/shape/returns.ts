@@ -1,5 +1,6 @@
 /** Leaves a function with one `Return`. An `Unreachable` that is still there follows a trap or a call, and returns too. */
 import { Builder } from "../../ir/builder.ts";
+import { mapped } from "../../ir/lists.ts";
 import type { Func } from "../../ir/module.ts";
 import { Op } from "../../ir/ops.ts";
 import { I32, type Type, VOID } from "../../ir/types.ts";
@@ -23,7 +24,7 @@ export function mergeReturns(fn: Func, inNewBlock: boolean): void {
     const mergeWord = (word: number): Value =>
       exit.phi(
         I32,
-        values.map((value, i) => builders[i].emit(Op.Word, I32, [value], 0, word)),
+        mapped(values, (value, i) => builders[i].emit(Op.Word, I32, [value], 0, word)),
       );
     return exit.emit(
       Op.Tuple,

@@ -61,6 +61,7 @@ const DEFERRED: readonly { readonly after: readonly string[]; readonly modules: 
     after: [...COMPILER, "codegen/gcn/index"],
     modules: [
       "codegen/gcn/listing",
+      "codegen/gcn/dump",
       "codegen/gcn/select/inline-assembly",
       "codegen/gcn/verify/allocation",
       "codegen/gcn/verify/code",

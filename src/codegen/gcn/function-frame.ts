@@ -44,7 +44,7 @@ export function addFunctionFrame(fn: MachineFunction, { scalars, vectors, holder
   const inEveryLane = (code: MachineInstruction[]): MachineInstruction[] => {
     if (code.length === 0) return code;
     fn.scalarRegisters = Math.max(fn.scalarRegisters, VOLATILE_SGPRS + 2);
-    const allLanes = fn.instruction(fn.maskOpcode("s_or_saveexec_b64"), VOLATILE_SGPRS, Operand.Zero + 65);
+    const allLanes = fn.instruction(fn.maskOpcode("s_or_saveexec_b64"), VOLATILE_SGPRS, Operand.MinusOne);
     return [allLanes, ...code, fn.instruction(fn.maskOpcode("s_mov_b64"), Operand.Exec, VOLATILE_SGPRS)];
   };
   const lanes = (stores: boolean): MachineInstruction[] =>

@@ -6,11 +6,12 @@ import { withTables } from "../../support/tables.ts";
 import type { Fixup, Resources, ShaderInterface } from "../../target/program.ts";
 import { allocateRegisters } from "./allocate/index.ts";
 import { removeDeadCode } from "./dead-code.ts";
+import { printMachineFunction } from "./dump.ts";
 import { chooseEncodings } from "./encodings.ts";
 import { insertHazardNops } from "./hazards.ts";
 import { controlLanes } from "./lane-control.ts";
 import { layOut } from "./layout.ts";
-import { assemblyOf, originsOf, printMachineFunction } from "./listing.ts";
+import { assemblyOf, originsOf } from "./listing.ts";
 import { findLiveness } from "./liveness.ts";
 import { MachineFunction } from "./machine.ts";
 import { mergeScalarLoads } from "./merge-scalar-loads.ts";
@@ -28,7 +29,7 @@ import { watchAllocation } from "./verify/allocation.ts";
 import { verifyCode } from "./verify/code.ts";
 import { verifyMachineFunction } from "./verify/form.ts";
 import { insertWaits } from "./waits.ts";
-import { assignWholeWave } from "./whole-wave.ts";
+import { assignWholeWave } from "./whole-wave-registers.ts";
 
 const passes: readonly Pass<MachineFunction>[] = [
   { name: "select", run: select },

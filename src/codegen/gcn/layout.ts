@@ -91,8 +91,7 @@ function longBranch(fn: MachineFunction, { condition }: Exit, at: number, target
   const skip = condition === Condition.Always ? [] : [fn.instruction(BRANCHES[condition ^ 1])];
   const add = fn.instruction("s_add_u32", pair, pair, Operand.Literal);
   add.literal = 4 * (target - (at + skip.length + 1));
-  const minusOne = Operand.Zero + 65;
-  const carry = fn.instruction("s_addc_u32", pair + 1, pair + 1, add.literal < 0 ? minusOne : Operand.Zero);
+  const carry = fn.instruction("s_addc_u32", pair + 1, pair + 1, add.literal < 0 ? Operand.MinusOne : Operand.Zero);
   const steps = [fn.instruction("s_getpc_b64", pair), add, carry];
   const jump = [
     ...steps.flatMap((step) => [step, ...afterScalarWrite(fn)]),

@@ -9,9 +9,10 @@ import { Operand } from "../../isa/gcn/instruction.ts";
 import type { ShaderInterface, ShaderStage } from "../../target/program.ts";
 import { Abi } from "../../target/target.ts";
 import { FRAME_POINTER, RETURN_ADDRESS, STACK_ALIGN, STACK_POINTER } from "./calling-convention.ts";
-import { buildScratchDescriptor, loadPalDescriptor, scratchDescriptor, scratchFormat } from "./kernel-entry.ts";
+import { scratchDescriptor } from "./kernel-entry.ts";
 import { Bank, type MachineFunction, type MachineInstruction, type Pinned, type Ref } from "./machine.ts";
 import { moveConstant, moveWord } from "./moves.ts";
+import { scratchFormat, buildScratchDescriptor, loadPalDescriptor } from "./scratch-setup.ts";
 import { stackScale } from "./stack-access.ts";
 
 /** The VGPRs that the hardware fills for each bit of `SPI_PS_INPUT_ADDR`. */
@@ -149,7 +150,7 @@ export function loadExec(fn: MachineFunction, lanes: Lanes, argument: Ref, count
     fn.instruction(fn.maskOpcode("s_bfm_b64"), Operand.Exec, count, Operand.Zero),
     // The width of a field counts modulo the wavefront's size.
     fn.instruction("s_cmp_eq_u32", Operand.None, count, Operand.Zero + fn.target.features.waveSize),
-    fn.instruction(fn.maskOpcode("s_cselect_b64"), Operand.Exec, Operand.Zero + 65, Operand.Exec),
+    fn.instruction(fn.maskOpcode("s_cselect_b64"), Operand.Exec, Operand.MinusOne, Operand.Exec),
   ];
 }
 

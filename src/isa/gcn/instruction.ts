@@ -36,6 +36,7 @@ export const enum Operand {
   Exec = 126,
   /** The integers 0 to 64 follow, then -1 to -16. */
   Zero = 128,
+  MinusOne = 193,
   SharedBase = 235,
   PrivateBase = 237,
   /** Then -0.5, 1, -1, 2, -2, 4 and -4. */

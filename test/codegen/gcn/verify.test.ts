@@ -1,4 +1,5 @@
 import { findLiveness } from "../../../src/codegen/gcn/liveness.ts";
+import { assignWholeWave } from "../../../src/codegen/gcn/whole-wave-registers.ts";
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { allocateRegisters } from "../../../src/codegen/gcn/allocate/index.ts";
@@ -8,7 +9,7 @@ import { select } from "../../../src/codegen/gcn/select/index.ts";
 import { watchAllocation } from "../../../src/codegen/gcn/verify/allocation.ts";
 import { verifyCode } from "../../../src/codegen/gcn/verify/code.ts";
 import { verifyMachineFunction } from "../../../src/codegen/gcn/verify/form.ts";
-import { assignWholeWave, separateWholeWave } from "../../../src/codegen/gcn/whole-wave.ts";
+import { separateWholeWave } from "../../../src/codegen/gcn/whole-wave.ts";
 import { Operand } from "../../../src/isa/gcn/instruction.ts";
 import { readModule } from "../../../src/llvm/read.ts";
 import { prepareFunction, prepareModule } from "../../../src/passes/pipeline.ts";

@@ -8,30 +8,24 @@ import { Operand } from "../../../isa/gcn/instruction.ts";
 import { byteTable, int16Table, int32Table } from "../../../support/tables.ts";
 import { BodyEdit } from "../body-edit.ts";
 import {
-  ANY_REGISTER,
   Bank,
   type MachineFunction,
   type MachineInstruction,
   Needs,
   NO_WORD,
-  type Pinned,
   type Ref,
   Refs,
   Role,
   sizeOf,
   SOURCES,
 } from "../machine.ts";
-import { bankOfRegister } from "../calling-convention.ts";
 import { moveWord } from "../moves.ts";
 import { type Hints, NO_REGISTER } from "./hints.ts";
 import type { NextUse, Span } from "./next-use.ts";
-import { alignmentOf, BLOCKED, codeOf, type RegisterFile, TEMPORARY } from "./register-file.ts";
+import { placePinnedResults, placePinnedUses } from "./pinned.ts";
+import { alignmentOf, codeOf, type RegisterFile, TEMPORARY } from "./register-file.ts";
+import { RunFinder } from "./runs.ts";
 import { reload } from "./spills.ts";
-
-/** The costs by which a place for a tuple is chosen. */
-const BROKEN_PROMISE = 1;
-const COPY = 3;
-const GROWTH = 40;
 
 export class Assigner {
   /** Takes the copies, which go before the instruction at `place` in its block. */
@@ -45,16 +39,16 @@ export class Assigner {
   readonly resultRegisters: Int16Array;
   /** Around the current block, from the outermost. */
   readonly loops: Span[] = [];
-  position = 0;
 
   private readonly bank: Bank;
   /** The operand code of the bank's first register. */
   private readonly firstCode: number;
+  private readonly runs: RunFinder;
   private readonly temporaries: number[] = [];
 
   constructor(
-    private readonly fn: MachineFunction,
-    private readonly file: RegisterFile,
+    readonly fn: MachineFunction,
+    readonly file: RegisterFile,
     private readonly hints: Hints,
     /** Null when the pressure is too low for anything to be spilled. */
     readonly nextUse: NextUse | null,
@@ -64,12 +58,13 @@ export class Assigner {
     this.resultRegisters = int16Table(fn.operandWords.length);
     this.lastUse = int32Table(fn.wordCount);
     this.spilled = byteTable(fn.wordCount);
+    this.runs = new RunFinder(fn, file, hints, this.lastUse);
   }
 
   assign(instruction: MachineInstruction): void {
     const { fn, bank, file, temporaries } = this;
     const { dst, dst2, firstDef, firstUse } = instruction;
-    this.position = instruction.position;
+    file.position = instruction.position;
     const addend = fn.isIn(bank, instruction.src2) ? fn.word(instruction.src2, 0) : NO_WORD;
 
     if ((instruction.needs & Needs.Placing) !== 0) this.placeTuples(instruction);
@@ -81,7 +76,7 @@ export class Assigner {
     this.releaseDead(firstUse, instruction.endOfUses);
     while (temporaries.length > 0) file.empty(temporaries.pop() as number);
 
-    if (instruction.pinned !== null) this.placePinnedResults(instruction);
+    if (instruction.pinned !== null) placePinnedResults(this, instruction, instruction.pinned);
     if (dst2 === Operand.Vcc && bank === Bank.Scalar) this.vacate(Operand.Vcc, fn.maskSize);
     if (fn.isIn(bank, dst)) {
       const tied = instruction.tied < 0 ? NO_REGISTER : instruction.source(instruction.tied) - this.firstCode;
@@ -120,7 +115,7 @@ export class Assigner {
     const preferred = hints.preferred[web];
     if (preferred !== NO_REGISTER && file.occupant[preferred] === NO_WORD) return preferred;
     if (preferred !== NO_REGISTER || hints.tuple[web] === 0) return NO_REGISTER;
-    const base = this.planTuple(hints.tuple[web], hints.placeInTuple[web], 1);
+    const base = this.runs.forLaterUse(hints.tuple[web], hints.placeInTuple[web], 1);
     return base === NO_REGISTER ? base : base + hints.placeInTuple[web];
   }
 
@@ -133,22 +128,18 @@ export class Assigner {
   /** Frees the registers of those words, in a range of `operandWords`, that nothing later uses. */
   private releaseDead(start: number, end: number): void {
     const words = this.fn.operandWords;
-    for (let i = start; i < end; i++) if (this.lastUse[words[i]] <= this.position) this.file.release(words[i]);
-  }
-
-  private isLocked(register: number): boolean {
-    return this.file.lockedAt[register] === this.position;
+    for (let i = start; i < end; i++) if (this.lastUse[words[i]] <= this.file.position) this.file.release(words[i]);
   }
 
   /** A register that is free now, emptied if need be. */
   private takeRegister(end: number, unlocked: boolean): number {
-    const free = this.file.findFree(this.position, end, unlocked);
+    const free = this.file.findFree(end, unlocked);
     if (free !== NO_REGISTER) return free;
     const { occupant, limit } = this.file;
     let victim = NO_REGISTER;
     let furthest = -1;
     for (let register = 0; register < limit; register++) {
-      if (occupant[register] <= NO_WORD || this.isLocked(register)) continue;
+      if (occupant[register] <= NO_WORD || this.file.isLocked(register)) continue;
       const distance = this.distanceTo(occupant[register]);
       if (distance <= furthest) continue;
       victim = register;
@@ -164,7 +155,7 @@ export class Assigner {
 
   private distanceTo(word: number): number {
     if (this.nextUse === null) throw new Error("a spill was not foreseen");
-    const distance = this.nextUse.distance(word, this.position, this.loops);
+    const distance = this.nextUse.distance(word, this.file.position, this.loops);
     // What needs no store, or has one already, is the cheaper to drop.
     return this.fn.constants[word] !== null ? 8 * distance : this.spilled[word] === 1 ? 2 * distance : distance;
   }
@@ -193,14 +184,14 @@ export class Assigner {
     if (fn.banks[word] !== this.bank) return ref;
     if (file.location[word] === NO_REGISTER) this.move(word, this.takeRegister(this.hints.end[word], true));
     const register = file.location[word];
-    file.lockedAt[register] = this.position;
+    file.lockedAt[register] = file.position;
     return this.firstCode + register;
   }
 
   /** Places the sources that cannot take just any register. */
   private placeTuples(instruction: MachineInstruction): void {
     const { pinned, tied } = instruction;
-    if (pinned !== null) this.placePinnedUses(pinned, instruction.role === Role.Assembly);
+    if (pinned !== null) placePinnedUses(this, pinned, instruction.role === Role.Assembly);
     for (let i = 0; i < SOURCES; i++) {
       const ref = instruction.source(i);
       if (ref < Refs.FirstVirtual || ((ref & Refs.SizeMask) === 1 && i !== tied) || !this.fn.isIn(this.bank, ref))
@@ -212,7 +203,7 @@ export class Assigner {
   /** Empties a run of registers. The instruction has still to read its sources, so nothing moves onto those. */
   private vacate(base: number, size: number): void {
     const { file } = this;
-    file.lock(base, size, this.position);
+    file.lock(base, size);
     for (let register = base; register < base + size; register++) {
       file.touch(register);
       if (file.occupant[register] > NO_WORD) this.displace(file.occupant[register]);
@@ -224,60 +215,32 @@ export class Assigner {
   }
 
   /** Makes a source's words adjacent. An instruction that `overwrites` them gets copies of those that live on. */
-  private placeTuple(ref: Ref, overwrites: boolean): number {
+  placeTuple(ref: Ref, overwrites: boolean): number {
     const { fn, file } = this;
     const size = sizeOf(ref);
     const first = file.location[fn.word(ref, 0)];
     let inPlace = first !== NO_REGISTER && first % alignmentOf(this.bank, size) === 0;
-    for (let k = 0; k < size && inPlace; k++) inPlace = this.isUsableAt(fn.word(ref, k), first + k, overwrites);
-    const base = inPlace ? first : this.cheapestRun(ref, overwrites);
-    if (inPlace) file.lock(base, size, this.position);
+    for (let k = 0; k < size && inPlace; k++) inPlace = this.runs.isUsableAt(fn.word(ref, k), first + k, overwrites);
+    const base = inPlace ? first : this.runs.forSource(ref, overwrites);
+    if (inPlace) file.lock(base, size);
     else this.gather(ref, base, overwrites);
     return base;
   }
 
-  private isUsableAt(word: number, register: number, overwrites: boolean): boolean {
-    return this.file.location[word] === register && !(overwrites && this.lastUse[word] > this.position);
-  }
-
-  private cheapestRun(ref: Ref, overwrites: boolean): number {
-    const { fn, file } = this;
-    const size = sizeOf(ref);
-    let best = NO_REGISTER;
-    let bestCost = Infinity;
-    for (let base = 0; base + size <= file.limit; base += alignmentOf(this.bank, size)) {
-      let cost = base + size > file.budget ? GROWTH + base - file.budget : 0;
-      if (cost >= bestCost) break;
-      for (let k = 0; k < size && cost < bestCost; k++) {
-        const occupant = file.occupant[base + k];
-        if (this.isUsableAt(fn.word(ref, k), base + k, overwrites)) continue;
-        if (occupant < NO_WORD || this.isLocked(base + k)) cost = Infinity;
-        else
-          cost +=
-            occupant !== NO_WORD ? 2 * COPY : file.promisedAt[base + k] > this.position ? COPY + BROKEN_PROMISE : COPY;
-      }
-      if (cost >= bestCost) continue;
-      best = base;
-      bestCost = cost;
-    }
-    if (best === NO_REGISTER) throw new Error("no room for a tuple");
-    return best;
-  }
-
   /** Brings a tuple's words to the registers from `base` on. */
-  private gather(ref: Ref, base: number, overwrites: boolean): void {
+  gather(ref: Ref, base: number, overwrites: boolean): void {
     const { fn, file } = this;
     const size = sizeOf(ref);
     const isDone = (k: number): boolean =>
-      file.occupant[base + k] === TEMPORARY || this.isUsableAt(fn.word(ref, k), base + k, overwrites);
+      file.occupant[base + k] === TEMPORARY || this.runs.isUsableAt(fn.word(ref, k), base + k, overwrites);
     /** Another operand, or another place in this one, needs the word where it is. */
     const mustStay = (word: number): boolean => {
       const at = file.location[word];
-      if (at === NO_REGISTER) return overwrites && this.lastUse[word] > this.position;
-      if (overwrites && this.lastUse[word] > this.position) return true;
-      return at >= base && at < base + size ? fn.word(ref, at - base) === word : this.isLocked(at);
+      if (at === NO_REGISTER) return overwrites && this.lastUse[word] > file.position;
+      if (overwrites && this.lastUse[word] > file.position) return true;
+      return at >= base && at < base + size ? fn.word(ref, at - base) === word : file.isLocked(at);
     };
-    file.lock(base, size, this.position);
+    file.lock(base, size);
     for (;;) {
       let next = -1;
       for (let k = size - 1; k >= 0; k--) {
@@ -296,74 +259,16 @@ export class Assigner {
     }
   }
 
-  private placePinnedUses(pinned: Pinned, isAssembly: boolean): void {
-    const { fn, bank, file } = this;
-    const { uses, useRegisters, ties } = pinned;
-    uses.forEach((ref, i) => {
-      if (!fn.isIn(bank, ref) || useRegisters[i] === ANY_REGISTER) return;
-      this.gather(ref, this.pinnedRegister(useRegisters[i], sizeOf(ref)), false);
-    });
-    // Inline assembly may write these before it has read its other operands.
-    const named = isAssembly ? this.lostRegisters(pinned).filter((register) => !this.isLocked(register)) : [];
-    for (const register of named) file.lockedAt[register] = this.position;
-    for (const register of named) if (file.occupant[register] > NO_WORD) this.evict(file.occupant[register]);
-    uses.forEach((ref, i) => {
-      if (!fn.isIn(bank, ref) || useRegisters[i] !== ANY_REGISTER) return;
-      useRegisters[i] = codeOf(bank, this.placeTuple(ref, [...ties.values()].includes(i)));
-    });
-  }
-
-  private pinnedRegister(code: number, size: number): number {
-    const register = code - this.firstCode;
-    if (this.file.occupant.subarray(register, register + size).includes(BLOCKED)) {
-      throw this.fn.source.error(
-        `@${this.fn.source.name} needs an operand in ${"sv"[this.bank]}${register}, which is reserved or beyond its limit`,
-      );
-    }
-    return register;
-  }
-
-  /** Those that an instruction clobbers, and those that its results must go to. */
-  private lostRegisters({ defs, defRegisters, clobbers }: Pinned): number[] {
-    const lost = [...clobbers];
-    defs.forEach((ref, i) => {
-      if (defRegisters[i] !== ANY_REGISTER) for (let k = 0; k < sizeOf(ref); k++) lost.push(defRegisters[i] + k);
-    });
-    return lost.filter((code) => bankOfRegister(code) === this.bank).map((code) => code - this.firstCode);
-  }
-
   /** Moves a word to a register that is free and unlocked, or else to memory. */
-  private evict(word: number): void {
+  evict(word: number): void {
     const isConstant = this.fn.constants[word] !== null;
-    const free = isConstant ? NO_REGISTER : this.file.findFree(this.position, this.hints.end[word], true);
+    const free = isConstant ? NO_REGISTER : this.file.findFree(this.hints.end[word], true);
     if (free === NO_REGISTER) this.spill(word);
     else this.move(word, free);
   }
 
-  private placePinnedResults({ pinned, role, earlyClobber }: MachineInstruction): void {
-    const { fn, bank, file } = this;
-    const { defs, defRegisters, useRegisters, ties } = pinned as Pinned;
-    const lost = this.lostRegisters(pinned as Pinned);
-    for (const register of lost) file.lockedAt[register] = this.position;
-    for (const register of lost) {
-      if (file.occupant[register] > NO_WORD) this.evict(file.occupant[register]);
-      // What inline assembly clobbers may be a register that a caller wants kept.
-      if (role === Role.Assembly && register < file.limit) file.touch(register);
-    }
-    for (const [def, use] of ties) if (fn.isIn(bank, defs[def])) defRegisters[def] = useRegisters[use];
-    defs.forEach((ref, i) => {
-      if (!fn.isIn(bank, ref) || defRegisters[i] === ANY_REGISTER) return;
-      this.placeResult(ref, this.pinnedRegister(defRegisters[i], sizeOf(ref)), NO_REGISTER, false);
-    });
-    defs.forEach((ref, i) => {
-      if (!fn.isIn(bank, ref) || defRegisters[i] !== ANY_REGISTER) return;
-      const apart = earlyClobber || defs.length > 1 || lost.length > 0;
-      defRegisters[i] = codeOf(bank, this.placeResult(ref, NO_REGISTER, NO_REGISTER, apart));
-    });
-  }
-
   /** `fixed` is where it must go, and `addend` where a multiply-add would be shortest; either may be `NO_REGISTER`. */
-  private placeResult(ref: Ref, fixed: number, addend: number, earlyClobber: boolean): number {
+  placeResult(ref: Ref, fixed: number, addend: number, earlyClobber: boolean): number {
     const { file } = this;
     const { members } = this.fn;
     const size = ref & Refs.SizeMask;
@@ -372,94 +277,21 @@ export class Assigner {
     for (let k = 0; k < size; k++) file.release(members[first + k]);
     let base = fixed;
     if (base === NO_REGISTER)
-      base = size === 1 ? this.chooseWord(members[first], addend, earlyClobber) : this.chooseRun(ref, earlyClobber);
+      base =
+        size === 1 ? this.chooseWord(members[first], addend, earlyClobber) : this.runs.forResult(ref, earlyClobber);
     if (size > 1 || fixed !== NO_REGISTER) this.vacate(base, size);
     for (let k = 0; k < size; k++) this.settle(members[first + k], base + k);
-    file.lockedAt[base] = this.position;
+    file.lockedAt[base] = file.position;
     return base;
   }
 
   private chooseWord(word: number, addend: number, earlyClobber: boolean): number {
-    const { file, position } = this;
+    const { file } = this;
     const end = this.hints.end[word];
     const suggested = this.suggest(word);
-    if (suggested !== NO_REGISTER && !(earlyClobber && this.isLocked(suggested))) return suggested;
+    if (suggested !== NO_REGISTER && !(earlyClobber && file.isLocked(suggested))) return suggested;
     const addendIsFree =
       addend !== NO_REGISTER && !earlyClobber && file.occupant[addend] === NO_WORD && !file.isVcc(addend);
-    return addendIsFree && !file.isPromised(addend, position, end) ? addend : this.takeRegister(end, earlyClobber);
-  }
-
-  private isFreeRun(base: number, size: number, earlyClobber: boolean): boolean {
-    if (base < 0 || base % alignmentOf(this.bank, size) !== 0) return false;
-    if (base + size > this.file.budget && !(this.file.isVcc(base) && size <= 2)) return false;
-    for (let k = 0; k < size; k++)
-      if (this.file.occupant[base + k] !== NO_WORD || (earlyClobber && this.isLocked(base + k))) return false;
-    return true;
-  }
-
-  private chooseRun(ref: Ref, earlyClobber: boolean): number {
-    const { fn, file, hints, position } = this;
-    const size = sizeOf(ref);
-    for (let k = 0; k < size; k++) {
-      const preferred = hints.preferred[hints.web[fn.word(ref, k)]];
-      if (preferred !== NO_REGISTER && this.isFreeRun(preferred - k, size, earlyClobber)) return preferred - k;
-    }
-    const web = hints.web[fn.word(ref, 0)];
-    if (sizeOf(hints.tuple[web]) > size && hints.placeInTuple[web] + size <= sizeOf(hints.tuple[web])) {
-      const base = this.planTuple(hints.tuple[web], hints.placeInTuple[web], size);
-      if (base !== NO_REGISTER && this.isFreeRun(base + hints.placeInTuple[web], size, earlyClobber))
-        return base + hints.placeInTuple[web];
-    }
-
-    let spare = 0;
-    for (let register = 0; register < file.budget; register++)
-      if (file.occupant[register] === NO_WORD && !this.isLocked(register)) spare++;
-    let best = NO_REGISTER;
-    let bestCost = Infinity;
-    for (let base = 0; base + size <= file.limit && bestCost > 0; base += alignmentOf(this.bank, size)) {
-      let cost = base + size > file.budget ? GROWTH + base - file.budget : 0;
-      if (cost >= bestCost) break;
-      let room = spare;
-      for (let k = 0; k < size; k++) {
-        const register = base + k;
-        const occupant = file.occupant[register];
-        if (occupant === BLOCKED || (earlyClobber && this.isLocked(register))) cost = Infinity;
-        else if (occupant !== NO_WORD) cost += COPY;
-        else if (file.isPromised(register, position, hints.end[fn.word(ref, k)])) cost += BROKEN_PROMISE;
-        if (register < file.budget && (occupant !== NO_WORD || !this.isLocked(register))) room--;
-      }
-      if (room < 0 && base + size <= file.budget) cost += GROWTH + COPY;
-      if (cost >= bestCost) continue;
-      best = base;
-      bestCost = cost;
-    }
-    if (best === NO_REGISTER) throw new Error("no room for a result");
-    return best;
-  }
-
-  /** Where a tuple that will be used later is best begun, given that `count` of its words from `first` come now. */
-  private planTuple(tuple: Ref, first: number, count: number): number {
-    const { fn, file, hints, position } = this;
-    const size = sizeOf(tuple);
-    let best = NO_REGISTER;
-    let bestCost = Infinity;
-    for (let base = 0; base + size <= file.budget && bestCost > 0; base += alignmentOf(this.bank, size)) {
-      let cost = 0;
-      for (let k = 0; k < size && cost < bestCost; k++) {
-        const word = fn.word(tuple, k);
-        const occupant = file.occupant[base + k];
-        const now = k >= first && k < first + count;
-        if (occupant === BLOCKED || (now && occupant !== NO_WORD)) cost = Infinity;
-        else if (file.location[word] !== NO_REGISTER)
-          cost += occupant === word ? 0 : occupant === NO_WORD ? COPY : 2 * COPY;
-        else if (occupant > NO_WORD && hints.end[occupant] > hints.pending[hints.web[word]])
-          cost += hints.end[occupant] >= hints.end[word] ? 2 * COPY : COPY;
-        else if (file.isPromised(base + k, position, hints.end[word])) cost += BROKEN_PROMISE;
-      }
-      if (cost >= bestCost) continue;
-      best = base;
-      bestCost = cost;
-    }
-    return best;
+    return addendIsFree && !file.isPromised(addend, end) ? addend : this.takeRegister(end, earlyClobber);
   }
 }

@@ -9,7 +9,7 @@ import { alignUp } from "../../../ir/types.ts";
 import { Abi } from "../../../target/target.ts";
 import { FRAME_POINTER, isPreserved, RETURN_ADDRESS, STACK_POINTER } from "../calling-convention.ts";
 import { addFunctionFrame, registersToSave } from "../function-frame.ts";
-import { bindKernelInputs, kernelPrologue, scratchDescriptor } from "../kernel-entry.ts";
+import { bindKernelInputs, scratchDescriptor } from "../kernel-entry.ts";
 import { limitsOf } from "../limits.ts";
 import { highestPressure } from "../liveness.ts";
 import {
@@ -20,6 +20,7 @@ import {
   numberInstructions,
   Role,
 } from "../machine.ts";
+import { kernelPrologue } from "../scratch-setup.ts";
 import { addShaderFrame, bindShaderInputs } from "../shader-entry.ts";
 import { type EdgeBlocks, insertEdgeBlocks, reconcileEdges } from "./edges.ts";
 import { Hints } from "./hints.ts";

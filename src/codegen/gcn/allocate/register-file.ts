@@ -25,6 +25,8 @@ export class RegisterFile {
   readonly occupant = int32Table(REGISTERS);
   /** By word: its register, or `NO_REGISTER`. */
   readonly location: Int16Array;
+  /** That of the instruction which is being given its registers. */
+  position = 0;
   /** By register: the position of the last instruction that has claimed it for an operand. */
   readonly lockedAt = int32Table(REGISTERS);
   /** By register: the position where a word that has been promised it will be defined. */
@@ -85,22 +87,26 @@ export class RegisterFile {
     if (register < this.firstFree) this.firstFree = register;
   }
 
-  /** Claims a run for the instruction at `position`. */
-  lock(base: number, size: number, position: number): void {
-    for (let register = base; register < base + size; register++) this.lockedAt[register] = position;
+  isLocked(register: number): boolean {
+    return this.lockedAt[register] === this.position;
   }
 
-  /** Taking it at `position` for a word that lives until `end` would break a promise. */
-  isPromised(register: number, position: number, end: number): boolean {
-    return this.promisedAt[register] > position && this.promisedAt[register] < end;
+  /** Claims a run for the present instruction. */
+  lock(base: number, size: number): void {
+    for (let register = base; register < base + size; register++) this.lockedAt[register] = this.position;
+  }
+
+  /** Taking it now for a word that lives until `end` would break a promise. */
+  isPromised(register: number, end: number): boolean {
+    return this.promisedAt[register] > this.position && this.promisedAt[register] < end;
   }
 
   /**
    * The lowest free register, within the budget and unpromised if there is one; otherwise `NO_REGISTER`.
-   * With `unlocked`, one that the instruction at `position` reads does not count as free.
+   * With `unlocked`, one that the present instruction reads does not count as free.
    */
-  findFree(position: number, end: number, unlocked: boolean): number {
-    const { occupant, promisedAt, limit, budget } = this;
+  findFree(end: number, unlocked: boolean): number {
+    const { occupant, promisedAt, limit, budget, position } = this;
     let register = this.firstFree;
     while (register < limit && occupant[register] !== NO_WORD) register++;
     this.firstFree = register;

@@ -119,7 +119,7 @@ export class Walk {
   private enter(block: MachineBlock, { preds, phis, liveIn, latch }: Flow): void {
     const { assigner, file } = this;
     const { loops } = assigner;
-    assigner.position = block.start;
+    file.position = block.start;
     while (loops.length > 0 && loops[loops.length - 1].end < block.start) loops.pop();
     if (latch >= 0) loops.push({ start: block.start, end: this.fn.blocks[latch].end });
     const left = this.last.flow(this.bank).liveOut;
@@ -178,8 +178,7 @@ export class Walk {
     for (const phi of phis) {
       if (phi.register !== NO_REGISTER) continue;
       let register = assigner.suggest(phi.word);
-      if (register === NO_REGISTER || file.isVcc(register))
-        register = file.findFree(block.start, this.hints.end[phi.word], false);
+      if (register === NO_REGISTER || file.isVcc(register)) register = file.findFree(this.hints.end[phi.word], false);
       if (register === NO_REGISTER) assigner.spilled[phi.word] = 1;
       else assigner.settle(phi.word, (phi.register = register));
     }

@@ -109,6 +109,6 @@ export function selectBarrier(s: Selector): void {
   drain(s, Drain.Everything);
   if (s.fn.set.find("s_barrier_signal") === undefined) return void cacheControl(s, "s_barrier");
   // The work-group's own barrier has the number -1.
-  cacheControl(s, "s_barrier_signal").src0 = Operand.Zero + 65;
+  cacheControl(s, "s_barrier_signal").src0 = Operand.MinusOne;
   cacheControl(s, "s_barrier_wait").immediate = 0xffff;
 }

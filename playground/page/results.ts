@@ -21,7 +21,7 @@ export function outcomeView(cpu: string, { diagnostics, launches }: RunOutcome):
 
 function launchView({ name, ok, summary, rows, picture }: LaunchOutcome): HTMLElement[] {
   const buffers = rows.map(([buffer, type, values]) =>
-    element("p", "buffer", element("b", "", buffer), " ", element("i", "", type), " ", values),
+    element("p", "buffer", element("b", "", buffer), " ", element("i", "", type), element("br"), values),
   );
   return [
     element("p", ok ? "cost" : "error", `${name}: ${summary}`),

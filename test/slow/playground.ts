@@ -103,7 +103,7 @@ test("RDNA's code is listed, lit and run beside GCN's", async () => {
   assert.match((await pane(1).locator(".lit").allInnerTexts()).join(), /v_(dual_)?mul_f32/);
   await run();
   const [older, newer] = await page.locator("#results .buffer").allInnerTexts();
-  assert.match(older, /^args\[0\] f32\[\d+\] -?\d/);
+  assert.match(older, /^args\[0\] f32\[\d+\]\n-?\d/);
   assert.equal(newer, older);
   await picture("rdna");
 });

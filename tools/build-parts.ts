@@ -57,8 +57,8 @@ const DEFERRED: readonly { readonly after: readonly string[]; readonly modules: 
     after: [...COMPILER, "isa/terascale/encode", "isa/terascale/group-rules", "isa/terascale/isa"],
     modules: ["isa/terascale/print", "emulate/terascale/run"],
   },
-  {
-    after: [...COMPILER, "codegen/gcn/index"],
+    { after: [...COMPILER, "codegen/terascale/index"], modules: ["codegen/terascale/verify/allocation", "codegen/terascale/verify/form"] },
+  { after: [...COMPILER, "codegen/gcn/index"],
     modules: [
       "codegen/gcn/listing",
       "codegen/gcn/dump",

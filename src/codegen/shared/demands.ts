@@ -17,7 +17,7 @@ export interface Names {
 export class Demands {
   constructor(
     private readonly names: Names,
-    readonly byPlace: Map<number, number> = new Map(),
+    private readonly byPlace: Map<number, number> = new Map(),
   ) {}
 
   clone(): Demands {
@@ -38,11 +38,6 @@ export class Demands {
   /** After `define`, for a value that has other definitions: they could otherwise meet the demand for an old copy. */
   outdate(value: number): void {
     for (const [place, wanted] of this.byPlace) if (wanted === value) this.fail(place, value, "but has an old copy");
-  }
-
-  /** From here on any contents will do for the value. */
-  forget(value: number): void {
-    for (const [place, wanted] of this.byPlace) if (wanted === value) this.byPlace.delete(place);
   }
 
   destroy(place: number): void {
@@ -82,7 +77,8 @@ export class Demands {
     for (const [place, value] of this.byPlace) if (!isGiven(place, value)) this.fail(place, value, "but never gets it");
   }
 
-  private take(place: number): number | undefined {
+  /** Removes the demand on a place, and gives it. */
+  take(place: number): number | undefined {
     const wanted = this.byPlace.get(place);
     if (wanted !== undefined) this.byPlace.delete(place);
     return wanted;

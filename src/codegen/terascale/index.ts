@@ -21,15 +21,16 @@ import { coalesce } from "./coalesce.ts";
 import { buildControlFlow } from "./control-flow.ts";
 import { removeDeadCode } from "./dead-code.ts";
 import { Encoder } from "./encode.ts";
-import { printMachineFunction, verifyMachineFunction } from "./listing.ts";
+import { printMachineFunction } from "./listing.ts";
 import { type Budget, CHANNELS, MachineFunction } from "./machine.ts";
 import { orderNodes } from "./order.ts";
 import { select } from "./select/index.ts";
 import { spill } from "./spill.ts";
+import { watchAllocation } from "./verify/allocation.ts";
+import { verifyMachineFunction } from "./verify/form.ts";
 import { insertWaits } from "./waits.ts";
 
 const AFTER_SELECTION: readonly Pass<MachineFunction>[] = [
-  { name: "machine-dead-code", run: removeDeadCode },
   { name: "spill", run: spill },
   { name: "order", run: orderNodes, optional: true },
   { name: "coalesce", run: coalesce },
@@ -108,8 +109,12 @@ function fit(source: Func, options: PipelineOptions): MachineFunction {
   const selection: Pass<MachineFunction> = { name: "select", run: (fn) => select(fn, steps) };
   for (const budget of budgetsFor(source)) {
     const fn = new MachineFunction(source, options.target, budget);
-    runPasses([selection, ...AFTER_SELECTION], machineForm, fn, options);
-    if (fn.registers <= budget.registers) return fn;
+    runPasses([selection, { name: "machine-dead-code", run: removeDeadCode }], machineForm, fn, options);
+    const check = options.verify === true ? watchAllocation(fn) : null;
+    runPasses(AFTER_SELECTION, machineForm, fn, options);
+    if (fn.registers > budget.registers) continue;
+    if (check !== null) runStep("assign", options, check);
+    return fn;
   }
   throw source.error(`@${source.name} does not fit in ${FIRST_CLAUSE_TEMPORARY} registers`);
 }

@@ -1,7 +1,6 @@
-/** The machine IR as text, for `--dump-passes`, and a check of its invariants for `--verify`. */
+/** The machine IR as text, for `--dump-passes`. */
 import { SourceBit } from "../../isa/terascale/source.ts";
-import { findLiveOut } from "./liveness.ts";
-import { Entry, Kind, type MachineFunction, type Node, NONE } from "./machine.ts";
+import { Kind, type MachineFunction, type Node, NONE } from "./machine.ts";
 import { BANK_WORD_BITS, kindOf, type Operand, OperandKind, valueOf } from "./operand.ts";
 
 const ENTRY_NAMES = ["start", "then", "else", "join", "loop", "end of loop"];
@@ -61,31 +60,4 @@ function printOperand(fn: MachineFunction, operand: Operand): string {
 function modified(text: string, field: number): string {
   const magnitude = (field & SourceBit.Absolute) === 0 ? text : `|${text}|`;
   return (field & SourceBit.Negate) === 0 ? magnitude : `-${magnitude}`;
-}
-
-/** Every read has a write on each path to it, a branch follows its predicate, and no pack has a channel twice. */
-export function verifyMachineFunction(fn: MachineFunction): void {
-  const { blocks } = fn;
-  const written = new Set<Operand>();
-  for (const node of blocks[0].nodes()) {
-    const early = fn.sourcesOf(node).find((source) => source > 0 && !written.has(source));
-    if (early !== undefined) throw new Error(`%${early} is read before it is written`);
-    for (const result of fn.resultsOf(node)) written.add(result);
-  }
-  // The live sets are put back, so that checking changes nothing for later passes.
-  const kept = blocks.map((block) => block.liveOut.slice());
-  findLiveOut(fn);
-  const entering = blocks[0].liveOut;
-  blocks.forEach((block, index) => (block.liveOut = kept[index]));
-  const unwritten = entering.find((variable) => !written.has(variable));
-  if (unwritten !== undefined) throw new Error(`%${unwritten} is not written on some path to a read`);
-  for (const { index, entry } of blocks) {
-    if (entry === Entry.Then && blocks[index - 1].last?.kind !== Kind.Predicate)
-      throw new Error(`b${index} has no predicate`);
-  }
-  for (const pack of fn.packs) {
-    const channels = pack?.members.map((member) => fn.channels[member]) ?? [];
-    const second = channels.findIndex((channel, i) => channel !== NONE && channels.indexOf(channel) < i);
-    if (second >= 0) throw new Error(`%${pack!.members[second]} shares its channel with another of its pack`);
-  }
 }

@@ -369,11 +369,17 @@ export class MachineFunction {
 
   /** These two copy, so they are for code that is seldom run. */
   resultsOf({ results, sources }: Node): Variable[] {
-    return Array.from(this.operands.subarray(results, sources));
+    return this.operandsIn(results, sources);
   }
 
   sourcesOf({ sources, end }: Node): Operand[] {
-    return Array.from(this.operands.subarray(sources, end));
+    return this.operandsIn(sources, end);
+  }
+
+  private operandsIn(from: number, to: number): Operand[] {
+    const operands: Operand[] = [];
+    for (let at = from; at < to; at++) operands.push(this.operands[at]);
+    return operands;
   }
 
   /** The result and the last sources may be `NO_OPERAND`. */

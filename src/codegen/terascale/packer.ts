@@ -4,7 +4,7 @@
  * the other rules, by the times that it offers.
  */
 import { AluOp } from "../../isa/terascale/alu-op.ts";
-import { Units } from "../../isa/terascale/alu-table.ts";
+import { AluFlag, Units } from "../../isa/terascale/alu-table.ts";
 import { constantPortCount, constantPortKey, readOf } from "../../isa/terascale/group-rules.ts";
 import { MAX_LITERALS, TRANS_SLOT } from "../../isa/terascale/program.ts";
 import { ANY_SWIZZLE, Read, ReadPorts } from "../../isa/terascale/read-ports.ts";
@@ -38,6 +38,8 @@ class GroupReads {
   readonly literals = [0, 0, 0, 0];
   readonly constants = [0, 0, 0, 0];
   constantCount = 0;
+  /** It has a predicate or a kill, of which there may be one. Before Evergreen, a comparison of doubles is a predicate. */
+  hasPredicate = false;
 }
 
 export class Packer {
@@ -82,6 +84,7 @@ export class Packer {
     if (place === this.ring.length) this.ring.push(new GroupReads());
     this.ring[place].ports.clear();
     this.ring[place].constantCount = 0;
+    this.ring[place].hasPredicate = false;
     return new Group();
   }
 
@@ -114,6 +117,8 @@ export class Packer {
     }
 
     const open = this.ring[(time - clause.start) & (OPEN_GROUPS - 1)];
+    const isPredicate = (this.fn.isa.alu[node.op]!.flags & (AluFlag.Predicate | AluFlag.Kill)) !== 0;
+    if (isPredicate && open.hasPredicate) return false;
     if (!this.resolveSources(node, clause, group, open, time) || !this.fitReads(node, slots, open.ports)) return false;
 
     clause.size += slotCountOf(slots) + ((this.literalCount + 1) >> 1) - ((group.literals + 1) >> 1);
@@ -121,6 +126,7 @@ export class Packer {
     group.swizzles = open.ports.swizzles;
     group.literals = this.literalCount;
     open.constantCount = this.constantCount;
+    open.hasPredicate ||= isPredicate;
     this.commit(node, slots, channel, time);
     return true;
   }

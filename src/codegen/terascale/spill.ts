@@ -178,7 +178,9 @@ class Spiller {
 
   private storeResults(block: MachineBlock, node: Node): void {
     const { fn, elements } = this;
-    const { next } = node;
+    // The inputs are all there from the start, so nothing may take a register before the last is defined.
+    let { next } = node;
+    while (node.kind === Kind.Define && next?.kind === Kind.Define) next = next.next;
     for (const result of fn.resultsOf(node)) {
       if (elements[result] === NONE || (node.kind === Kind.Define && fn.packOf(result) === null)) continue;
       // Only a fetch can take its word from whichever channel that turns out to be.

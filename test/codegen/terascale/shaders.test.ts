@@ -74,3 +74,13 @@ test("each lane's last export is the one that counts", () => {
     br label %end
     end:`);
 });
+
+test("comparisons of doubles, which are predicates before Evergreen, each have a group", () => {
+  assertShades(`%two = shufflevector <4 x i32> %ints, <4 x i32> poison, <2 x i32> <i32 0, i32 1>
+    %pair = sitofp <2 x i32> %two to <2 x double>
+    %swapped = shufflevector <2 x double> %pair, <2 x double> poison, <2 x i32> <i32 1, i32 0>
+    %more = fcmp ogt <2 x double> %pair, %swapped
+    %bits = bitcast <2 x i1> %more to i2
+    %r = zext i2 %bits to i32
+    ${show("%r")}`);
+});

@@ -160,5 +160,14 @@ function vectorChoices(scope: Scope, type: ValueType): Choice<Expression>[] {
 }
 
 export function randomCondition(scope: Scope): Expression {
-  return randomExpression({ ...scope, depth: scope.random.between(1, 2), uniform: scope.random.chance(0.3) }, BOOL);
+  const { random, features, arenas, variables } = scope;
+  if (!features.has("maze") || random.chance(0.1))
+    return randomExpression({ ...scope, depth: random.between(1, 2), uniform: random.chance(0.3) }, BOOL);
+  // One bit of a word, which is as often set as not.
+  const source = random.pick([arenas.item, ...arenas.scalars.slice(0, 2), variables[0], variables[1]]);
+  const bit = String(1 << random.below(3));
+  return expression(BOOL, [], (out) => {
+    const word = "make" in source ? out.use(source) : out.get(source);
+    return out.binary("icmp ne", WORD, out.binary("and", WORD, word, bit), "0");
+  });
 }

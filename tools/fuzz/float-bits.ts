@@ -9,7 +9,7 @@ export function settledBits(out: FunctionWriter, type: ValueType, value: string)
   const sign = 1n << BigInt(type.bits - 1);
   const leastNormal = 1n << BigInt(fractionBits(type));
   let bits = out.convert("bitcast", type, value, integer);
-  if (type.bits === 32 && out.program.flushesSingles) {
+  if (out.program.flushed.includes(type.bits)) {
     const exponent = out.binary("and", integer, bits, splat(integer, sign - leastNormal));
     const isTiny = out.binary("icmp eq", integer, exponent, "zeroinitializer");
     bits = out.select(integer, isTiny, out.binary("and", integer, bits, splat(integer, sign)), bits);

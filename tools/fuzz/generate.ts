@@ -20,7 +20,15 @@ export interface Limits {
   readonly isShader: boolean;
 }
 
-const RARE_FEATURES: readonly Feature[] = ["odd", "flush", "irreducible", "aggregates", "lanes", "barriers"];
+const RARE_FEATURES: readonly Feature[] = [
+  "odd",
+  "flush",
+  "flush-doubles",
+  "irreducible",
+  "aggregates",
+  "lanes",
+  "barriers",
+];
 const SMALL_GROUPS = [1, 2, 3, 4, 5, 5, 6, 7, 8];
 const LARGE_GROUPS = [33, 40, 64, 64, 70, 130];
 
@@ -39,6 +47,10 @@ export function generateProgram(seed: number, { never, always, crowded, isShader
   const features = new Set([...picked.filter((feature) => !never.includes(feature)), ...always]);
   // A work-item that has returned reaches no barrier, and holds no value for another lane to read.
   if (features.has("barriers")) features.delete("returns");
+  // One attribute governs both, but a half that is computed as a single is not flushed.
+  if (features.has("flush-doubles")) features.delete("half");
+  const isMaze = features.has("maze") && features.has("branches") && features.has("loops");
+  if (!isMaze) features.delete("maze");
   const size = statementCount(random);
   const groupSize = random.pick(random.chance(0.3) ? LARGE_GROUPS : SMALL_GROUPS);
   const isLarge = LARGE_GROUPS.includes(groupSize);
@@ -58,14 +70,14 @@ export function generateProgram(seed: number, { never, always, crowded, isShader
     converged: !features.has("returns") && !isSparse,
     orderly: true,
     uniform: false,
-    depth: 3,
-    allowance: { left: size },
+    depth: isMaze ? 4 : 3,
+    allowance: { left: isMaze ? size + 10 : size },
   };
   if (features.has("calls")) for (let i = random.between(1, 2); i > 0; i--) helpers.push(makeHelper(scope, size));
   const held = [...scope.variables, ...(crowded ? makeBallast(random) : [])];
   const body = [
     ...held.map((variable) => assignment(variable, freshValue({ ...scope, uniform: variable.uniform }, variable.type))),
-    ...randomBody(scope, 1, size),
+    ...randomBody(scope, 1, scope.allowance.left),
     ...held.map((variable) =>
       observe(
         scope,
@@ -79,7 +91,7 @@ export function generateProgram(seed: number, { never, always, crowded, isShader
     seed,
     body: isSparse ? [inFewLanes(scope, body)] : body,
     helpers,
-    flushesSingles: features.has("flush"),
+    flushed: [...(features.has("flush") ? [32] : []), ...(features.has("flush-doubles") ? [64] : [])],
     groups,
     groupSize,
     groupShape: makeShape(random, groupSize),

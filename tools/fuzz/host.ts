@@ -4,7 +4,7 @@ import type { Feature, Program } from "./program.ts";
 import { type Dialect, writeProgram } from "./writer.ts";
 
 /** What needs a GPU. */
-export const NOT_ON_HOST: readonly Feature[] = ["barriers", "lanes", "hardware", "flush"];
+export const NOT_ON_HOST: readonly Feature[] = ["barriers", "lanes", "hardware", "flush", "flush-doubles"];
 
 const HOST: Dialect = { kind: "host", triple: "", cpu: "", features: "", waveSize: 1, attributes: "" };
 

@@ -4,7 +4,7 @@ import { settled } from "./float-bits.ts";
 import { integerIdioms } from "./idioms.ts";
 import { laneOperation } from "./lanes.ts";
 import { type Expression, expression } from "./program.ts";
-import type { Choice, Scope } from "./scope.ts";
+import { type Choice, choose, type Scope } from "./scope.ts";
 import {
   BOOL,
   fractionBits,
@@ -48,7 +48,7 @@ export function integerChoices(scope: Scope, type: ValueType): Choice<Expression
       named(BINARY, (name) => expression(type, two(), (out, [a, b]) => out.binary(name, type, a, b))),
     ],
     [isNumber && 7, () => shift(scope, type)],
-    [isNumber && features.has("division") && (type.bits > 32 ? 1 : 3), () => divide(scope, type)],
+    [isNumber && features.has("division") && (type.bits > 32 ? 1 : 3), () => divide(scope, type, [...one(), ...one()])],
     [isNumber ? 3 : 0.3, named(BINARY_INTRINSICS, overloaded(two))],
     [isNumber && 1, named(unary, overloaded(one))],
     [isNumber && 1.5, named(["ctlz", "cttz", "abs"], counted)],
@@ -60,8 +60,9 @@ export function integerChoices(scope: Scope, type: ValueType): Choice<Expression
       ),
     ],
     [isNumber && 1.5, () => promisedNotToWrap(scope, type)],
-    [isNumber && 2, () => narrowed(scope, type)],
-    [isNumber && type.bits <= 64 && 0.7, () => highProduct(scope, type)],
+    [isNumber && 2, () => narrowed(scope, type, keptBits(scope, type), random.chance(0.4))],
+    [isNumber && 2, () => onNarrowed(scope, type)],
+    [isNumber && type.bits <= 64 && 0.7, () => highProduct(scope, type, two())],
     [isNumber && 0.3, () => threeWay(scope, type)],
     [7, () => resize(scope, type)],
     [types.floats.length > 0 && isNumber && 2, () => fromFloat(scope, type)],
@@ -121,15 +122,14 @@ function shift(scope: Scope, type: ValueType): Expression {
   );
 }
 
-function divide(scope: Scope, type: ValueType): Expression {
+function divide(scope: Scope, type: ValueType, [value, divisor]: Expression[]): Expression {
   const { random } = scope;
   const name = random.pick(["udiv", "urem", "sdiv", "srem"]);
   const fixed = BigInt.asIntN(type.bits, interestingInteger(random, type.bits));
-  const value = randomExpression(scope, type);
   if (random.chance(0.5) && fixed !== 0n && fixed !== -1n) {
     return expression(type, [value], (out, [a]) => out.binary(name, type, a, splat(type, fixed)));
   }
-  return expression(type, [value, randomExpression(scope, type)], (out, [a, b]) => {
+  return expression(type, [value, divisor], (out, [a, b]) => {
     const bools = int(1, type.lanes);
     const equals = (operand: string, bits: bigint): string => out.binary("icmp eq", type, operand, splat(type, bits));
     const overflows = out.binary("and", bools, equals(a, 1n << BigInt(type.bits - 1)), equals(b, -1n));
@@ -147,10 +147,27 @@ function promisedNotToWrap(scope: Scope, type: ValueType): Expression {
   });
 }
 
+/** At or beside a width that the hardware has instructions for. */
+function keptBits({ random }: Scope, type: ValueType): number {
+  return random.pick([1, 7, 8, 9, 15, 16, 17, 23, 24, 24, 25, 25, 31, 32, 33].filter((bits) => bits < type.bits));
+}
+
+/** An operation whose operands only just fit a narrower instruction, or only just fail to. */
+function onNarrowed(scope: Scope, type: ValueType): Expression {
+  const { random } = scope;
+  const [kept, signed] = [keptBits(scope, type), random.chance(0.5)];
+  const widths = [kept, Math.max(kept - random.below(2), 1)];
+  const operands = (random.chance(0.5) ? widths : widths.reverse()).map((bits) => narrowed(scope, type, bits, signed));
+  return choose(random, [
+    [4, () => expression(type, operands, (out, [a, b]) => out.binary("mul", type, a, b))],
+    [1, () => expression(type, operands, (out, [a, b]) => out.binary("add", type, a, b))],
+    [type.bits <= 64 && 1, () => highProduct(scope, type, operands)],
+    [scope.features.has("division") && 2, () => divide(scope, type, operands)],
+  ]);
+}
+
 /** A value with few significant bits, which invites the narrower instructions. */
-function narrowed(scope: Scope, type: ValueType): Expression {
-  const kept = scope.random.pick([1, 7, 8, 15, 16, 23, 24, 24, 25, 31, 32, 33].filter((bits) => bits < type.bits));
-  const signed = scope.random.chance(0.4);
+function narrowed(scope: Scope, type: ValueType, kept: number, signed: boolean): Expression {
   const rest = splat(type, type.bits - kept);
   return expression(type, [randomExpression(scope, type)], (out, [a]) =>
     signed
@@ -159,10 +176,10 @@ function narrowed(scope: Scope, type: ValueType): Expression {
   );
 }
 
-function highProduct(scope: Scope, type: ValueType): Expression {
+function highProduct(scope: Scope, type: ValueType, operands: Expression[]): Expression {
   const wide = int(2 * type.bits, type.lanes);
   const extend = scope.random.pick(["zext", "sext"]);
-  return expression(type, [randomExpression(scope, type), secondOperand(scope, type)], (out, [a, b]) => {
+  return expression(type, operands, (out, [a, b]) => {
     const product = out.binary("mul", wide, out.convert(extend, type, a, wide), out.convert(extend, type, b, wide));
     return out.convert("trunc", wide, out.binary("lshr", wide, product, splat(wide, type.bits)), type);
   });

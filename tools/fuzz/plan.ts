@@ -66,7 +66,12 @@ export function limitsOf({ subject, target, budget }: Trial, unwanted: readonly 
     const never: Feature[] = [...unwanted, "flat", "indirect", "lanes", "hardware", "wide-atomics"];
     const isShader = target.generation < Generation.Evergreen;
     if (isShader) never.push("local", "constant", "barriers", "atomics");
-    return { never, always: ["flush"], crowded, isShader };
+    return {
+      never,
+      always: isShader && target.features.hasF64 ? ["flush", "flush-doubles"] : ["flush"],
+      crowded,
+      isShader,
+    };
   }
   const never = [...unwanted];
   if (target.abi !== Abi.Hsa || !target.features.hasFlat) never.push("flat");

@@ -44,7 +44,8 @@ export interface Program {
   readonly seed: number;
   readonly body: Statement[];
   readonly helpers: readonly Helper[];
-  readonly flushesSingles: boolean;
+  /** The widths of the floats whose denormals are flushed. */
+  readonly flushed: readonly number[];
   readonly groups: number;
   readonly groupSize: number;
   /** The sizes in X, Y and Z whose product that is. */
@@ -71,6 +72,7 @@ export const FEATURES = [
   "branches",
   "loops",
   "irreducible",
+  "maze",
   "returns",
   "calls",
   "indirect",
@@ -87,6 +89,7 @@ export const FEATURES = [
   "dpp",
   "hardware",
   "flush",
+  "flush-doubles",
 ] as const;
 
 export type Feature = (typeof FEATURES)[number];

@@ -19,9 +19,11 @@ function randomStatement(scope: Scope): Statement {
   const hasRoom = --scope.allowance.left > 0 && scope.depth > 0;
   const flat = { ...scope, depth: random.between(1, 3) };
   const nests = (feature: "branches" | "loops" | "irreducible"): boolean => hasRoom && features.has(feature);
+  // A maze is nearly all control flow, with just enough arithmetic to show which way each lane went.
+  const isPlain = !features.has("maze") || random.chance(0.1);
   return choose(random, [
-    [22, () => assign(flat)],
-    ...effectChoices(flat),
+    isPlain ? [22, () => assign(flat)] : [8, () => leaveTrace(scope)],
+    ...(isPlain ? effectChoices(flat) : []),
     [scope.helpers.length > 0 && scope.orderly && 2, () => call(flat)],
     [nests("branches") && 7, () => conditional(scope)],
     [nests("branches") && 1.2, () => multiway(scope)],
@@ -44,6 +46,14 @@ function nested(scope: Scope, changes: Partial<Scope> = {}, least = 0): Statemen
 function assign(scope: Scope): Statement {
   const variable = scope.random.pick(scope.variables);
   return assignment(variable, randomExpression({ ...scope, uniform: variable.uniform }, variable.type));
+}
+
+function leaveTrace({ random, variables }: Scope): Statement {
+  const variable = variables[random.below(2)];
+  const step = String(random.between(1, 63));
+  return statement([], (out) =>
+    out.set(variable, out.binary("add", WORD, out.binary("mul", WORD, out.get(variable), "5"), step)),
+  );
 }
 
 function call(scope: Scope): Statement {
@@ -186,7 +196,7 @@ function counted(
 function loop(scope: Scope): Statement {
   const { random } = scope;
   const key = {};
-  const trips = random.chance(0.25)
+  const trips = random.chance(scope.features.has("maze") ? 0.5 : 0.25)
     ? constant(WORD, "3")
     : randomExpression({ ...scope, depth: 1, uniform: random.chance(0.4) }, WORD);
   const copy = random.chance(0.5) ? random.pick(scope.variables.filter(({ type }) => type.text === WORD.text)) : null;

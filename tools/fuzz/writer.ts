@@ -72,7 +72,8 @@ export function writeProgram(program: Program, dialect: Dialect): string {
     ...program.scalars.map((_, index) => `i32 %scalar${index}`),
     ...(out.isCalled ? ["i32 %item", "i32 %group"] : []),
   ];
-  const mode = program.flushesSingles ? ' "denormal-fp-math-f32"="preserve-sign,preserve-sign"' : "";
+  const treatment = (bits: number): string => (program.flushed.includes(bits) ? "preserve-sign" : "ieee");
+  const mode = ` "denormal-fp-math"="${treatment(64)}" "denormal-fp-math-f32"="${treatment(32)}"`;
   const common = host ? "nounwind" : `"target-cpu"="${dialect.cpu}" "target-features"="${dialect.features}"${mode}`;
   const sections = [
     host ? "" : `target triple = "${dialect.triple}"`,

@@ -28,6 +28,7 @@ export function scalarFloatName({ op, type, operandType }: Value): string | null
     case Op.FAdd:   return "s_add_f32";
     case Op.FSub:   return "s_sub_f32";
     case Op.FMul:   return "s_mul_f32";
+    case Op.Fma:    return "s_fmac_f32";
     case Op.FMin:   return "s_min_f32";
     case Op.FMax:   return "s_max_f32";
     case Op.Floor:  return "s_floor_f32";

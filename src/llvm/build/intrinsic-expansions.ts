@@ -1,6 +1,6 @@
 /** Generic intrinsics that have no operation of their own, built from those that exist. */
 import { Flag, IntPredicate, Op } from "../../ir/ops.ts";
-import { F16, I1, I16, I32, Kind, type Type, VOID } from "../../ir/types.ts";
+import { F16, I1, I16, I32, I64, Kind, type Type, VOID } from "../../ir/types.ts";
 import { constantBits, type Value } from "../../ir/value.ts";
 import type { CallSite } from "./calls.ts";
 import type { FunctionBuilder } from "./function-builder.ts";
@@ -25,6 +25,8 @@ export function addExpansions(table: Rules): void {
     "invariant.start": (builder, { result }) => builder.undef(result),
     "is.constant": (builder, { args }) => builder.fn.bool(args[0]?.op === Op.Const),
     "allow.runtime.check allow.ubsan.check": (builder) => builder.fn.bool(true),
+    "amdgcn.iglp.opt amdgcn.s.prefetch.data amdgcn.s.buffer.prefetch.data": () => null,
+    "read_register read_volatile_register": readExec,
     objectsize: unknownSize,
     ptrmask: maskPointer,
     powi: integerPower,
@@ -60,6 +62,16 @@ export const CONSTRAINED = "experimental.constrained.";
 /** LangRef asks for null where the address cannot be told, and any function may have been inlined. */
 function unknownAddress(builder: FunctionBuilder, { result }: CallSite): Value | undefined {
   return result.kind === Kind.Pointer ? builder.fn.constant(result, 0) : undefined;
+}
+
+/** Older device libraries find the active lanes in this way. No other register has a meaning that the IR could rely on. */
+function readExec(builder: FunctionBuilder, { result, metadata }: CallSite): Value {
+  const name = String(metadata()?.[0]);
+  if (!/^exec(_lo|_hi)?$/.test(name) || (result !== I32 && result !== I64))
+    throw builder.error(`reading the register '${name}' as ${result.toString()} is not supported`);
+  const lanes = builder.intrinsic("amdgcn.ballot", I64, [builder.fn.bool(true)]);
+  const wanted = name === "exec_hi" ? builder.binary(Op.LShr, lanes, builder.integer(I64, 32)) : lanes;
+  return builder.resize(wanted, result, false);
 }
 
 /** The fields of GCN's MODE register that concern floats: rounding, denormals, clamping, IEEE mode and exceptions. */

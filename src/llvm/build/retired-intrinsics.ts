@@ -1,7 +1,7 @@
 /** Intrinsics that LLVM has renamed, or replaced by instructions. */
 import { Ordering, Scope } from "../../ir/memory-access.ts";
 import { AtomicOp, Flag, Op } from "../../ir/ops.ts";
-import { VOID } from "../../ir/types.ts";
+import { BF16, I16, VOID } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { CallSite } from "./calls.ts";
 import { accuracyFlags, type FunctionBuilder } from "./function-builder.ts";
@@ -55,14 +55,19 @@ export function renameOnLegacyGcn(name: string): string {
 function atomic(operation: AtomicOp): Rule {
   return (builder, { args }) => {
     if (args.length !== 2 && args.length !== 5) return undefined;
-    const access = builder.access(args[0], args[1].type, 0);
+    // Pairs of bfloat were once spelt as integers.
+    const { type } = args[1];
+    const isSpelt = operation === AtomicOp.FAdd && type.element === I16;
+    const data = isSpelt ? builder.convert(Op.Bitcast, args[1], builder.fn.types.like(type, BF16)) : args[1];
+    const access = builder.access(args[0], data.type, 0);
     // These count as C's orderings do in LLVM, with 3 left free for "consume".
     const given = args.length === 5 ? constantArgument(builder, args[2]) : 0;
     access.ordering =
       given === 2 ? Ordering.Monotonic : given >= 4 && given <= 6 ? given - 1 : Ordering.SequentiallyConsistent;
     access.scope = Scope.Agent;
     access.volatile = args.length === 5 && constantArgument(builder, args[4]) !== 0;
-    return builder.llvmAtomicRmw(operation, args[0], args[1], access);
+    const old = builder.llvmAtomicRmw(operation, args[0], data, access);
+    return isSpelt ? builder.convert(Op.Bitcast, old, type) : old;
   };
 }
 

@@ -1,9 +1,9 @@
-/** What RDNA adds to the back end: its two modes of the memory model, scalar floats, and the errata that only rare code meets. */
+/** What RDNA adds to the back end: its two modes of the memory model, scalar floats, its own intrinsics, and rare errata. */
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { compile } from "../../../src/api/index.ts";
 import { needs, tool } from "../../object/llvm.ts";
-import { agreesWithInterpreter, kernel, listing } from "./harness.ts";
+import { agreesWithInterpreter, INPUT, kernel, listing, outputOf } from "./harness.ts";
 
 const TRIPLE = "amdgcn-amd-amdhsa";
 
@@ -72,7 +72,7 @@ test("uniform float arithmetic stays in the scalar unit where it has floats", ()
   for (const uniform of [2, 5]) agreesWithInterpreter(source, { chips: ["gfx1100", "gfx1150", "gfx1201"], uniform });
   for (const cpu of ["gfx1150", "gfx1201"]) {
     assert.match(listing(source, cpu), /s_mul_f32/);
-    assert.doesNotMatch(listing(source, cpu), /v_(mul|add)_f32/);
+    assert.doesNotMatch(listing(source, cpu), /v_\w+_f32/);
   }
   assert.doesNotMatch(listing(source, "gfx1100"), /s_\w+_f32/);
 });
@@ -85,4 +85,82 @@ test("a comparison into EXEC is kept from a scalar read before it and a permutat
     ret void`);
   assert.match(listing(source, "gfx1010"), /s_waitcnt_depctr \S+\s+v_cmpx[^]*v_mov_b32\S* (v\d+), \1\s+v_permlane16/);
   assert.doesNotMatch(listing(source, "gfx1030"), /depctr/);
+});
+
+const storing = (body) => kernel(`${body}\n store i32 %r, G %op\n ret void`);
+const onGfx12 = (source) => outputOf(source, { cpu: "gfx1201", verify: true });
+
+test("8-bit floats are read from, and written to, the chosen part of a word", () => {
+  // In fp8 1.5 is 0x3c and -448 is 0xfe; in bf8 1.5 is 0x3e and -2 is 0xc0.
+  const pack = (format, a, b, high) =>
+    onGfx12(storing(`%r = call i32 @llvm.amdgcn.cvt.pk.${format}.f32(float ${a}, float ${b}, i32 %x, i1 ${high})`))[0];
+  assert.equal(pack("fp8", "1.5", "-448.0", false), ((INPUT[0] & ~0xffff) | 0xfe3c) >>> 0);
+  assert.equal(pack("bf8", "1.5", "-2.0", true), ((INPUT[0] & 0xffff) | 0xc03e0000) >>> 0);
+  const read = (call) =>
+    onGfx12(storing(`${call}\n %twice = fmul float %f, 2.0\n %r = fptosi float %twice to i32`))[0] | 0;
+  const word = 0xfe3cc03e | 0;
+  assert.equal(read(`%f = call float @llvm.amdgcn.cvt.f32.fp8(i32 ${word}, i32 3)`), -896);
+  assert.equal(read(`%f = call float @llvm.amdgcn.cvt.f32.bf8(i32 ${word}, i32 0)`), 3);
+  const pair = `%pair = call <2 x float> @llvm.amdgcn.cvt.pk.f32.fp8(i32 ${word}, i1 true)`;
+  assert.equal(read(`${pair}\n %f = extractelement <2 x float> %pair, i32 0`), 3);
+  assert.equal(read(`${pair}\n %f = extractelement <2 x float> %pair, i32 1`), -896);
+});
+
+test("gfx12's barrier may be signalled and awaited apart", () => {
+  const source = kernel(
+    `%mine = getelementptr i32, L @slots, i32 %t
+    store i32 %x, L %mine
+    fence syncscope("workgroup") release
+    call void @llvm.amdgcn.s.barrier.signal(i32 -1)
+    %mirror = sub i32 95, %t
+    %theirs = getelementptr i32, L @slots, i32 %mirror
+    call void @llvm.amdgcn.s.barrier.wait(i16 -1)
+    fence syncscope("workgroup") acquire
+    %r = load i32, L %theirs
+    store i32 %r, G %op
+    ret void`,
+    { rest: "@slots = addrspace(3) global [96 x i32] poison" },
+  );
+  assert.deepEqual(onGfx12(source), INPUT.slice(0, 96).reverse());
+  assert.throws(() => listing(source, "gfx1100"), /llvm.amdgcn.s.barrier.signal is not supported on gfx1100/);
+});
+
+test("the register exec reads as the lanes that run", () => {
+  const source = `${storing("%r = call i32 @llvm.read_register.i32(metadata !0)")}\n!0 = !{!"exec_hi"}`;
+  const output = outputOf(source, { cpu: "gfx1100", features: "+wavefrontsize64" });
+  assert.deepEqual([output[0], output[64]], [0xffffffff, 0]);
+  assert.throws(() => listing(source.replace("exec_hi", "m0"), "gfx1100"), /reading the register 'm0'/);
+});
+
+test("the intrinsics that the emulator cannot run become the instructions that llc makes", needs("llc-22"), () => {
+  const narrow = "%r = trunc i64 %wide to i32";
+  for (const [cpu, mnemonic, body] of [
+    ["gfx1100", "ds_add_gs_reg_rtn", "%r = call i32 @llvm.amdgcn.ds.add.gs.reg.rtn.i32(i32 %x, i32 16)"],
+    ["gfx1100", "s_wait_event", "call void @llvm.amdgcn.s.wait.event.export.ready()\n %r = add i32 %x, 1"],
+    ["gfx1201", "s_wait_samplecnt", "call void @llvm.amdgcn.s.wait.samplecnt(i16 3)\n %r = add i32 %x, 1"],
+    [
+      "gfx1201",
+      "v_cvt_sr_bf8_f32",
+      "%f = bitcast i32 %x to float\n %r = call i32 @llvm.amdgcn.cvt.sr.bf8.f32(float %f, i32 %t, i32 %x, i32 0)",
+    ],
+    [
+      "gfx1201",
+      "global_atomic_ordered_add_b64",
+      `%p = inttoptr i32 %x to G\n %wide = call i64 @llvm.amdgcn.global.atomic.ordered.add.b64(G %p, i64 5)\n ${narrow}`,
+    ],
+    [
+      "gfx1201",
+      "global_load_tr_b64",
+      `%p = inttoptr i32 %x to G\n %v = call <2 x i32> @llvm.amdgcn.global.load.tr.b64.v2i32(G %p)\n %r = extractelement <2 x i32> %v, i32 1`,
+    ],
+  ]) {
+    const shapeIn = (text) =>
+      new RegExp(`${mnemonic} .*`)
+        .exec(text)[0]
+        .replace(/v\[\d+:\d+\]/g, "pair")
+        .replace(/v\d+/g, "word")
+        .replace("0x", "");
+    const theirs = new TextDecoder().decode(tool("llc-22", [`-mtriple=${TRIPLE}`, `-mcpu=${cpu}`], storing(body)));
+    assert.equal(shapeIn(listing(storing(body), cpu)), shapeIn(theirs));
+  }
 });

@@ -55,8 +55,12 @@ function isNot(s: Selector, value: Value): boolean {
 
 /** Sets SCC by a scalar comparison, if there is one for it. */
 function compareScalars(s: Selector, compare: Value): boolean {
-  if (!s.is(Op.ICmp, compare) || !s.isScalar(compare.args[0]) || !s.isScalar(compare.args[1])) return false;
-  const name = intCompareName(compare.imm, compare.args[0].type.bits === 64, true);
+  const ofFloats = s.features.hasScalarFloats && s.is(Op.FCmp, compare) && compare.operandType === F32;
+  if (!(ofFloats || s.is(Op.ICmp, compare)) || !s.isScalar(compare.args[0]) || !s.isScalar(compare.args[1]))
+    return false;
+  const name = ofFloats
+    ? `s_cmp_${FLOAT_TESTS[compare.imm]}_f32`
+    : intCompareName(compare.imm, compare.args[0].type.bits === 64, true);
   if (s.fn.set.find(name) === undefined) return false;
   s.salu(name, s.ref(compare.args[0]), s.ref(compare.args[1]));
   return true;
@@ -94,9 +98,8 @@ export function selectCondition(s: Selector, value: Value): Ref {
   const [a, b] = value.args;
   switch (value.op) {
     case Op.ICmp:
-      if (compareScalars(s, value)) return s.maskOp("s_cselect_b64", s.constantMask(true), s.constantMask(false));
-      return compareVectors(s, value, value.imm);
     case Op.FCmp:
+      if (compareScalars(s, value)) return s.maskOp("s_cselect_b64", s.constantMask(true), s.constantMask(false));
       return compareVectors(s, value, value.imm);
     case Op.IsFpClass: {
       const name = `v_cmp_class_${FLOAT_FORMATS[formatIndex(value.operandType)]}`;

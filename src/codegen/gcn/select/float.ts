@@ -80,6 +80,16 @@ export function selectFloat(s: Selector, value: Value): Ref {
   );
 }
 
+/** The scalar unit has no source modifiers, and its multiply-add overwrites the addend. */
+export function selectScalarFloat(s: Selector, { args }: Value, name: string): Ref {
+  const addend = args.length > 2 ? s.sgpr(s.ref(args[2])) : Operand.None;
+  const dst = s.fn.newRegister(Bank.Scalar, 1);
+  const instruction = s.saluInto(dst, name, s.ref(args[0]), args.length > 1 ? s.ref(args[1]) : Operand.None);
+  instruction.src2 = addend;
+  if (addend !== Operand.None) instruction.tied = 2;
+  return dst;
+}
+
 /** `v_ldexp_f16` reads only sixteen bits of its exponent. */
 function exponentOf(s: Selector, ldexp: Value): Ref {
   const exponent = ldexp.args[1];

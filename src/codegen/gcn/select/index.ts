@@ -7,7 +7,7 @@ import { LaneMode, type MachineFunction, Pinned, type Ref, Role } from "../machi
 import { selectCall, selectEntry, selectReturn } from "./calls.ts";
 import { selectCondition, selectSelect } from "./conditions.ts";
 import { ControlFlow } from "./control-flow.ts";
-import { selectConversion, selectFloat } from "./float.ts";
+import { selectConversion, selectFloat, selectScalarFloat } from "./float.ts";
 import { selectDynamicAlloca } from "./frame.ts";
 import { selectInlineAssembly } from "./inline-assembly.ts";
 import { selectInteger } from "./integer.ts";
@@ -84,7 +84,7 @@ function selectValue(s: Selector, value: Value): Ref {
   if (value.type.bits === 1) return selectCondition(s, value);
   if (op === Op.Select) return selectSelect(s, value);
   const scalarFloat = s.features.hasScalarFloats && s.isScalar(value) ? scalarFloatName(value) : null;
-  if (scalarFloat !== null) return s.salu(scalarFloat, s.ref(args[0]), args.length > 1 ? s.ref(args[1]) : Operand.None);
+  if (scalarFloat !== null) return selectScalarFloat(s, value, scalarFloat);
   if (op >= Op.FpTrunc && op <= Op.UIToFp) return selectConversion(s, value);
   return op >= Op.FAdd && op <= Op.CosTurns ? selectFloat(s, value) : selectInteger(s, value);
 }

@@ -7,7 +7,7 @@ const VECTOR = `
   sad.u8 v_sad_u8   sad.hi.u8 v_sad_hi_u8   sad.u16 v_sad_u16   msad.u8 v_msad_u8
   qsad.pk.u16.u8 v_qsad_pk_u16_u8   mqsad.pk.u16.u8 v_mqsad_pk_u16_u8   mqsad.u32.u8 v_mqsad_u32_u8
   cubeid v_cubeid_f32   cubema v_cubema_f32   cubesc v_cubesc_f32   cubetc v_cubetc_f32
-  cvt.pkrtz v_cvt_pkrtz_f16_f32   cvt.pk.u8.f32 v_cvt_pk_u8_f32
+  cvt.pkrtz v_cvt_pkrtz_f16_f32   cvt.pk.u8.f32 v_cvt_pk_u8_f32   cvt.off.f32.i4 v_cvt_off_f32_i4
   cvt.pknorm.i16 v_cvt_pknorm_i16_f32   cvt.pknorm.u16 v_cvt_pknorm_u16_f32
   cvt.pk.i16 v_cvt_pk_i16_i32   cvt.pk.u16 v_cvt_pk_u16_u32
   div.fixup v_div_fixup_*   div.fmas v_div_fmas_*   frexp.mant v_frexp_mant_*   frexp.exp v_frexp_exp_i32_*
@@ -23,6 +23,8 @@ const VECTOR = `
 /** These keep their place among memory operations. A first operand is the instruction's immediate. */
 const ORDERED = `
   s.nop s_nop   s.sleep s_sleep   s.sethalt s_sethalt   s.setprio s_setprio   s.waitcnt s_waitcnt
+  s.wait.loadcnt s_wait_loadcnt   s.wait.storecnt s_wait_storecnt   s.wait.samplecnt s_wait_samplecnt
+  s.wait.bvhcnt s_wait_bvhcnt   s.wait.expcnt s_wait_expcnt   s.wait.dscnt s_wait_dscnt   s.wait.kmcnt s_wait_kmcnt
   s.incperflevel s_incperflevel   s.decperflevel s_decperflevel   endpgm s_endpgm
   s.getreg s_getreg_b32   s.setreg s_setreg_b32   s.getpc s_getpc_b64
   s.ttracedata.imm s_ttracedata_imm   s.memtime s_memtime   s.memrealtime s_memrealtime

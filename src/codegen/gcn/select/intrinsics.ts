@@ -9,7 +9,7 @@ import { AddressSpace } from "../../../support/address-space.ts";
 import { remembered } from "../../../support/remembered.ts";
 import { Generation } from "../../../target/chips.ts";
 import { Abi } from "../../../target/target.ts";
-import { Bank, Drain, Memory, Pinned, type Ref } from "../machine.ts";
+import { Bank, Memory, Pinned, type Ref } from "../machine.ts";
 import { selectBuffer, selectGlobalLoadToLds, selectScalarBufferLoad } from "./buffers.ts";
 import { implicitInput } from "./calls.ts";
 import { availableName, floatSource } from "./float.ts";
@@ -19,7 +19,8 @@ import { intrinsicRow } from "./intrinsic-table.ts";
 import { selectLaneMode } from "./lane-modes.ts";
 import { selectLaneIntrinsic } from "./lanes.ts";
 import { selectMatrixIntrinsic } from "./matrix.ts";
-import { drain, selectBarrier } from "./memory-model.ts";
+import { drain, finishGds, selectBarrier } from "./memory-model.ts";
+import { selectRdnaIntrinsic } from "./rdna-intrinsics.ts";
 import type { Selector } from "./selector.ts";
 import { selectShaderIo } from "./shader-io.ts";
 
@@ -41,7 +42,8 @@ export function selectIntrinsic(s: Selector, value: Value): Ref {
     selectLaneIntrinsic(s, value) ??
     selectMatrixIntrinsic(s, value) ??
     selectShaderIo(s, value) ??
-    selectLaneMode(s, value);
+    selectLaneMode(s, value) ??
+    selectRdnaIntrinsic(s, value);
   if (found !== null) return found;
   if (name.startsWith("amdgcn.ds.gws.")) return syncWaves(s, value);
   throw s.unsupported(`llvm.${name}`, value);
@@ -198,7 +200,7 @@ function syncWaves(s: Selector, value: Value): Ref {
   const sync = s.effect(name, Operand.None, data);
   sync.modifiers = Modifier.Gds;
   sync.memory = Memory.All;
-  drain(s, Drain.Everything);
+  finishGds(s);
   s.resetM0();
   return Operand.None;
 }

@@ -108,7 +108,22 @@ export function finishVolatile(s: Selector, access: MemoryAccess): void {
 export function selectBarrier(s: Selector): void {
   drain(s, Drain.Everything);
   if (s.fn.set.find("s_barrier_signal") === undefined) return void cacheControl(s, "s_barrier");
-  // The work-group's own barrier has the number -1.
+  signalBarrier(s);
+  awaitBarrier(s);
+}
+
+// gfx12 has a barrier in two steps. The work-group's own has the number -1.
+
+export function signalBarrier(s: Selector): void {
   cacheControl(s, "s_barrier_signal").src0 = Operand.MinusOne;
+}
+
+export function awaitBarrier(s: Selector): void {
   cacheControl(s, "s_barrier_wait").immediate = 0xffff;
+}
+
+/** As llc has it: an instruction that only GDS can run is waited for at once, and the program may not end on that wait. */
+export function finishGds(s: Selector): void {
+  drain(s, Drain.Everything);
+  s.effect("s_nop");
 }

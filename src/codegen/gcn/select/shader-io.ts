@@ -18,7 +18,7 @@ import {
   type Shader,
   standIn,
 } from "../shader-entry.ts";
-import { drain } from "./memory-model.ts";
+import { finishGds } from "./memory-model.ts";
 import { type Selector, wordsIn } from "./selector.ts";
 
 const COLOUR_TARGET = 0;
@@ -286,7 +286,7 @@ function countInOrder(s: Selector, value: Value): Ref {
     releases | (isDone << 1) | (generation < Generation.Gfx11 ? stage << 2 : 0) | (swaps << 4) | ((words - 1) << 6);
   count.immediate = (controls << 8) | ((index & 0x3f) << 2);
   count.modifiers = Modifier.Gds;
-  drain(s, Drain.Everything);
+  finishGds(s);
   s.resetM0();
   return count.dst;
 }

@@ -19,7 +19,7 @@ import type { Value } from "../../ir/value.ts";
 import { AddressSpace } from "../../support/address-space.ts";
 import { byteTable, int32Table } from "../../support/tables.ts";
 import type { Target } from "../../target/target.ts";
-import { hasScalarForm, isScalarLoad } from "./scalar-forms.ts";
+import { hasScalarForm, isReadBack, isScalarLoad } from "./scalar-forms.ts";
 
 export const enum Level {
   /** The same in every lane, and kept in SGPRs. A uniform condition is always this. */
@@ -171,7 +171,7 @@ export class Divergence {
         if ((value.intrinsic.effects & Effect.Uniform) !== 0) return Level.Scalar;
     }
     if (level === Level.Divergent) return level;
-    if (value.type.bits === 1) return Level.Scalar;
+    if (value.type.bits === 1 || isReadBack(value, this.target)) return Level.Scalar;
     return hasScalarForm(value, this.target) ? level : Level.Uniform;
   }
 }

@@ -41,6 +41,14 @@ export function scalarFloatName({ op, type, operandType }: Value): string | null
   }
 }
 
+/**
+ * The estimate with which a division begins. Where the divisor is uniform it is read back into an SGPR, since all that
+ * follows is multiplies, which are slow in the vector unit.
+ */
+export function isReadBack({ op, args }: Value, target: Target): boolean {
+  return op === Op.FpToUI && args[0].op === Op.FMul && args[0].args[0].op === Op.Rcp && target.features.hasScalarMulHi;
+}
+
 export function hasScalarForm(value: Value, target: Target): boolean {
   switch (value.op) {
     case Op.Add:

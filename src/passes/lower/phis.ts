@@ -6,9 +6,10 @@
 import { type Block, predecessorIndex } from "../../ir/block.ts";
 import { emptyList, filledList } from "../../ir/lists.ts";
 import { Op } from "../../ir/ops.ts";
-import { I1, I32 } from "../../ir/types.ts";
+import { I1, I32, Kind, type Type } from "../../ir/types.ts";
 import { NO_ARGS, type Value } from "../../ir/value.ts";
 import { foldPhi } from "../fold/simplify.ts";
+import { bitcast } from "./bit-queue.ts";
 import type { Expander } from "./expander.ts";
 import { isScalar, type Parts, scalarCount, scalarTypes } from "./parts.ts";
 import { wordCount } from "./widths.ts";
@@ -35,9 +36,15 @@ export class Phis {
         next = this.supplyWords(to, edge, next, phi, parts.scalar(phi.args[edge]));
         continue;
       }
-      const scalars = parts.list(phi.args[edge]);
+      const scalars = bitcast(this.b, parts.list(phi.args[edge]), phi.type, this.carriedAs(phi.type));
       for (let i = 0; i < scalars.length; i++) next = this.supplyWords(to, edge, next, phi, scalars[i]);
     }
+  }
+
+  /** Halves stay two to a word where there is arithmetic on both at once. */
+  private carriedAs(type: Type): Type {
+    const packs = type.kind === Kind.Vector && type.element.bits === 16 && type.length % 2 === 0;
+    return packs && this.b.features.hasPackedOps ? this.b.fn.types.vector(I32, type.length / 2) : type;
   }
 
   /** Gives a scalar to the lowered phis from number `first` on, and returns the number of the next. */
@@ -69,7 +76,7 @@ export class Phis {
     let next = 0;
     for (let p = 0; p < phis.length; p++) {
       const phi = phis[p];
-      const type = phi.type;
+      const type = this.carriedAs(phi.type);
       if (isScalar(type) && type.bits <= 32) {
         parts.setScalar(phi, words[next++]);
         continue;
@@ -81,7 +88,7 @@ export class Phis {
         scalars[i] = count === 1 ? words[next] : b.join(words.slice(next, next + count));
         next += count;
       }
-      parts.setList(phi, scalars);
+      parts.setList(phi, bitcast(b, scalars, type, phi.type));
     }
   }
 

@@ -1,11 +1,12 @@
 /**
  * Scheduling, within blocks. First the blocks that decide the function's VGPR count are ordered for fewer; then, with
- * that count as the budget, loads are issued early in all blocks.
+ * a little over that count as the budget, loads are issued early in all blocks.
  */
 import { filledList } from "../../../ir/lists.ts";
 import { alignUp } from "../../../ir/types.ts";
 import { Trait } from "../../../isa/gcn/opcode.ts";
 import { byteTable, int32Table } from "../../../support/tables.ts";
+import { registerOccupancy, vgprsForWaves } from "../../../target/occupancy.ts";
 import { limitsOf } from "../limits.ts";
 import { measurePressure, WordSet } from "../liveness.ts";
 import { Bank, type MachineBlock, type MachineFunction, type MachineInstruction } from "../machine.ts";
@@ -15,11 +16,18 @@ import { type Node, Workspace } from "./node.ts";
 import { orderForPressure } from "./reduce-pressure.ts";
 
 const GRANULE = 4;
+const SPARE_FOR_LOADS = 8;
 
 function hasTwoLoads({ body }: MachineBlock): boolean {
   let loads = 0;
   for (let i = 0; i < body.length && loads < 2; i++) if ((body[i].opcode.traits & Trait.Loads) !== 0) loads++;
   return loads === 2;
+}
+
+/** A few more than are needed, as far as they cost no wave its place. The allocator may want one granule itself. */
+function budgetForLoads({ target }: MachineFunction, needed: number): number {
+  const free = vgprsForWaves(target, registerOccupancy(target, needed, 0)) - GRANULE;
+  return Math.max(needed, Math.min(needed + SPARE_FOR_LOADS, free));
 }
 
 export function schedule(fn: MachineFunction): void {
@@ -49,7 +57,7 @@ class Scheduler {
       if (block.vector.pressure <= needed) break;
       needed = Math.max(needed, alignUp(this.reducePressure(block, needed), GRANULE));
     }
-    const budget = Math.min(needed, limitsOf(fn).vgprs - GRANULE);
+    const budget = Math.min(budgetForLoads(fn, needed), limitsOf(fn).vgprs - GRANULE);
     for (let index = 0; index < fn.blocks.length; index++) {
       if (hasTwoLoads(fn.blocks[index])) this.issueLoadsEarly(fn.blocks[index], budget);
       if (this.changed[index] === 1) this.rewrite(fn.blocks[index], this.orders[index] as Node[]);

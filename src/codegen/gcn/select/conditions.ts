@@ -9,7 +9,7 @@ import { F32 } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { Level } from "../divergence.ts";
-import { type Ref, sizeOf } from "../machine.ts";
+import type { Ref } from "../machine.ts";
 import { floatSource, formatIndex } from "./float.ts";
 import type { Selector } from "./selector.ts";
 
@@ -77,11 +77,15 @@ export function conditionToScc(s: Selector, condition: Value): boolean {
   return sense;
 }
 
+/** A uniform word with a constant beside it would otherwise be copied to two VGPRs. */
+function comparand(s: Selector, value: Value): Ref {
+  return value.op === Op.Tuple && s.isScalar(value) ? s.sgpr(s.ref(value)) : s.ref(value);
+}
+
 function compareVectors(s: Selector, compare: Value, predicate: number): Ref {
   const [a, b] = compare.args;
   if (compare.op === Op.ICmp) {
-    const left = s.ref(a);
-    return s.valu(intCompareName(predicate, sizeOf(left) === 2, false), left, s.ref(b));
+    return s.valu(intCompareName(predicate, a.type.bits === 64, false), comparand(s, a), comparand(s, b));
   }
   const type = compare.operandType;
   return s.valu(floatCompareName(predicate, formatIndex(type)), floatSource(s, a, type, 0), floatSource(s, b, type, 1));

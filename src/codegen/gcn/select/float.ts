@@ -2,11 +2,14 @@
 import { Op } from "../../../ir/ops.ts";
 import { F16, F32, F64, type Type } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
-import { Operand } from "../../../isa/gcn/instruction.ts";
+import { Modifier, Operand, SdwaSelect } from "../../../isa/gcn/instruction.ts";
 import { OperandType } from "../../../isa/gcn/opcode.ts";
+import { floatModeOf } from "../../../passes/float-mode.ts";
+import { floatOf } from "../../../passes/fold/float-constants.ts";
 import { Bank, type Ref, sizeOf } from "../machine.ts";
 import { fitConstantBus } from "./integer.ts";
 import type { Selector } from "./selector.ts";
+import { partOf } from "./sub-words.ts";
 
 /** An opcode's name for half, float and double. */
 type Names = readonly [string, string, string];
@@ -64,7 +67,7 @@ export function selectFloat(s: Selector, value: Value): Ref {
   const { op, type, args } = value;
   if (op === Op.FNeg || op === Op.FAbs) return selectSign(s, value);
   if (op === Op.Canonicalize) return selectCanonicalize(s, value);
-  const fused = op === Op.FMin || op === Op.FMax ? selectMinMax3(s, value) : null;
+  const fused = op === Op.FMin || op === Op.FMax ? (selectClamp(s, value) ?? selectMinMax3(s, value)) : null;
   if (fused !== null) return fused;
   const name = floatNames(op)?.[formatIndex(type)];
   if (!name) throw new Error(`operation ${op} on ${type.toString()} was not lowered`);
@@ -117,6 +120,40 @@ function selectCanonicalize(s: Selector, value: Value): Ref {
   return s.valu((floatNames(Op.FMul) as Names)[formatIndex(type)], one, floatSource(s, value.args[0], type, 1));
 }
 
+/**
+ * min(max(x, low), high) gives `low` for a NaN. So does a median, and so does the clamp to [0, 1] that arithmetic can
+ * apply to its result, in the usual mode. The other order, which gives `high`, is left alone.
+ */
+function selectClamp(s: Selector, min: Value): Ref | null {
+  const { type } = min;
+  const max = min.args[0];
+  if (min.op !== Op.FMin || !s.absorbs(Op.FMax, max) || max.type !== type) return null;
+  if (min.args[1].op !== Op.Const || max.args[1].op !== Op.Const) return null;
+  const x = max.args[0];
+  const low = floatOf(max.args[1], type);
+  const high = floatOf(min.args[1], type);
+  const takesClamp =
+    x.type === type &&
+    (x.op === Op.FAdd || x.op === Op.FSub || x.op === Op.FMul || x.op === Op.Fma || x.op === Op.FMad);
+  if (
+    Object.is(low, 0) &&
+    high === 1 &&
+    takesClamp &&
+    s.absorbsVector(x) &&
+    floatModeOf(s.source, s.fn.target).dx10Clamp
+  ) {
+    s.markFused(min);
+    s.modifiers = Modifier.Clamp;
+    return selectFloat(s, x);
+  }
+  // A median cannot tell -0 from an upper bound of 0.
+  if (type !== F32 || !(low < high) || high === 0) return null;
+  const bounds = [s.ref(max.args[1]), s.ref(min.args[1])];
+  if (!fitConstantBus(s, OperandType.F32, s.ref(x), bounds[0], bounds[1])) return null;
+  s.markFused(min);
+  return s.valu("v_med3_f32", floatSource(s, x, F32, 0), bounds[0], bounds[1]);
+}
+
 /** `v_min3` is two minimums in a row only when no operand is a signalling NaN, which lowering has seen to. */
 function selectMinMax3(s: Selector, value: Value): Ref | null {
   const inner = value.args[0];
@@ -131,7 +168,7 @@ function selectMinMax3(s: Selector, value: Value): Ref | null {
 
 /** These short multiply-adds carry their constant with them. */
 function selectMadWithLiteral(s: Selector, fused: boolean, a: Ref, b: Ref, c: Ref): Ref | null {
-  if ((s.neg | s.abs) !== 0 || !s.isVector(a)) return null;
+  if ((s.neg | s.abs | s.modifiers) !== 0 || !s.isVector(a)) return null;
   const constant = s.isVector(b) ? c : s.isVector(c) ? b : a;
   const literal = s.constantOf(constant);
   if (literal === null || s.inline(constant, OperandType.F32) !== Operand.None) return null;
@@ -159,8 +196,10 @@ export function selectConversion(s: Selector, value: Value): Ref {
     case Op.FpToSISat:
       return s.valu(from === F64 ? "v_cvt_i32_f64" : "v_cvt_i32_f32", floatSource(s, operand, from, 0));
     case Op.FpToUI:
-    case Op.FpToUISat:
-      return s.valu(from === F64 ? "v_cvt_u32_f64" : "v_cvt_u32_f32", floatSource(s, operand, from, 0));
+    case Op.FpToUISat: {
+      const integer = s.valu(from === F64 ? "v_cvt_u32_f64" : "v_cvt_u32_f32", floatSource(s, operand, from, 0));
+      return s.isScalar(value) ? s.sgpr(integer) : integer;
+    }
     case Op.FpExt:
       if (wide) return s.valu("v_cvt_f64_f32", floatSource(s, operand, from, 0));
       return s.valu("v_cvt_f32_f16", floatSource(s, operand, from, 0));
@@ -171,13 +210,7 @@ export function selectConversion(s: Selector, value: Value): Ref {
 
 /** One byte of a word converts without being extracted. */
 function selectUnsignedToFloat(s: Selector, value: Value): Ref {
-  const [word, second, third] = value.args;
-  let byte = -1;
-  if (value.args.length >= 2 && second.op === Op.Const) {
-    if (s.is(Op.And, value) && second.imm === 0xff) byte = 0;
-    else if (s.is(Op.LShr, value) && second.imm === 24) byte = 3;
-    else if (s.is(Op.BfeU, value) && (second.imm & ~24) === 0 && third.op === Op.Const && third.imm === 8)
-      byte = second.imm >> 3;
-  }
-  return byte < 0 ? s.valu("v_cvt_f32_u32", s.ref(value)) : s.valu(`v_cvt_f32_ubyte${byte}`, s.ref(word));
+  const part = s.is(value.op, value) ? partOf(value) : SdwaSelect.Dword;
+  const isByte = part <= SdwaSelect.Byte3 && value.op !== Op.AShr && value.op !== Op.BfeS;
+  return isByte ? s.valu(`v_cvt_f32_ubyte${part}`, s.ref(value.args[0])) : s.valu("v_cvt_f32_u32", s.ref(value));
 }

@@ -13,7 +13,9 @@ import { selectInlineAssembly } from "./inline-assembly.ts";
 import { selectInteger } from "./integer.ts";
 import { selectIntrinsic } from "./intrinsics.ts";
 import { selectAtomic, selectFence, selectLoad, selectStore } from "./memory.ts";
+import { Packer } from "./packed.ts";
 import { Selector } from "./selector.ts";
+import { absorbExtractions } from "./sub-words.ts";
 
 export function select(fn: MachineFunction): void {
   const s = new Selector(fn);
@@ -42,11 +44,13 @@ export function select(fn: MachineFunction): void {
 function selectBody(s: Selector, body: readonly Value[]): void {
   const { laneModes } = s.fn;
   const { escapes } = s.divergence;
+  const packer = Packer.plan(s, body);
   for (let i = 0; i < body.length - 1; i++) {
     const value = body[i];
     s.position = value.position;
     if (laneModes !== null) s.setMode(laneModes.get(value) ?? LaneMode.Active);
-    s.define(value, selectValue(s, value));
+    s.define(value, packer?.resultFor(value) ?? selectValue(s, value));
+    packer?.follow(value);
     if (laneModes !== null) s.setMode(LaneMode.Active);
     if (escapes[value.id] === 1) s.keepForLanes(value);
   }
@@ -81,6 +85,13 @@ function selectValue(s: Selector, value: Value): Ref {
     case Op.Alloca:
       return selectDynamicAlloca(s, value);
   }
+  const result = selectArithmetic(s, value);
+  if (s.features.hasSdwa) absorbExtractions(s, value, result);
+  return result;
+}
+
+function selectArithmetic(s: Selector, value: Value): Ref {
+  const { op, args } = value;
   if (value.type.bits === 1) return selectCondition(s, value);
   if (op === Op.Select) return selectSelect(s, value);
   const scalarFloat = s.features.hasScalarFloats && s.isScalar(value) ? scalarFloatName(value) : null;

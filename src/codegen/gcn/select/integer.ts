@@ -3,8 +3,10 @@ import { Op } from "../../../ir/ops.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Modifier, Operand } from "../../../isa/gcn/instruction.ts";
 import { OperandType } from "../../../isa/gcn/opcode.ts";
+import { hasConstant, isConstant } from "../../../passes/fold/known-bits.ts";
 import type { Ref } from "../machine.ts";
 import type { Selector } from "./selector.ts";
+import { selectPermutation } from "./sub-words.ts";
 
 /** The operations that are one instruction with the IR's own operands: the scalar name, then the vector name. */
 function plainNames(op: Op): readonly [string, string] | null {
@@ -60,6 +62,8 @@ function selectScalar(s: Selector, value: Value): Ref {
     case Op.LShr:
     case Op.AShr:
       return s.salu(shiftNames(value.op)[0], a, b);
+    case Op.Add:
+      return selectScaledAdd(s, value) ?? s.salu("s_add_i32", a, b);
     case Op.Abs:
       return s.salu("s_abs_i32", a);
     case Op.Ctpop:
@@ -90,6 +94,19 @@ function selectScalar(s: Selector, value: Value): Ref {
     }
   }
   return s.salu(namesOf(s, value)[0], a, b);
+}
+
+const SCALED_ADDS = ["s_lshl1_add_u32", "s_lshl2_add_u32", "s_lshl3_add_u32", "s_lshl4_add_u32"];
+
+function selectScaledAdd(s: Selector, { args }: Value): Ref | null {
+  for (let side = 0; side < 2; side++) {
+    const shift = args[side];
+    if (!s.absorbs(Op.Shl, shift) || shift.args[1].op !== Op.Const) continue;
+    const name = SCALED_ADDS[shift.args[1].imm - 1] as string | undefined;
+    if (name !== undefined && s.fn.set.find(name) !== undefined)
+      return s.salu(name, s.ref(shift.args[0]), s.ref(args[1 - side]));
+  }
+  return null;
 }
 
 function namesOf(s: Selector, value: Value): readonly [string, string] {
@@ -159,63 +176,82 @@ function fusedName(outer: Op, inner: Op): string | null {
     case Op.Or:
       if (inner === Op.And) return "v_and_or_b32";
       return inner === Op.Or ? "v_or3_b32" : inner === Op.Shl ? "v_lshl_or_b32" : null;
+    case Op.Xor:
+      return inner === outer ? "v_xor3_b32" : null;
     case Op.Shl:
       return inner === Op.Add ? "v_add_lshl_u32" : null;
     case Op.SMin:
-      return inner === outer ? "v_min3_i32" : null;
+      return inner === outer ? "v_min3_i32" : inner === Op.SMax ? "v_maxmin_i32" : null;
     case Op.SMax:
-      return inner === outer ? "v_max3_i32" : null;
+      return inner === outer ? "v_max3_i32" : inner === Op.SMin ? "v_minmax_i32" : null;
     case Op.UMin:
-      return inner === outer ? "v_min3_u32" : null;
+      return inner === outer ? "v_min3_u32" : inner === Op.UMax ? "v_maxmin_u32" : null;
     case Op.UMax:
-      return inner === outer ? "v_max3_u32" : null;
+      return inner === outer ? "v_max3_u32" : inner === Op.UMin ? "v_minmax_u32" : null;
     default:
       return null;
   }
 }
 
+/** What an operand counts for in `fitConstantBus`: a literal also takes a place on the bus. */
+const enum BusUse {
+  None = 0,
+  Register = 1,
+  Literal = 5,
+}
+
+function busUse(s: Selector, type: OperandType, ref: Ref): BusUse {
+  if (s.isVector(ref) || s.inline(ref, type) !== Operand.None) return BusUse.None;
+  return s.constantOf(ref) === null ? BusUse.Register : BusUse.Literal;
+}
+
 /** Three operands fit one instruction without a copy. */
 export function fitConstantBus(s: Selector, type: OperandType, a: Ref, b: Ref, c: Ref): boolean {
-  const onBus = (ref: Ref): number => (s.isVector(ref) || s.inline(ref, type) !== Operand.None ? 0 : 1);
-  const literals = [a, b, c].filter((ref) => s.constantOf(ref) !== null && onBus(ref) === 1).length;
-  return onBus(a) + onBus(b) + onBus(c) <= (s.features.hasWideConstantBus ? 2 : 1) && literals <= 1;
+  const total = busUse(s, type, a) + busUse(s, type, b) + busUse(s, type, c);
+  return (total & 3) <= (s.features.hasWideConstantBus ? 2 : 1) && total >> 2 <= 1;
 }
 
-function isBoolean(s: Selector, value: Value): boolean {
-  if (!s.absorbs(Op.Select, value) || s.isScalar(value)) return false;
-  const [, whenTrue, whenFalse] = value.args;
-  return whenTrue.op === Op.Const && whenTrue.imm === 1 && whenFalse.op === Op.Const && whenFalse.imm === 0;
+function isBoolean({ op, args }: Value): boolean {
+  return op === Op.Select && isConstant(args[1], 1) && isConstant(args[2], 0);
 }
 
-/** Two operations as one instruction, or null. */
+/** Several operations as fewer instructions, or null. */
 function selectFused(s: Selector, value: Value): Ref | null {
   if (value.args.length !== 2) return null;
+  const permuted = value.op === Op.Or ? selectPermutation(s, value) : null;
+  if (permuted !== null) return permuted;
   for (let side = 0; side < (value.op === Op.Shl ? 1 : 2); side++) {
     const inner = value.args[side];
-    const other = value.args[1 - side];
-    if (!s.absorbs(inner.op, inner) || s.isScalar(inner)) continue;
-    if (value.op === Op.Add && isBoolean(s, inner))
-      return s.valu("v_addc_co_u32", s.constant(0), s.ref(other), s.ref(inner.args[0]));
-    const name = fusedName(value.op, inner.op) ?? clampName(value, inner, other);
-    if (name === null || s.fn.set.find(name) === undefined || s.wasFused(inner)) continue;
-    const a = s.ref(inner.args[0]);
-    const b = s.ref(inner.args[1]);
-    const c = s.ref(other);
-    if (!fitConstantBus(s, OperandType.B32, a, b, c)) continue;
+    if (!s.absorbs(inner.op, inner) || s.wasFused(inner)) continue;
+    const fused = fuse(s, value, inner, value.args[1 - side]);
+    if (fused === null) continue;
     s.markFused(value);
-    return s.valu(name, a, b, c);
+    return fused;
   }
   return null;
 }
 
-/** min(max(x, low), high) is the median of the three when the bounds are in order. */
-function clampName(outer: Value, inner: Value, high: Value): string | null {
-  const signed = outer.op === Op.SMin && inner.op === Op.SMax;
-  if (!signed && !(outer.op === Op.UMin && inner.op === Op.UMax)) return null;
-  const low = inner.args[1];
-  if (low.op !== Op.Const || high.op !== Op.Const) return null;
-  if (signed) return low.imm <= high.imm ? "v_med3_i32" : null;
-  return low.imm >>> 0 <= high.imm >>> 0 ? "v_med3_u32" : null;
+function fuse(s: Selector, outer: Value, inner: Value, other: Value): Ref | null {
+  if (s.isScalar(inner)) return null;
+  if (outer.op === Op.Add && isBoolean(inner))
+    return s.valu("v_addc_co_u32", s.constant(0), s.ref(other), s.ref(inner.args[0]));
+  const name = medianName(outer, inner, other) ?? fusedName(outer.op, inner.op);
+  if (name === null || s.fn.set.find(name) === undefined) return null;
+  const a = s.ref(inner.args[0]);
+  const b = s.ref(inner.args[1]);
+  const c = s.ref(other);
+  return fitConstantBus(s, OperandType.B32, a, b, c) ? s.valu(name, a, b, c) : null;
+}
+
+/** A minimum of a maximum, or the reverse, is the median of the three when its bounds are in order. */
+function medianName(outer: Value, inner: Value, bound: Value): string | null {
+  if (outer.op < Op.SMin || outer.op > Op.UMax || bound.op !== Op.Const) return null;
+  const signed = outer.op <= Op.SMax;
+  const [min, max] = signed ? [Op.SMin, Op.SMax] : [Op.UMin, Op.UMax];
+  if (!hasConstant(inner, outer.op === min ? max : min)) return null;
+  const [low, high] = outer.op === min ? [inner.args[1].imm, bound.imm] : [bound.imm, inner.args[1].imm];
+  if (signed) return low <= high ? "v_med3_i32" : null;
+  return low >>> 0 <= high >>> 0 ? "v_med3_u32" : null;
 }
 
 function selectWide(s: Selector, value: Value): Ref {

@@ -4,10 +4,12 @@
  * spans two. Any wider scope must wait for, bypass or invalidate the caches that it does not share.
  */
 import { acquires, type MemoryAccess, Ordering, releases, Scope } from "../../../ir/memory-access.ts";
+import { Convention } from "../../../ir/module.ts";
 import { Modifier, Operand } from "../../../isa/gcn/instruction.ts";
 import { AddressSpace } from "../../../support/address-space.ts";
 import { Generation } from "../../../target/chips.ts";
 import { Abi } from "../../../target/target.ts";
+import { maxWorkGroupSize } from "../../shared/work-group.ts";
 import { Drain, type MachineInstruction, Memory, Role } from "../machine.ts";
 import type { Selector } from "./selector.ts";
 
@@ -105,8 +107,10 @@ export function finishVolatile(s: Selector, access: MemoryAccess): void {
   if (access.volatile && !isShared(access)) drain(s, Drain.VectorMemory);
 }
 
+/** A work-group of one wavefront has nobody to wait for. */
 export function selectBarrier(s: Selector): void {
   drain(s, Drain.Everything);
+  if (s.source.signature.convention === Convention.Kernel && maxWorkGroupSize(s.source) <= s.features.waveSize) return;
   if (s.fn.set.find("s_barrier_signal") === undefined) return void cacheControl(s, "s_barrier");
   signalBarrier(s);
   awaitBarrier(s);

@@ -2,12 +2,14 @@
 import { type MemoryAccess, Ordering } from "../../../ir/memory-access.ts";
 import { AtomicOp, Op } from "../../../ir/ops.ts";
 import type { Value } from "../../../ir/value.ts";
-import { Modifier, Operand } from "../../../isa/gcn/instruction.ts";
+import { Modifier, Operand, SdwaSelect } from "../../../isa/gcn/instruction.ts";
 import { AddressSpace } from "../../../support/address-space.ts";
 import { Bank, type MachineInstruction, Memory, type Ref, sizeOf } from "../machine.ts";
 import { type Address, localAddress, scalarAddress, vectorAddress } from "./addressing.ts";
-import { acquire, finishVolatile, isShared, release, setCachePolicy } from "./memory-model.ts";
+import { pairWithEarlier } from "./local-pairs.ts";
+import { acquire, drain, finishVolatile, isShared, release, setCachePolicy } from "./memory-model.ts";
 import type { Selector } from "./selector.ts";
+import { partOf } from "./sub-words.ts";
 
 const WORD_SUFFIXES = ["", "dword", "dwordx2", "dwordx3", "dwordx4"];
 const DS_OFFSETS = 65536;
@@ -103,10 +105,19 @@ export function selectLoad(s: Selector, load: Value): Ref {
   if (access.ordering === Ordering.SequentiallyConsistent) release(s, access);
   const instruction = emitAccess(s, name, address, access, Operand.None, Math.ceil(bytes / 4));
   setCachePolicy(s, instruction, access, "load");
+  const loaded = instruction.dst;
   if (shared && isWordPair(access)) setPairOffsets(instruction);
+  else if (shared && access.isPlain && bytes >= 4) pairWithEarlier(s, instruction);
   finishVolatile(s, access);
   acquire(s, access);
-  return instruction.dst;
+  return loaded;
+}
+
+/** Its low `bytes` are those of another word's high half. */
+function isHighHalf(s: Selector, value: Value, bytes: number): boolean {
+  if (!s.absorbsVector(value)) return false;
+  const part = partOf(value);
+  return part === SdwaSelect.Word1 || (part === SdwaSelect.Byte2 && bytes === 1);
 }
 
 export function selectStore(s: Selector, store: Value): void {
@@ -114,7 +125,9 @@ export function selectStore(s: Selector, store: Value): void {
   const { bytes } = access;
   const shared = isShared(access);
   const address = shared ? sharedAddress(s, store) : vectorAddress(s, store);
-  const data = s.vgpr(s.ref(store.args[1]));
+  const stored = store.args[1];
+  const fromHighHalf = bytes < 4 && s.features.hasPackedOps && isHighHalf(s, stored, bytes);
+  const data = s.vgpr(s.ref(fromHighHalf ? stored.args[0] : stored));
   release(s, access);
   if (shared && isWordPair(access)) {
     const instruction = emitAccess(s, "ds_write2_b32", address, access, s.fn.part(data, 0), 0);
@@ -124,7 +137,13 @@ export function selectStore(s: Selector, store: Value): void {
   const name = shared
     ? `ds_write_b${8 * bytes}`
     : `${address.family}_store_${bytes >= 4 ? WORD_SUFFIXES[bytes / 4] : bytes === 1 ? "byte" : "short"}`;
-  setCachePolicy(s, emitAccess(s, name, address, access, data, 0), access, "store");
+  const instruction = emitAccess(s, fromHighHalf ? `${name}_d16_hi` : name, address, access, data, 0);
+  setCachePolicy(s, instruction, access, "store");
+  if (shared && bytes >= 4) {
+    // No instruction records that it is volatile, so an empty wait keeps later stores from pairing with it.
+    if (access.isPlain) pairWithEarlier(s, instruction);
+    else drain(s, 0);
+  }
   finishVolatile(s, access);
 }
 

@@ -152,6 +152,11 @@ export class Selector extends Emitter {
     return value.op === op && this.useCounts[value.id] === 1 && value.block === this.current;
   }
 
+  /** The same for any operation, where the vector unit would do it. */
+  absorbsVector(value: Value): boolean {
+    return this.absorbs(value.op, value) && !this.isScalar(value);
+  }
+
   /** Records that its instruction has absorbed another, so that absorbing it in turn would undo that. */
   markFused(value: Value): void {
     this.fused[value.id] = 1;

@@ -13,7 +13,7 @@ import { selectInlineAssembly } from "./inline-assembly.ts";
 import { selectInteger } from "./integer.ts";
 import { selectIntrinsic } from "./intrinsics.ts";
 import { selectAtomic, selectFence, selectLoad, selectStore } from "./memory.ts";
-import { Packer } from "./packed.ts";
+import { planPacking } from "./packed.ts";
 import { Selector } from "./selector.ts";
 import { absorbExtractions } from "./sub-words.ts";
 
@@ -44,7 +44,7 @@ export function select(fn: MachineFunction): void {
 function selectBody(s: Selector, body: readonly Value[]): void {
   const { laneModes } = s.fn;
   const { escapes } = s.divergence;
-  const packer = Packer.plan(s, body);
+  const packer = planPacking(s, body);
   for (let i = 0; i < body.length - 1; i++) {
     const value = body[i];
     s.position = value.position;

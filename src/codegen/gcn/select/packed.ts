@@ -51,26 +51,28 @@ class Pack {
   ) {}
 }
 
-export class Packer {
+/** For the body of the selector's current block; null if it has nothing to pack. */
+export function planPacking(s: Selector, body: readonly Value[]): Packer | null {
+  if (!s.features.hasPackedOps || s.fn.laneModes !== null) return null;
+  let packer: Packer | null = null;
+  for (let i = 0; i < body.length; i++) {
+    const side = body[i].op === Op.Or ? lowSideOf(body[i]) : -1;
+    if (side >= 0) (packer ??= new Packer(s)).planRoot(body[i], side);
+  }
+  return packer?.hasWork === true ? packer : null;
+}
+
+class Packer {
   /** By the two halves that they make. Null where nothing would be gained. */
   private readonly packs = new Map<number, Pack | null>();
   private readonly roots = new Map<Value, Pack>();
   private readonly awaiting = new Map<Value, Pack[]>();
   private fuel = 0;
 
-  private constructor(private readonly s: Selector) {}
+  constructor(private readonly s: Selector) {}
 
-  /** For the body of the selector's current block; null if it has nothing to pack. */
-  static plan(s: Selector, body: readonly Value[]): Packer | null {
-    if (!s.features.hasPackedOps || s.fn.laneModes !== null) return null;
-    let packer: Packer | null = null;
-    for (let i = 0; i < body.length; i++) {
-      const side = body[i].op === Op.Or ? lowSideOf(body[i]) : -1;
-      if (side < 0) continue;
-      packer ??= new Packer(s);
-      packer.planRoot(body[i], side);
-    }
-    return packer !== null && packer.roots.size > 0 ? packer : null;
+  get hasWork(): boolean {
+    return this.roots.size > 0;
   }
 
   /** The word that a packed instruction has already made for this value, or null. */
@@ -83,7 +85,7 @@ export class Packer {
     for (const pack of this.awaiting.get(value) ?? []) if (--pack.awaited === 0) this.emit(pack);
   }
 
-  private planRoot(root: Value, lowSide: number): void {
+  planRoot(root: Value, lowSide: number): void {
     this.fuel = PAIRS_PER_ROOT;
     const pack = this.packFor(this.half(root.args[lowSide], false), this.half(root.args[1 - lowSide], true));
     if (pack === null) return;

@@ -107,7 +107,7 @@ function elementBytes(type: ElementType, word: string): Uint8Array {
 }
 
 /** As C's `strtod` and `strtoll` read them. */
-export function parseNumber(type: ElementType, word: string): number | bigint {
+function parseNumber(type: ElementType, word: string): number | bigint {
   const text = word.toLowerCase().replace(/^[+-]/, "");
   const negative = word.startsWith("-");
   if (!isFloatType(type)) return (negative ? -1n : 1n) * BigInt(text.replace(/^0(?=\d)/, "0o"));

@@ -23,7 +23,7 @@ import { insertIssueHints } from "./rdna/issue-hints.ts";
 import { schedule } from "./schedule/index.ts";
 import { select } from "./select/index.ts";
 import { type InlineAssembler, spliceAssembly } from "./splice-assembly.ts";
-import { Shader } from "./shader-entry.ts";
+import { Shader, withNextPart } from "./shader-entry.ts";
 import { tidyBranches } from "./tidy-branches.ts";
 import { watchAllocation } from "./verify/allocation.ts";
 import { verifyCode } from "./verify/code.ts";
@@ -49,9 +49,9 @@ const passes: readonly Pass<MachineFunction>[] = [
   { name: "tidy-branches", run: tidyBranches },
   { name: "encodings", run: chooseEncodings },
   { name: "waits", run: insertWaits },
-  { name: "hazards", run: insertHazardNops },
+  { name: "hazards", run: (fn) => withNextPart(fn, insertHazardNops) },
   { name: "dual-issue", run: pairInstructions, optional: true },
-  { name: "errata", run: avoidErrata },
+  { name: "errata", run: (fn) => withNextPart(fn, avoidErrata) },
   { name: "graphics", run: finishGraphics },
   { name: "issue-hints", run: insertIssueHints, optional: true },
 ];

@@ -4,13 +4,13 @@
  * whatever code the driver puts after it.
  */
 import { ParameterFlag } from "../../ir/module.ts";
-import { alignUp } from "../../ir/types.ts";
+import { alignUp, VOID } from "../../ir/types.ts";
 import { Operand } from "../../isa/gcn/instruction.ts";
 import type { ShaderInterface, ShaderStage } from "../../target/program.ts";
 import { Abi } from "../../target/target.ts";
 import { FRAME_POINTER, RETURN_ADDRESS, STACK_ALIGN, STACK_POINTER } from "./calling-convention.ts";
 import { scratchDescriptor } from "./kernel-entry.ts";
-import { Bank, type MachineFunction, type MachineInstruction, type Pinned, type Ref } from "./machine.ts";
+import { Bank, type MachineFunction, type MachineInstruction, type Pinned, type Ref, Role } from "./machine.ts";
 import { moveConstant, moveWord } from "./moves.ts";
 import { scratchFormat, buildScratchDescriptor, loadPalDescriptor } from "./scratch-setup.ts";
 import { stackScale } from "./stack-access.ts";
@@ -186,4 +186,13 @@ function setUpScratch(fn: MachineFunction, shader: Shader): MachineInstruction[]
   code.push(fn.instruction("s_add_u32", descriptor, descriptor, waveOffset));
   code.push(fn.instruction("s_addc_u32", descriptor + 1, descriptor + 1, Operand.Zero));
   return code;
+}
+
+/** A shader that returns values runs on into code that is out of sight. The pass sees a return in that code's place. */
+export function withNextPart(fn: MachineFunction, pass: (fn: MachineFunction) => void): void {
+  if (fn.shader === null || fn.source.signature.result === VOID) return pass(fn);
+  const last = fn.blocks[fn.blocks.length - 1];
+  last.body.push(Object.assign(fn.instruction("s_setpc_b64"), { role: Role.Return }));
+  pass(fn);
+  last.body.pop();
 }

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { compile } from "../../../src/api/index.ts";
 import { needs, tool } from "../../object/llvm.ts";
-import { agreesWithInterpreter, INPUT, kernel, listing, outputOf } from "./harness.ts";
+import { agreesWithInterpreter, INPUT, kernel, listing, outputOf, repeat } from "./harness.ts";
 
 const TRIPLE = "amdgcn-amd-amdhsa";
 
@@ -163,4 +163,29 @@ test("the intrinsics that the emulator cannot run become the instructions that l
     const theirs = new TextDecoder().decode(tool("llc-22", [`-mtriple=${TRIPLE}`, `-mcpu=${cpu}`], storing(body)));
     assert.equal(shapeIn(listing(storing(body), cpu)), shapeIn(theirs));
   }
+});
+
+test("a shader leaves no hazard to the part that the driver appends", () => {
+  const ending = (cpu, type, body) => {
+    const source = `define amdgpu_ps ${type} @main(${type} %a) {\n %r = ${body}\n ret ${type} %r\n }`;
+    return compile(source, { cpu, triple: "amdgcn--", emit: "asm", verify: true }).text;
+  };
+  assert.match(ending("gfx1100", "float", "call float @llvm.amdgcn.rcp(float %a)"), /v_rcp_f32.*\s+s_waitcnt_depctr/);
+  assert.match(ending("gfx900", "i32", "add i32 %a, 1"), /v_readfirstlane_b32.*\s+s_nop/);
+});
+
+test("halves in the upper 128 VGPRs take the long encoding", () => {
+  const loads = repeat(
+    150,
+    (i) => `%p${i} = getelementptr i32, G %ip, i32 ${i}\n %h${i} = load volatile half, G %p${i}`,
+  );
+  const chain = repeat(
+    150,
+    (i) => `%m${i + 1} = call half @llvm.maxnum.f16(half ${i ? `%m${i}` : "0.0"}, half %h${149 - i})`,
+  );
+  const source = kernel(`${loads}\n${chain}\n store half %m150, G %op\n ret void`, {
+    attributes: '"amdgpu-flat-work-group-size"="1,96"',
+  });
+  const [{ vectorRegisters }] = agreesWithInterpreter(source, { chips: ["gfx1100"], optLevel: 0 });
+  assert.ok(vectorRegisters > 128);
 });

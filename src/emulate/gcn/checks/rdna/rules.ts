@@ -62,7 +62,7 @@ export function makeWatchers({ generation, features }: Target, isShader: boolean
   rule(Gfx11, Gfx12, matrixAfterMatrix);
   rule(Gfx11, Gfx12, deallocation);
   if (isShader) rule(Gfx11, Gfx12, parameterLoadOvertakes);
-  if (isShader) rule(Gfx11_5, Gfx11_5, priorityAroundExports);
+  if (isShader && features.exportPriorityBug) watchers.push(priorityAroundExports());
   rule(Gfx12, Gfx12, readOfExposedScalar);
   return watchers;
 }

@@ -89,7 +89,9 @@ function edgeValue(random: Random, type: string) {
 /** The module declares whatever intrinsics the body calls. */
 export function kernelText({ operands, result, body, attributes = "" }: Omit<Case, "cpus">, teraScale: boolean) {
   const id = teraScale ? "llvm.r600.read.tidig.x" : "llvm.amdgcn.workitem.id.x";
-  const calls = body.matchAll(/call (?:afn |nnan |nsz )*(\{[^}]*\}|<[^>]*>|\w+) (@llvm[\w.]+)\(([^)]*)\)/g);
+  const calls = body.matchAll(
+    /call (?:afn |nnan |nsz |arcp |contract )*(\{[^}]*\}|<[^>]*>|\w+) (@llvm[\w.]+)\(([^)]*)\)/g,
+  );
   const declarations = [...calls].map(([, type, name, args]) => {
     const types = args.split(/,\s*/).map((arg) => /^(<[^>]*>|\w+)/.exec(arg)![1]);
     return `declare ${type} ${name}(${types.join(", ")})`;

@@ -26,7 +26,8 @@ export function effectChoices(scope: Scope): Choice<Statement>[] {
   const { features } = scope;
   return [
     [4, () => observe(scope, randomExpression(scope, scope.types.any()))],
-    [5, () => store(scope)],
+    [4, () => store(scope)],
+    [2, () => cluster(scope)],
     [features.has("copies") && 1, () => copy(scope)],
     [features.has("copies") && 0.5, () => setBytes(scope)],
     [features.has("atomics") && 1.5, () => ownAtomic(scope)],
@@ -71,6 +72,31 @@ function store(scope: Scope): Statement {
   return statement([secondOperand(scope, type), secondOperand(scope, WORD)], (out, [value, index]) => {
     const { space, text, align } = address(out, index);
     out.effect(`store ${type.text} ${settled(out, type, value)}, ${out.pointer(space)} ${text}, align ${align}`);
+  });
+}
+
+/** Loads and stores of several sizes, all within a few bytes of one address, for the passes that forward and merge them. */
+function cluster(scope: Scope): Statement {
+  const { random } = scope;
+  const span = random.pick([4, 8, 16]);
+  const address = addressing(scope, scope.arenas.writable(scope, span), span, random.pick([4, span]));
+  const sizes = random.pick([[1, 2, 4], [2, 4], [4], [4, 8]]).filter((size) => size <= span);
+  const accesses = Array.from({ length: random.between(3, 5) }, () => {
+    const size = random.pick(sizes);
+    return { type: int(8 * size), at: size * random.below(span / size), stores: random.chance(0.5) };
+  });
+  const [sum] = scope.variables;
+  const extension = random.pick(["zext", "sext"]);
+  return statement([secondOperand(scope, WORD)], (out, [index]) => {
+    const { space, text, align } = address(out, index);
+    accesses.forEach(({ type, at, stores }, i) => {
+      const place = `${out.pointer(space)} ${offsetBy(out, space, text, String(at))}, align ${(align | at) & -(align | at)}`;
+      const resize = (from: ValueType, name: string, to: ValueType): string =>
+        out.convert(from.bits > to.bits ? "trunc" : extension, from, name, to);
+      const mixed = out.binary("mul", WORD, out.get(sum), String(2 * i + 3));
+      if (stores) out.effect(`store ${type.text} ${resize(WORD, mixed, type)}, ${place}`);
+      else out.set(sum, out.binary("add", WORD, mixed, resize(type, out.value(`load ${type.text}, ${place}`), WORD)));
+    });
   });
 }
 

@@ -43,7 +43,7 @@ function leaf(scope: Scope, type: ValueType): Expression {
     [variables.length > 0 && 12, read],
     [isWord && 2, builtIn],
     [2, () => freshValue(scope, type)],
-    [0.7, () => constant(type, interestingLiteral(random, type))],
+    [type.kind === "struct" ? 2 : 0.7, () => constant(type, interestingLiteral(random, type))],
   ]);
 }
 

@@ -151,6 +151,7 @@ function multiway(scope: Scope): Statement {
   const cases = [0, 1, 2, 3, 4, 5, 6, 7].filter(() => random.chance(0.5));
   const chosen = [...bodies.keys(), ...cases.map(() => random.below(bodies.length))];
   const values = [...cases, 8, 9, 10, 11].slice(0, chosen.length - 1);
+  if (random.chance(0.3)) values.reverse();
   const emit: Statement["emit"] = (out, [selector]) =>
     fanOut(out, bodies, (labels) => {
       const targets = chosen.map((index) => labels[index]);

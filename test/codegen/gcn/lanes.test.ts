@@ -69,3 +69,37 @@ join:
   %r = phi i32 [ %y, %entry ], [ %w, %then ]`);
   for (const uniform of [4, 5]) agreesWithInterpreter(source, { uniform, chips: ["tahiti", "gfx900"] });
 });
+
+test("the intrinsics that become plainer ones agree with the interpreter", () => {
+  const compare = (name: string, type: string, predicate: number) => `
+  %${name}${predicate} = call i64 @llvm.amdgcn.${name}.i64.${type === "i32" ? type : "f32"}(${type} %${name}.a, ${type} %${name}.b, i32 ${predicate})
+  %low${predicate} = trunc i64 %${name}${predicate} to i32`;
+  const reductions = ["add", "sub", "and", "or", "xor", "min", "max", "umin"];
+  const predicates = [...Array.from({ length: 14 }, (_, i) => i + 1), ...Array.from({ length: 10 }, (_, i) => i + 32)];
+  const words = [
+    ...predicates.map((each) => `%low${each}`),
+    ...reductions.map((name) => `%${name}`),
+    "%kind",
+    "%in.lds",
+    "%size",
+    "%width",
+  ];
+  const source = stores(`%icmp.a = ashr i32 %x, 30
+  %icmp.b = and i32 %t, 1
+  %scaled = sitofp i32 %icmp.a to float
+  %fcmp.b = sitofp i32 %icmp.b to float
+  %fcmp.a = fdiv float %scaled, %fcmp.b
+  ${predicates.map((each) => (each < 32 ? compare("fcmp", "float", each) : compare("icmp", "i32", each))).join("")}
+  ${reductions.map((name) => `%${name} = call i32 @llvm.amdgcn.wave.reduce.${name}.i32(i32 %x, i32 0)`).join("\n")}
+  %class = call i1 @llvm.amdgcn.class.f32(float %fcmp.a, i32 515)
+  %kind = zext i1 %class to i32
+  %flat = addrspacecast G %op to ptr
+  %shared = call i1 @llvm.amdgcn.is.shared(ptr %flat)
+  %in.lds = zext i1 %shared to i32
+  %size = call i32 @llvm.r600.read.local.size.x()
+  %width = call i32 @llvm.amdgcn.wavefrontsize()
+  %h0 = add i32 0, 0
+  ${words.map((word, i) => `%m${i} = mul i32 %h${i}, 31\n%h${i + 1} = add i32 %m${i}, ${word}`).join("\n")}
+  %r = add i32 %h${words.length}, 0`);
+  agreesWithInterpreter(source, { chips: ["gfx900"] });
+});

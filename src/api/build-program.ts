@@ -105,7 +105,9 @@ function kernelInterface(fn: Func, machine: MachineCode, sharesDynamicLds: boole
   const layout = layOutKernelArguments(fn, target);
   const sizes = (name: string): number[] | null => fn.metadata.get(name)?.map(Number) ?? null;
   return {
-    ...layout,
+    arguments: layout.arguments,
+    explicitBytes: layout.explicitBytes,
+    hiddenOffset: layout.hiddenOffset,
     inputs: machine.inputs,
     hiddenBytes: machine.usesHiddenArguments ? hiddenArgumentBytes(target, fn.attributes) : 0,
     maxWorkGroupSize: machine.maxWorkGroupSize,

@@ -118,24 +118,35 @@ function findInFamilies(name: string): Intrinsic | undefined {
   return row && { name, effects: row[0] };
 }
 
-function expand(pattern: string): string[] {
-  const match = /\{(.*?)\}/.exec(pattern);
-  return match === null ? [pattern] : match[1].split(",").flatMap((each) => expand(pattern.replace(match[0], each)));
+function listCommon(): Map<string, Intrinsic> {
+  const table = new Map<string, Intrinsic>();
+  for (const [effects, patterns] of ROWS) {
+    const pending = patterns.split(" ");
+    for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
+      const open = name.indexOf("{");
+      const close = name.indexOf("}");
+      if (open < 0) table.set(name, { name, effects });
+      else
+        for (const each of name.slice(open + 1, close).split(","))
+          pending.push(name.slice(0, open) + each + name.slice(close + 1));
+    }
+  }
+  return table;
 }
 
-let byName: Map<string, Intrinsic> | undefined;
+let common: Map<string, Intrinsic> | undefined;
+const foundInFamilies = /* @__PURE__ */ new Map<string, Intrinsic>();
+
+/** Does not search the families, which takes milliseconds the first time. */
+export function findCommonIntrinsic(name: string): Intrinsic | undefined {
+  return (common ??= listCommon()).get(name);
+}
 
 export function findIntrinsic(name: string): Intrinsic | undefined {
-  byName ??= new Map(
-    ROWS.flatMap(([effects, names]) =>
-      names
-        .split(" ")
-        .flatMap(expand)
-        .map((each) => [each, { name: each, effects }] as const),
-    ),
-  );
-  const found = byName.get(name) ?? findInFamilies(name);
-  if (found !== undefined) byName.set(name, found);
+  const known = findCommonIntrinsic(name) ?? foundInFamilies.get(name);
+  if (known !== undefined) return known;
+  const found = findInFamilies(name);
+  if (found !== undefined) foundInFamilies.set(name, found);
   return found;
 }
 

@@ -1,5 +1,5 @@
 /** How a load, a store, an atomic or a fence touches memory. */
-import type { AddressSpace } from "../support/address-space.ts";
+import { AddressSpace } from "../support/address-space.ts";
 
 export const enum Ordering {
   NotAtomic,
@@ -55,6 +55,11 @@ export class MemoryAccess {
     copy.invariant = this.invariant;
     return copy;
   }
+}
+
+/** A memory of its own, where 0 is an address and null is all ones. The other spaces are views of global memory, or flat. */
+export function isSegment(space: AddressSpace): boolean {
+  return space === AddressSpace.Local || space === AddressSpace.Private || space === AddressSpace.Region;
 }
 
 export function acquires(ordering: Ordering): boolean {

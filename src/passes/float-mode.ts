@@ -21,8 +21,11 @@ export function floatModeOf(fn: Func, target: Target): FloatMode {
 }
 
 /** The attribute is `RESULTS,INPUTS`, or one word for both. */
-function denormalField(attribute = "ieee"): number {
-  const [results, inputs = results] = attribute.split(",");
+function denormalField(attribute: string | undefined): number {
+  if (attribute === undefined) return KEEP_INPUTS | KEEP_RESULTS;
+  const comma = attribute.indexOf(",");
+  const results = comma < 0 ? attribute : attribute.slice(0, comma);
+  const inputs = attribute.slice(comma + 1);
   return (flushes(inputs) ? 0 : KEEP_INPUTS) | (flushes(results) ? 0 : KEEP_RESULTS);
 }
 

@@ -8,7 +8,7 @@ import type { Block } from "../ir/block.ts";
 import { emptyList, truncate } from "../ir/lists.ts";
 import type { Func } from "../ir/module.ts";
 import { Op } from "../ir/ops.ts";
-import { alignUp } from "../ir/types.ts";
+import { alignUp, compact } from "../ir/types.ts";
 import { constantBits, NO_ARGS, type Value } from "../ir/value.ts";
 import { redirectAll } from "./edit.ts";
 
@@ -17,6 +17,7 @@ const MAX_FRAME_BYTES = 2 ** 17;
 /** Bounds that keep the pass linear. Going past one only wastes space. */
 const VISITS_PER_BLOCK = 64;
 const SLOTS_SEARCHED = 64;
+const END_OF_TIME = 0x7fffffff;
 
 interface Marker {
   readonly block: Block;
@@ -39,6 +40,10 @@ interface Slot {
   busyUntil: number;
 }
 
+export function isFixedAlloca(value: Value): boolean {
+  return value.op === Op.Alloca && value.args[0].op === Op.Const;
+}
+
 /** The `alloca`s of constant size that run once at most. The blocks must be in reverse postorder. */
 export function staticAllocas(fn: Func): Value[] {
   // Every block of a cycle lies between the two ends of some backward edge.
@@ -49,20 +54,20 @@ export function staticAllocas(fn: Func): Value[] {
     for (let i = 0; i < preds.length; i++) if (preds[i].index >= index) cycleEnd = Math.max(cycleEnd, preds[i].index);
     if (index <= cycleEnd) continue;
     for (let i = 0; i < body.length; i++) {
-      if (body[i].op === Op.Alloca && body[i].args[0].op === Op.Const) found.push(body[i]);
+      if (isFixedAlloca(body[i])) found.push(body[i]);
     }
   }
   return found;
 }
 
 export function allocaBytes(alloca: Value): number {
-  return (alloca.imm >>> 0) * Number(constantBits(alloca.args[0]));
+  return compact((alloca.imm >>> 0) * Number(constantBits(alloca.args[0])));
 }
 
 export function layOutFrame(fn: Func): void {
   const variables = new Map<Value, Variable>();
   for (const alloca of staticAllocas(fn)) {
-    variables.set(alloca, { alloca, bytes: allocaBytes(alloca), markers: [], first: 0, last: Infinity });
+    variables.set(alloca, { alloca, bytes: allocaBytes(alloca), markers: [], first: 0, last: END_OF_TIME });
   }
   const blockTimes = takeOutMarkers(fn, variables);
   if (variables.size === 0) return;

@@ -29,6 +29,7 @@ import type { Target } from "../target/target.ts";
 import { isFlatPointer } from "./address-spaces.ts";
 import { buildCallGraph, type CallNode, definedCallee } from "./call-graph.ts";
 import { detachedBuilder, expandInBlock, prepend, redirectAll } from "./edit.ts";
+import { isFixedAlloca } from "./frame.ts";
 import { symbolsUsedBy } from "./references.ts";
 
 /** The instructions that inlining may add to one function. */
@@ -138,10 +139,9 @@ class Inliner {
 
   /** Moves the callee's fixed-size variables to the caller's entry, and gives those that have no lifetime markers. */
   private hoistVariables(blocks: Block[]): Set<Value> {
-    const isVariable = (value: Value): boolean => value.op === Op.Alloca && value.args[0].op === Op.Const;
-    const variables = new Set(blocks[0].body.filter(isVariable));
+    const variables = new Set(blocks[0].body.filter(isFixedAlloca));
     if (variables.size === 0) return variables;
-    blocks[0].body = blocks[0].body.filter((value) => !isVariable(value));
+    blocks[0].body = blocks[0].body.filter((value) => !isFixedAlloca(value));
     for (const variable of variables) this.entry.append(variable);
     for (let b = 0; b < blocks.length; b++) {
       const body = blocks[b].body;

@@ -4,12 +4,13 @@
  *
  * Memory is divided into regions, a bit each: one for each `noalias` argument, and one for all the rest. One forward
  * data-flow problem finds the regions that each pointer may point into, and a second the regions written on the way
- * to each load. Both sweep the blocks in reverse postorder until nothing changes, which is twice for most functions.
+ * to each load. Both sweep the blocks in reverse postorder until nothing changes, which is twice for most functions. A nest
+ * so deep that it takes `MAX_SWEEPS` gets the safe answer instead.
  */
 import type { Block } from "../ir/block.ts";
 import { Effect } from "../ir/intrinsics.ts";
 import { emptyList } from "../ir/lists.ts";
-import { type MemoryAccess, Ordering, Scope } from "../ir/memory-access.ts";
+import { isSegment, Ordering, Scope } from "../ir/memory-access.ts";
 import { type Func, Global, ParameterFlag } from "../ir/module.ts";
 import { isLeaf, Op } from "../ir/ops.ts";
 import { Kind, type Types } from "../ir/types.ts";
@@ -20,6 +21,7 @@ import { int32Table } from "../support/tables.ts";
 const REST = 1;
 const EVERYWHERE = -1;
 const REGION_BITS = 32;
+const MAX_SWEEPS = 32;
 
 /** Nothing writes it while a kernel runs. */
 export function isConstantSpace(space: AddressSpace, types: Types): boolean {
@@ -40,7 +42,7 @@ export function markInvariantLoads(fn: Func): void {
     writtenAfter[effects[i].block!.index] |= regions.writtenBy(effects[i]) | publishedBy(effects[i], writtenAnywhere);
   }
   if (!fn.isKernel) writtenAfter[0] = EVERYWHERE;
-  while (spread(blocks, writtenAfter));
+  for (let sweeps = 1; spread(blocks, writtenAfter); sweeps++) if (sweeps === MAX_SWEEPS) writtenAfter.fill(EVERYWHERE);
 
   let block: Block | null = null;
   let written = 0;
@@ -79,10 +81,6 @@ function publishedBy(value: Value, writtenByKernel: number): number {
   return value.access.scope <= Scope.WorkGroup ? writtenByKernel : writtenByKernel | REST;
 }
 
-function reachesGlobalMemory({ space }: MemoryAccess): boolean {
-  return space !== AddressSpace.Local && space !== AddressSpace.Private && space !== AddressSpace.Region;
-}
-
 class Regions {
   /** The instructions that may touch memory, in order. */
   readonly effects = emptyList<Value>();
@@ -106,7 +104,11 @@ class Regions {
       throughPhis ||= this.pointers.length > count;
       this.gather(fn.blocks[b].body);
     }
-    while (this.deriveAll() && throughPhis);
+    for (let sweeps = 1; this.deriveAll() && throughPhis; sweeps++) {
+      if (sweeps < MAX_SWEEPS) continue;
+      this.ofPointer.fill(EVERYWHERE);
+      break;
+    }
   }
 
   private gather(values: readonly Value[]): void {
@@ -134,7 +136,7 @@ class Regions {
       case Op.Store:
       case Op.AtomicRmw:
       case Op.CmpXchg:
-        return reachesGlobalMemory(value.access) ? this.of(value.args[0]) : 0;
+        return isSegment(value.access.space) ? 0 : this.of(value.args[0]);
       case Op.Intrinsic:
         return (value.intrinsic.effects & Effect.WritesMemory) !== 0 ? EVERYWHERE : 0;
       case Op.InlineAsm:

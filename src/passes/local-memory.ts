@@ -9,7 +9,7 @@ import { alignUp } from "../ir/types.ts";
 import { AddressSpace } from "../support/address-space.ts";
 import { inputError } from "../support/diagnostics.ts";
 import type { Target } from "../target/target.ts";
-import { forEachAddress, symbolsUsedBy } from "./references.ts";
+import { findAddresses, symbolsUsedBy } from "./references.ts";
 
 /** The addresses that one function sees. */
 interface Layout {
@@ -99,9 +99,9 @@ function finish(layouts: Layout[], target: Target): void {
       throw fn.error(`@${fn.name} needs ${end} bytes of local memory (LDS), and ${target.chip.name} has ${limit}`);
     }
     fn.ldsBytes = end;
-    forEachAddress(fn, (operands, index) => {
+    for (const { operands, index } of findAddresses(fn)) {
       const { symbol, type, imm: offset } = operands[index];
       if (isLocalVariable(symbol)) operands[index] = fn.constant(type, (addresses.get(symbol) ?? end) + offset);
-    });
+    }
   }
 }

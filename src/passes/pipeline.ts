@@ -21,8 +21,7 @@ import { markInvariantLoads } from "./invariant-loads.ts";
 import { loadKernelArguments } from "./kernel-arguments.ts";
 import { layOutLocalMemory } from "./local-memory.ts";
 import { lower } from "./lower/index.ts";
-import { forwardMemory } from "./memory/forward.ts";
-import { mergeAccesses } from "./memory/merge.ts";
+import { combineAccesses } from "./memory/index.ts";
 import { type Form, type Pass, type PipelineOptions, runPasses, runStep } from "./pass.ts";
 import { placeConstants } from "./place-constants.ts";
 import { promoteAllocas } from "./promote/index.ts";
@@ -70,8 +69,7 @@ const BEFORE_LOWERING: readonly FunctionPass[] = [
 const AFTER_LOWERING: readonly FunctionPass[] = [
   { name: "simplify-cfg", run: simplifyControlFlow, when: Contains.Branches },
   { name: "if-convert", run: convertBranches, when: Contains.Branches, optional: true },
-  { name: "forward-memory", run: forwardMemory, optional: true },
-  { name: "merge-memory", run: mergeAccesses, optional: true },
+  { name: "memory", run: combineAccesses, optional: true },
   { name: "simplify", run: simplify, optional: true },
   { name: "simplify-cfg", run: simplifyControlFlow, when: Contains.Branches, optional: true },
 ];

@@ -1,31 +1,36 @@
 /** Which functions and variables a function names. */
+import { emptyList } from "../ir/lists.ts";
 import type { Func, GlobalValue } from "../ir/module.ts";
 import { Op } from "../ir/ops.ts";
 import type { Value } from "../ir/value.ts";
 
-/** Calls `visit` with each place where an `Address` is an operand or a member of a constant. */
-export function forEachAddress(fn: Func, visit: (operands: Value[], index: number) => void): void {
+/** A place where an `Address` is an operand, or a member of a constant. */
+export interface AddressUse {
+  readonly operands: Value[];
+  readonly index: number;
+}
+
+export function findAddresses(fn: Func): AddressUse[] {
+  const found = emptyList<AddressUse>();
   for (let b = 0; b < fn.blocks.length; b++) {
-    visitOperands(fn.blocks[b].phis, visit);
-    visitOperands(fn.blocks[b].body, visit);
+    findInOperandsOf(fn.blocks[b].phis, found);
+    findInOperandsOf(fn.blocks[b].body, found);
   }
+  return found;
 }
 
-function visitOperands(users: readonly Value[], visit: (operands: Value[], index: number) => void): void {
-  for (let i = 0; i < users.length; i++) visitAddresses(users[i].args, visit);
-}
-
-function visitAddresses(operands: Value[], visit: (operands: Value[], index: number) => void): void {
-  for (let i = 0; i < operands.length; i++) {
-    const op = operands[i].op;
-    if (op === Op.Address) visit(operands, i);
-    else if (op === Op.Aggregate) visitAddresses(operands[i].args, visit);
+function findInOperandsOf(users: readonly Value[], found: AddressUse[]): void {
+  for (let u = 0; u < users.length; u++) {
+    const operands = users[u].args;
+    for (let index = 0; index < operands.length; index++) {
+      const op = operands[index].op;
+      if (op === Op.Address) found.push({ operands, index });
+      else if (op === Op.Aggregate) findInOperandsOf([operands[index]], found);
+    }
   }
 }
 
 /** In the order of their first use. */
 export function symbolsUsedBy(fn: Func): Set<GlobalValue> {
-  const used = new Set<GlobalValue>();
-  forEachAddress(fn, (operands, index) => used.add(operands[index].symbol));
-  return used;
+  return new Set(findAddresses(fn).map(({ operands, index }) => operands[index].symbol));
 }

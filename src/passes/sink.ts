@@ -16,6 +16,8 @@ import { isConstantSpace } from "./invariant-loads.ts";
 import { addsSmallConstant } from "./memory/location.ts";
 
 const UNUSED = -1;
+/** Bounds the search for a block in the value's own loop, which keeps the pass linear. */
+const MAX_STEPS_BACK = 64;
 /** Arguments that are read together need fewer loads and waits, which is worth this many scalar registers. */
 const ARGUMENT_WORDS_KEPT = 48;
 
@@ -88,7 +90,11 @@ class Sinker {
     if (isPure(value.op) ? value.op === Op.ExtractValue : !(this.sinksArguments && this.isArgumentLoad(value)))
       return from;
     let to = this.usedWithin[value.id];
-    while (this.loops[to] !== this.loops[from]) to = this.dominators.parent[to];
+    for (let steps = 0; this.loops[to] !== this.loops[from]; steps++) {
+      if (steps === MAX_STEPS_BACK) return from;
+      const loop = this.loops[to];
+      to = loop !== null && loop.header > from ? loop.header - 1 : this.dominators.parent[to];
+    }
     let prolonged = 0;
     for (let i = 0; i < value.args.length; i++) {
       const arg = value.args[i];

@@ -4,15 +4,16 @@
  * no stack and may itself be inlined. After inlining, `Flag.Tail` is kept only where nothing but the return follows, so
  * a back end may turn any call that has it into a jump.
  */
-import { type Block, removePredecessor, replacePredecessor } from "../ir/block.ts";
+import { type Block, removePredecessor } from "../ir/block.ts";
 import { Builder } from "../ir/builder.ts";
 import { sortBlocks } from "../ir/cfg.ts";
-import { mapped } from "../ir/lists.ts";
+import { emptyList, mapped } from "../ir/lists.ts";
 import { type Func, isCallable, type Module, ParameterFlag } from "../ir/module.ts";
 import { Flag, Op } from "../ir/ops.ts";
 import type { Value } from "../ir/value.ts";
 import { definedCallee } from "./call-graph.ts";
-import { forEachInstruction } from "./edit.ts";
+import { forEachInstruction, inheritEdges } from "./edit.ts";
+import { isFixedAlloca } from "./frame.ts";
 
 /** The most jumps that are followed from a call to the return. */
 const MAX_JUMPS = 8;
@@ -55,13 +56,10 @@ export function loopTailRecursion(module: Module): void {
   }
 }
 
-function isVariable(value: Value): boolean {
-  return value.op === Op.Alloca && value.args[0].op === Op.Const;
-}
-
 /** Each round must need the same stack as the first. */
 function canLoop({ signature, blocks }: Func): boolean {
-  const grows = (value: Value): boolean => value.op === Op.Alloca && !(value.block === blocks[0] && isVariable(value));
+  const grows = (value: Value): boolean =>
+    value.op === Op.Alloca && !(value.block === blocks[0] && isFixedAlloca(value));
   return (
     signature.parameters.every(({ flags }) => (flags & ParameterFlag.ByValue) === 0) &&
     !blocks.some(({ body }) => body.some(grows))
@@ -73,13 +71,13 @@ function makeLoop(fn: Func, calls: readonly Value[]): void {
   const entry = fn.blocks[0];
   const builder = new Builder(fn, fn.newBlock());
   const header = builder.block;
-  for (const value of entry.body) if (!isVariable(value)) builder.append(value);
+  for (const value of entry.body) if (!isFixedAlloca(value)) builder.append(value);
   header.succs = entry.succs;
-  for (const succ of header.succs) replacePredecessor(succ, entry, header);
-  entry.body = entry.body.filter(isVariable);
-  entry.succs = [];
+  inheritEdges(header, entry);
+  entry.body = entry.body.filter(isFixedAlloca);
+  entry.succs = emptyList();
 
-  const phis = fn.arguments.map(({ type }) => builder.phi(type, []));
+  const phis = fn.arguments.map(({ type }) => builder.phi(type, emptyList()));
   forEachInstruction(fn, (value) => {
     value.args = mapped(value.args, (arg) => (arg.op === Op.Argument ? phis[arg.imm] : arg));
   });
@@ -92,7 +90,7 @@ function makeLoop(fn: Func, calls: readonly Value[]): void {
   for (const call of calls) {
     const block = call.block!;
     for (const succ of block.succs) removePredecessor(succ, block);
-    block.succs = [];
+    block.succs = emptyList();
     block.body = block.body.filter((value) => value !== call && value !== block.terminator);
     repeat(block, call.args.slice(1));
   }

@@ -243,3 +243,20 @@ test("damaged text gives valid IR or a diagnostic", () => {
   }
   assert.ok(accepted > 20 && accepted < 400, `${accepted} were accepted`);
 });
+
+test("the spellings that the lexer takes at one bite mean what their looser forms do", () => {
+  const text = (pointer: string, vector: string, name: string, equals: string) =>
+    instructions(
+      body(`br label %${name}0
+${name}0:
+%${name}1${equals}load ${vector}, ${pointer} %p
+%${name}2${equals}extractelement ${vector} %${name}1, i32 3
+%${name}3${equals}add i32 %${name}2, 1234567890
+store i32 %${name}3, ${pointer} %p`),
+    );
+  const usual = text("ptr addrspace(1)", "<4 x i32>", "1", " = ");
+  assert.match(usual.join(), /load <4 x i32>, ptr addrspace\(1\).*add i32 %v3, 1234567890/);
+  assert.deepEqual(text("ptr addrspace ( 1 )", "< 4 x i32 >", "123456789", "="), usual);
+  assert.deepEqual(text("ptr addrspace(01)", "<4  x\ti32>", ".Add-x", "\n="), usual);
+  assert.deepEqual(text("ptr addrspace(1)", "<04 x i32>", "add", "  = "), usual);
+});

@@ -215,3 +215,43 @@ end:
     }
   }
 });
+
+test("a join of many edges keeps each edge's value as cases are skipped and turned into selects", () => {
+  const numbers = Array.from({ length: 90 }, (_, i) => i);
+  const work = (i: number) => (i % 3 === 0 ? "" : `%v${i} = mul i32 %x, ${i}`);
+  for (const count of [40, 90]) {
+    const cases = numbers.slice(0, count);
+    const source = kernel(`
+  switch i32 %t, label %end [ ${cases.map((i) => `i32 ${i}, label %c${i}`).join(" ")} ]
+${cases.map((i) => `c${i}:\n${work(i)}\nbr label %end`).join("\n")}
+end:
+  %r = phi i32 [ -1, %entry ], ${cases.map((i) => `[ ${i % 3 === 0 ? i : `%v${i}`}, %c${i} ]`).join(", ")}
+  store i32 %r, G %op
+  ret void`);
+    assertPreserved(source, { items: 96 });
+  }
+});
+
+test("a load after a deep nest of loops sees the store in the innermost", () => {
+  for (const depth of [3, 40]) {
+    const levels = Array.from({ length: depth }, (_, i) => i);
+    const source = kernel(`
+  br label %h0
+${levels
+  .map(
+    (i) => `h${i}:
+  %first${i} = phi i1 [ true, %${i === 0 ? "entry" : `h${i - 1}`} ], [ false, %x${i + 1} ]
+  br i1 %first${i}, label %${i + 1 < depth ? `h${i + 1}` : `x${depth}`}, label %x${i}
+x${i + 1}:
+  ${i + 1 < depth ? "" : "store i32 7, G %ip"}
+  br label %h${i}`,
+  )
+  .join("\n")}
+x0:
+  %y = load i32, G %ip
+  store i32 %y, G %op
+  ret void`);
+    const loads = instructions(assertPreserved(source), Op.Load).filter(({ access }) => access.space === 1);
+    assert.ok(loads.some(({ access }) => !access.invariant));
+  }
+});

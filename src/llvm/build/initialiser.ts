@@ -1,4 +1,5 @@
 /** Lays a global's initial value out as bytes and address fields, evaluating the constant expressions in it. */
+import { isSegment } from "../../ir/memory-access.ts";
 import { Func, type Global, type GlobalValue, Convention } from "../../ir/module.ts";
 import { Op } from "../../ir/ops.ts";
 import { Kind, type Type, type Types, VOID } from "../../ir/types.ts";
@@ -118,13 +119,8 @@ function evaluate(value: Value, owner: GlobalValue, standIns: StandIns, depth = 
     case Op.AddrSpaceCast: {
       const [from, to] = [value.operandType.space, value.type.space];
       if (scalar && isWideSpace(from) && isWideSpace(to)) return a;
-      // The null of a narrow space is all ones.
-      if (scalar && isWideSpace(from) && a.symbol === null && a.bits === 0n) {
-        return result(
-          null,
-          to === AddressSpace.Local || to === AddressSpace.Private || to === AddressSpace.Region ? -1n : 0n,
-        );
-      }
+      if (scalar && isWideSpace(from) && a.symbol === null && a.bits === 0n)
+        return result(null, isSegment(to) ? -1n : 0n);
       break;
     }
     case Op.Add:

@@ -2,7 +2,7 @@
  * Turns calls of intrinsics into operations. A name is looked up without its type suffixes, and the call's own types are
  * checked instead, so an intrinsic may be undeclared or loosely mangled.
  */
-import { findIntrinsic, intrinsic } from "../../ir/intrinsics.ts";
+import { findCommonIntrinsic, findIntrinsic, intrinsic } from "../../ir/intrinsics.ts";
 import { Flag, Op } from "../../ir/ops.ts";
 import { I1, I32, I64, Kind, VOID } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
@@ -55,18 +55,23 @@ export function resolveIntrinsic(fullName: string, legacyGcn = false): Intrinsic
 function findRule(mangled: string): Rule | undefined {
   const names = [mangled];
   for (let name = mangled; TYPE_SUFFIX.test(name);) names.push((name = name.replace(TYPE_SUFFIX, "")));
-  const search = (table: Rules): Rule | undefined => names.map((name) => table.get(name)).find(Boolean);
-  const rule = search((commonRules ??= makeCommonRules()));
+  const common = (commonRules ??= makeCommonRules());
+  const rule = findFirst(names, (name) => common.get(name));
   if (rule !== undefined) return rule;
-  for (const name of names) {
-    const row = findIntrinsic(name);
-    if (row === undefined) continue;
-    const fits = signatureTest(name);
+  const row = findFirst(names, findCommonIntrinsic) ?? findFirst(names, findIntrinsic);
+  if (row !== undefined) {
+    const fits = signatureTest(row.name);
     return (builder, site) =>
       fits(site) ? builder.emit(Op.Intrinsic, site.result, site.args, mathFlags(site), 0, row) : undefined;
   }
-  const rare = search((rareRules ??= makeRareRules()));
+  const rare = findFirst(names, (name) => (rareRules ??= makeRareRules()).get(name));
   return rare ?? (mangled.startsWith(CONSTRAINED) ? findRule(mangled.slice(CONSTRAINED.length)) : undefined);
+}
+
+function findFirst<Found>(names: readonly string[], find: (name: string) => Found | undefined): Found | undefined {
+  let found: Found | undefined;
+  for (let i = 0; i < names.length && found === undefined; i++) found = find(names[i]);
+  return found;
 }
 
 function makeRareRules(): Rules {

@@ -126,12 +126,14 @@ export class TextModule implements LazyModule {
     return symbol instanceof Global ? symbol.defined : symbol.blocks.length > 0 || this.unreadBodies.has(symbol);
   }
 
+  /** Whether an unread body certainly names nothing but intrinsics. */
   namesNoSymbol(fn: Func): boolean {
     const header = this.unreadBodies.get(fn);
     if (header === undefined || this.hasSymbolLikeIntrinsic) return false;
     return !/@(?!llvm\.)/.test(this.lexer.source.text.slice(header.body, header.bodyEnd));
   }
 
+  /** Whether anything that has been read names it. */
   isNamed(fn: Func): boolean {
     return this.named.has(this.lexer.globals.intern(fn.name));
   }

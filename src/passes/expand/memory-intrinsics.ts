@@ -144,8 +144,8 @@ class Transfer {
     const types = this.fn.types;
     const pieces: [number, Type][] = [];
     for (let offset = start; offset < end;) {
-      const bytes = Math.min(this.width, 2 ** Math.floor(Math.log2(end - offset)));
-      pieces.push([offset, bytes > 4 ? types.vector(I32, bytes / 4) : types.int(8 * bytes)]);
+      const bytes = Math.min(this.width, 1 << (31 - Math.clz32(end - offset)));
+      pieces.push([offset, bytes > 4 ? types.vector(I32, bytes >> 2) : types.int(8 * bytes)]);
       offset += bytes;
     }
     return pieces;

@@ -3,11 +3,12 @@ import type { Builder } from "../../ir/builder.ts";
 import type { Func } from "../../ir/module.ts";
 import { Flag, FloatPredicate, IntPredicate, Op } from "../../ir/ops.ts";
 import { I16, I32, I64, I1 } from "../../ir/types.ts";
-import type { Value } from "../../ir/value.ts";
+import { NO_ARGS, type Value } from "../../ir/value.ts";
 import { AddressSpace } from "../../support/address-space.ts";
 import { Family } from "../../target/chips.ts";
 import { Abi, type Target } from "../../target/target.ts";
 import { expandAll, offsetPointer, resize, shiftBy } from "../edit.ts";
+import { emitLoop } from "./control.ts";
 
 const EXPANDED =
   /^amdgcn\.([if]cmp|is\.\w+|class|frexp\.exp|wavefrontsize|groupstaticsize|wave\.reduce\.\w+)$|^r600\.read\./;
@@ -101,17 +102,13 @@ function reduce(b: Builder, op: Op, operand: Value): Value {
   const sign = 1n << BigInt(type.bits - 1);
   const identity = op === Op.And || op === Op.UMin ? -1n : op === Op.SMax ? sign : op === Op.SMin ? sign - 1n : 0n;
   const active = b.intrinsic("amdgcn.ballot", I64, [fn.bool(true)]);
-  const [loop, after] = [fn.newBlock(), fn.newBlock()];
-  b.jump(loop);
-  b.block = loop;
-  const lanes = b.phi(I64, [active]);
-  const soFar = b.phi(type, [fn.bigConstant(type, identity)]);
-  const lane = resize(b, b.unary(Op.Cttz, lanes, Flag.PoisonEdge), I32);
-  soFar.args.push(b.binary(op, soFar, b.intrinsic("amdgcn.readlane", type, [operand, lane])));
-  lanes.args.push(b.binary(Op.And, lanes, b.binary(Op.Add, lanes, fn.constant(I64, -1))));
-  b.branch(b.icmp(IntPredicate.Ne, lanes.args[1], fn.constant(I64, 0)), loop, after);
-  b.block = after;
-  return soFar.args[1];
+  const [, total] = emitLoop(b, [active, fn.bigConstant(type, identity)], ([lanes, soFar]) => {
+    const lane = resize(b, b.unary(Op.Cttz, lanes, Flag.PoisonEdge), I32);
+    const folded = b.binary(op, soFar, b.intrinsic("amdgcn.readlane", type, [operand, lane]));
+    const rest = b.binary(Op.And, lanes, b.binary(Op.Add, lanes, fn.constant(I64, -1)));
+    return { next: [rest, folded], again: b.icmp(IntPredicate.Ne, rest, fn.constant(I64, 0)) };
+  });
+  return total;
 }
 
 /** TeraScale's grid queries, which old front ends and libclc use on GCN too. Only the bare ABI has them before the arguments. */
@@ -119,14 +116,14 @@ function readGrid(b: Builder, name: string, target: Target): Value {
   const what = name.slice("r600.read.".length, -2);
   const axis = name.slice(-1);
   if (what === "tidig" || what === "tgid")
-    return b.intrinsic(`amdgcn.${what === "tgid" ? "workgroup" : "workitem"}.id.${axis}`, I32, []);
+    return b.intrinsic(`amdgcn.${what === "tgid" ? "workgroup" : "workitem"}.id.${axis}`, I32, NO_ARGS);
   const index = "xyz".indexOf(axis);
   const pointer = b.fn.types.pointer(AddressSpace.Constant);
   if (target.abi === Abi.None) {
     const offset = 12 * ["ngroups", "global.size", "local.size"].indexOf(what) + 4 * index;
-    return b.load(I32, offsetPointer(b, b.intrinsic("amdgcn.kernarg.segment.ptr", pointer, []), offset), 4);
+    return b.load(I32, offsetPointer(b, b.intrinsic("amdgcn.kernarg.segment.ptr", pointer, NO_ARGS), offset), 4);
   }
-  const packet = b.intrinsic("amdgcn.dispatch.ptr", pointer, []);
+  const packet = b.intrinsic("amdgcn.dispatch.ptr", pointer, NO_ARGS);
   const local = resize(b, b.load(I16, offsetPointer(b, packet, 4 + 2 * index), 2), I32);
   const global = b.load(I32, offsetPointer(b, packet, 12 + 4 * index), 4);
   if (what !== "ngroups") return what === "local.size" ? local : global;

@@ -30,7 +30,10 @@ export function isZeroExtended(value: Value): boolean {
 
 export function isSignExtended(b: FoldingBuilder, value: Value): boolean {
   if (value.op === Op.Const) return value.imm2 === value.imm >> 31;
-  return value.op === Op.Tuple && value.args[1].signBits === 32 && b.signOf(value.args[0]) === value.args[1];
+  if (value.op !== Op.Tuple || value.args[1].signBits !== 32) return false;
+  const low = value.args[0];
+  const high = value.args[1];
+  return (high.op === Op.AShr && high.args[0] === low && isConstant(high.args[1], 31)) || b.signOf(low) === high;
 }
 
 export function foldTuple(b: FoldingBuilder, words: Value[]): Value | null {

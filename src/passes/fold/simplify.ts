@@ -16,6 +16,7 @@ import { ALL_WORDS, Demand, HIGH_WORD, LOW_WORD, needsOnlyLowWords } from "./dem
 import { computeKnownBits, countTrailingZeros, isConstant, mergeKnownBits } from "./known-bits.ts";
 import { shiftWords } from "./pair-rules.ts";
 
+/** Each block must follow its dominators. */
 export function simplify(fn: Func, target: Target): void {
   const demand = new Demand(fn);
   const b = new FoldingBuilder(fn, target);
@@ -45,7 +46,7 @@ function simplifyBlock(b: FoldingBuilder, demand: Demand, block: Block): void {
     else if (op === Op.BfeS) better = extendInLoad(demand, value);
     else if (demanded !== ALL_WORDS) better = narrow(b, value, demanded);
     better ??= b.adopt(value);
-    if (better !== value) replace(demand, value, better);
+    replace(demand, value, better);
   }
 }
 

@@ -92,9 +92,10 @@ export class ValueTable {
   private slot = 0;
   private hash = 0;
 
-  constructor({ valueCount }: Func) {
-    this.firstUsers = emptyTable(valueCount);
-    this.entries = emptyTable(1 << (32 - Math.clz32((valueCount >> 2) | 15)));
+  constructor({ valueCount, lowered }: Func) {
+    // Lowering about doubles the ids; simplifying adds few.
+    this.firstUsers = emptyTable(lowered ? valueCount + (valueCount >> 2) : 2 * valueCount);
+    this.entries = emptyTable(1 << (32 - Math.clz32((valueCount >> (lowered ? 2 : 1)) | 15)));
     this.hashes = int32Table(this.entries.length);
   }
 

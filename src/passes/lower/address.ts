@@ -2,6 +2,7 @@
  * Pointer arithmetic and casts. The constant part of an address is moved to the outermost addition, where a back end
  * can put it in an instruction's offset field, and where neighbouring accesses come to share all the rest.
  */
+import { isSegment } from "../../ir/memory-access.ts";
 import { Flag, Op } from "../../ir/ops.ts";
 import { I32, I64, type Type } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
@@ -26,7 +27,8 @@ interface Peeled {
 
 /** A constant as a signed number; beyond 2^53 it is only roughly right. */
 function signedValue(constant: Value): number {
-  return constant.type.bits === 64 ? constant.imm2 * 2 ** 32 + (constant.imm >>> 0) : constant.imm;
+  const isWord = constant.type.bits !== 64 || constant.imm2 === constant.imm >> 31;
+  return isWord ? constant.imm : constant.imm2 * 2 ** 32 + (constant.imm >>> 0);
 }
 
 /** For a scalar `PtrAdd` of 32 or 64 bits. */
@@ -53,19 +55,21 @@ export function lowerPointerAdd(b: Expander, parts: Parts, value: Value): Value 
   }
   // After reordering, a partial sum is within the object only if no term is negative.
   const kept = noWrap || (constant === 0 && base.op !== Op.Const) ? flags : 0;
-  return b.add(b.add(base, offset, kept), constant, kept);
+  const sum = b.add(base, offset, kept);
+  return constant === 0 ? sum : b.add(sum, constant, kept);
 }
 
 /** The operation's constant second operand as a factor, if it is a multiplication of some kind. */
 function factorOf(value: Value): number | null {
   if (hasConstant(value, Op.Mul)) return signedValue(value.args[1]);
-  return hasConstant(value, Op.Shl) && value.args[1].imm < 31 ? 2 ** value.args[1].imm : null;
+  return hasConstant(value, Op.Shl) && value.args[1].imm >>> 0 < 31 ? 1 << value.args[1].imm : null;
 }
 
 /** Looks into a lowered word. Every step must have the flag `needed`, so that the sum survives an extension. */
 function peelWord(b: Expander, word: Value, needed: number, depth: number): Peeled | null {
   if (depth === 0 || word.args.length !== 2 || word.args[1].op !== Op.Const) return null;
-  const [x, y] = word.args;
+  const x = word.args[0];
+  const y = word.args[1];
   if (word.op === Op.Or && y.imm > 0 && ((word.flags & Flag.Disjoint) !== 0 || shareNoBits(x, y))) {
     return { variable: x, constant: y.imm, noWrap: true };
   }
@@ -88,7 +92,8 @@ function peelPair(b: Expander, parts: Parts, value: Value, depth: number): Peele
   if ((value.op === Op.SExt || value.op === Op.ZExt) && x.type === I32) {
     const word = parts.scalar(x);
     const unsigned = value.op === Op.ZExt ? peelWord(b, word, Flag.NoUnsignedWrap, depth) : null;
-    if (unsigned !== null) return { ...unsigned, variable: b.unsignedPair(unsigned.variable) };
+    if (unsigned !== null)
+      return { variable: b.unsignedPair(unsigned.variable), constant: unsigned.constant, noWrap: unsigned.noWrap };
     if (value.op === Op.ZExt) return null;
     const signed = peelWord(b, word, Flag.NoSignedWrap, depth);
     return signed === null
@@ -105,11 +110,6 @@ function peelPair(b: Expander, parts: Parts, value: Value, depth: number): Peele
   const variable =
     value.op === Op.Mul ? b.mul(inner.variable, value.args[1]) : b.shl(inner.variable, value.args[1].imm);
   return { variable, constant: inner.constant * factor, noWrap: noWrap && inner.noWrap };
-}
-
-/** In these, 0 is a valid address and null is all ones. */
-function isSegment(space: AddressSpace): boolean {
-  return space === AddressSpace.Local || space === AddressSpace.Private || space === AddressSpace.Region;
 }
 
 /** The 64-bit address that a 32-bit constant pointer stands for. */

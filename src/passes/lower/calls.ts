@@ -113,14 +113,13 @@ export function lowerCall(b: Expander, parts: Parts, call: Value): void {
 }
 
 const MAX_GROUP_SIZE = 1024;
-const GROUP_QUERY = /^(?:amdgcn\.workitem\.id|r600\.read\.tidig|r600\.read\.(local\.size))\.([xyz])$/;
 
 /** The work-group's size bounds the numbers of its work-items. */
-function greatestResult(b: Expander, name: string): number {
-  const query = GROUP_QUERY.exec(name);
-  if (query === null) return Infinity;
-  const required = b.fn.metadata.get("reqd_work_group_size")?.["xyz".indexOf(query[2])];
-  const allowed = b.fn.attributes.get("amdgpu-flat-work-group-size")?.split(",")[1];
-  const size = Number(required ?? allowed);
-  return (size >= 1 ? size : MAX_GROUP_SIZE) - (query[1] === undefined ? 1 : 0);
+function greatestResult({ fn }: Expander, name: string): number {
+  const isSize = name.startsWith("r600.read.local.size.");
+  if (!isSize && !name.startsWith("amdgcn.workitem.id.") && !name.startsWith("r600.read.tidig.")) return Infinity;
+  const required = fn.metadata.get("reqd_work_group_size")?.["xyz".indexOf(name[name.length - 1])];
+  const allowed = fn.attributes.get("amdgpu-flat-work-group-size") ?? "";
+  const size = Number(required ?? (allowed.includes(",") ? allowed.slice(allowed.indexOf(",") + 1) : 0));
+  return (size >= 1 ? size : MAX_GROUP_SIZE) - (isSize ? 0 : 1);
 }

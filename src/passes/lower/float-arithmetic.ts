@@ -7,11 +7,8 @@ import { floatOf, formatOf, signMask } from "../fold/float-constants.ts";
 import { multiplyAddFor } from "../fold/simplify.ts";
 import type { Expander, Operation } from "./expander.ts";
 import { Floats } from "./floats.ts";
+import { withTopWord } from "./multiword.ts";
 import { softFrexp } from "./soft-float.ts";
-
-function withTopWord(b: Expander, x: Value, top: Value): Value {
-  return x.type.bits === 64 ? b.pair(b.low(x), top) : top;
-}
 
 export function changeSignBit(b: Expander, { op, type, args: [x] }: Operation): Value {
   const top = b.high(x);

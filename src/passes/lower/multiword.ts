@@ -26,6 +26,11 @@ export function resizeWords(b: Expander, value: Value, count: number, signed: bo
   return b.join(words);
 }
 
+/** A word or a pair, with another last word. */
+export function withTopWord(b: Expander, x: Value, top: Value): Value {
+  return x.type.bits === 64 ? b.pair(b.low(x), top) : top;
+}
+
 export function bitwise(b: Expander, { op, args }: Operation): Value {
   const words = b.split(args[0]);
   for (let i = 0; i < words.length; i++) words[i] = b.integer(op, words[i], b.word(args[1], i));

@@ -3,13 +3,14 @@
  * the ordinary case is computed for every operand, and selects put the special cases over it. Denormals are kept or
  * flushed as the function's mode says.
  */
+import { filledList } from "../../ir/lists.ts";
 import { Flag, IntPredicate, Op } from "../../ir/ops.ts";
 import type { Type } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { Operand } from "../fold/builder.ts";
 import { floatConstant, formatOf, signMask } from "../fold/float-constants.ts";
 import type { Expander } from "./expander.ts";
-import { bigConstant, resizeWords } from "./multiword.ts";
+import { bigConstant, resizeWords, withTopWord } from "./multiword.ts";
 
 /** The number `significand * 2^exponent`, with the binary point after the significand's top bit. */
 export interface Unpacked {
@@ -43,7 +44,7 @@ export function shiftRightSticky(b: Expander, x: Value, amount: Value): Value {
 /** Keeps the upper `count` words of a significand, or adds words below it. */
 export function resizeSignificand(b: Expander, significand: Value, count: number): Value {
   const words = b.split(significand);
-  if (words.length <= count) return b.join(new Array<Value>(count - words.length).fill(b.i32(0)).concat(words));
+  if (words.length <= count) return b.join(filledList(count - words.length, b.i32(0)).concat(words));
   const kept = b.join(words.slice(-count));
   return b.or(kept, stickyBit(b, b.join(words.slice(0, -count)), kept));
 }
@@ -85,7 +86,7 @@ export class Packer {
   }
 
   private withoutSign(x: Value): Value {
-    return this.withTop(x, this.b.and(this.b.high(x), signMask(this.type) - 1));
+    return withTopWord(this.b, x, this.b.and(this.b.high(x), signMask(this.type) - 1));
   }
 
   /** Bits that order as the magnitudes do. */
@@ -109,7 +110,7 @@ export class Packer {
     return {
       sign: b.shl(b.high(x), -this.type.bits & 31),
       exponent: b.sub(keepsDenormals ? b.integer(Op.UMax, field, 1) : field, this.bias),
-      significand: this.withTop(aligned, b.or(b.high(aligned), hidden)),
+      significand: withTopWord(b, aligned, b.or(b.high(aligned), hidden)),
       isZero: b.eq(keepsDenormals ? this.withoutSign(x) : field, 0),
       isSpecial: b.eq(field, 2 * this.bias + 1),
       isNaN: this.isNaN(x),
@@ -127,7 +128,7 @@ export class Packer {
     const digits = b.lshr(resizeSignificand(b, significand, this.words), this.spare);
     // The hidden bit adds one to the exponent's field.
     const field = b.shl(b.add(exponent, this.bias - 1), (this.precision - 1) & 31);
-    return this.withTop(digits, b.add(b.high(digits), field));
+    return withTopWord(b, digits, b.add(b.high(digits), field));
   }
 
   /** The magnitude nearest to a normalised number, with ties to even. A carry out of the digits raises the exponent. */
@@ -156,10 +157,6 @@ export class Packer {
     const special = b.select(isNaN, this.constant(NaN), b.select(isInfinite, this.constant(Infinity), 0));
     const unsigned = b.select(b.or(b.or(isZero, isInfinite), isNaN), special, magnitude);
     const signBit = b.and(b.lshr(sign, -this.type.bits & 31), signMask(this.type));
-    return this.withTop(unsigned, b.or(b.high(unsigned), signBit));
-  }
-
-  private withTop(x: Value, top: Value): Value {
-    return this.words === 2 ? this.b.pair(this.b.low(x), top) : top;
+    return withTopWord(b, unsigned, b.or(b.high(unsigned), signBit));
   }
 }

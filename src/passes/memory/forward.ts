@@ -13,12 +13,12 @@ import type { Func } from "../../ir/module.ts";
 import { Op } from "../../ir/ops.ts";
 import { I32 } from "../../ir/types.ts";
 import { Value } from "../../ir/value.ts";
-import { redirectAll } from "../edit.ts";
 import { isMemoryBarrier, isPlainAccess, Location } from "./location.ts";
 
 const REMEMBERED = 24;
 
-export function forwardMemory(fn: Func): void {
+/** Leaves replacements for its caller to follow, and says whether there are any. */
+export function forwardMemory(fn: Func): boolean {
   const builder = new Builder(fn, fn.blocks[0]);
   const knownAfter = emptyList<Location[]>();
   let replaced = false;
@@ -28,7 +28,7 @@ export function forwardMemory(fn: Func): void {
     if (forwardIn(builder, block, known)) replaced = true;
     knownAfter.push(known);
   }
-  if (replaced) redirectAll(fn);
+  return replaced;
 }
 
 /** Says whether it replaced a load. Most blocks stay as they are, so the body is rebuilt only from the first that goes. */

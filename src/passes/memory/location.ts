@@ -1,5 +1,6 @@
 /** Where an access of lowered code goes, as a base and a constant offset, and whether two accesses can meet. */
 import { Effect } from "../../ir/intrinsics.ts";
+import { isSegment } from "../../ir/memory-access.ts";
 import { Op } from "../../ir/ops.ts";
 import { redirectOperands, resolve, type Value } from "../../ir/value.ts";
 import { AddressSpace } from "../../support/address-space.ts";
@@ -55,12 +56,7 @@ export function addsSmallConstant({ op, type, args }: Value): boolean {
 }
 
 export function spacesMayMeet(a: AddressSpace, b: AddressSpace): boolean {
-  return a === b || a === AddressSpace.Flat || b === AddressSpace.Flat || !(isOwnMemory(a) || isOwnMemory(b));
-}
-
-/** All the other address spaces are views of global memory. */
-function isOwnMemory(space: AddressSpace): boolean {
-  return space === AddressSpace.Local || space === AddressSpace.Private || space === AddressSpace.Region;
+  return a === b || a === AddressSpace.Flat || b === AddressSpace.Flat || !(isSegment(a) || isSegment(b));
 }
 
 /** A load or a store that can be reasoned about by its location alone. */

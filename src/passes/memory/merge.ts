@@ -15,7 +15,6 @@ import { I32, I64, type Type, VOID } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { AddressSpace } from "../../support/address-space.ts";
 import type { Target } from "../../target/target.ts";
-import { redirectAll } from "../edit.ts";
 import { isLegalAccess } from "../lower/legal-access.ts";
 import { extractBytes, wordOf } from "./forward.ts";
 import { addsSmallConstant, isMemoryBarrier, isPlainAccess, Location, spacesMayMeet } from "./location.ts";
@@ -24,11 +23,12 @@ const MAX_GROUPS = 16;
 const MAX_MEMBERS = 64;
 const WIDEST = 16;
 
-export function mergeAccesses(fn: Func, target: Target): void {
+/** Leaves replacements for its caller to follow, and says whether there are any. */
+export function mergeAccesses(fn: Func, target: Target): boolean {
   const merger = new Merger(fn, target);
   const count = fn.valueCount;
   for (let b = 0; b < fn.blocks.length; b++) merger.mergeIn(fn.blocks[b]);
-  if (fn.valueCount > count) redirectAll(fn);
+  return fn.valueCount > count;
 }
 
 interface Run {

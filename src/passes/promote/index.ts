@@ -9,9 +9,9 @@ import { redirectAll } from "../edit.ts";
 import { removeDeadCode } from "../fold/index.ts";
 import { staticAllocas } from "../frame.ts";
 import { removeTrivialPhis } from "../simplify-cfg.ts";
-import { buildSsa } from "../ssa.ts";
 import { SliceRewriter } from "./rewrite.ts";
 import { sliceObjects } from "./slices.ts";
+import { buildSsa } from "./ssa.ts";
 import { StackUses } from "./uses.ts";
 
 const MAX_ROUNDS = 8;

@@ -6,15 +6,15 @@
  *
  * A variable is an `Alloca` that is in no block and has the type of its contents; only `Load` and `Store` use it.
  */
-import { type Block, predecessorIndex } from "../ir/block.ts";
-import { Builder } from "../ir/builder.ts";
-import { Dominators } from "../ir/cfg.ts";
-import { emptyList, filledList, truncate } from "../ir/lists.ts";
-import type { Func } from "../ir/module.ts";
-import { Op } from "../ir/ops.ts";
-import { resolve, type Value } from "../ir/value.ts";
-import { byteTable, int32Table } from "../support/tables.ts";
-import { redirectAll } from "./edit.ts";
+import { type Block, predecessorIndex } from "../../ir/block.ts";
+import { Builder } from "../../ir/builder.ts";
+import { Dominators } from "../../ir/cfg.ts";
+import { emptyList, filledList, truncate } from "../../ir/lists.ts";
+import type { Func } from "../../ir/module.ts";
+import { Op } from "../../ir/ops.ts";
+import { resolve, type Value } from "../../ir/value.ts";
+import { byteTable, int32Table } from "../../support/tables.ts";
+import { redirectAll } from "../edit.ts";
 
 /** Each block must follow its dominators. */
 export function buildSsa(fn: Func, variables: readonly Value[]): void {

@@ -42,8 +42,8 @@ const IMPLEMENTATIONS: Readonly<Record<string, Implementation | undefined>> = {
   "amdgcn.dispatch.id": () => 0,
   "amdgcn.wavefrontsize": (item) => item.machine.waveSize,
   "amdgcn.groupstaticsize": (item) => item.machine.image.localBytes,
-  "amdgcn.mbcnt.lo": (item, [mask, start]) => start + countOnes(unsigned(item.lane, mask)),
-  "amdgcn.mbcnt.hi": (item, [mask, start]) => start + countOnes(unsigned(Math.max(item.lane - 32, 0), mask)),
+  "amdgcn.mbcnt.lo": (item, operands) => countBelow(item.lane, operands),
+  "amdgcn.mbcnt.hi": (item, operands) => countBelow(item.lane - 32, operands),
   "amdgcn.is.shared": (item, [flat]) => truth(item.machine.map.spaceOf(flat) === AddressSpace.Local),
   "amdgcn.is.private": (item, [flat]) => truth(item.machine.map.spaceOf(flat) === AddressSpace.Private),
   "skerry.aperture": (_item, [space]) => (space === BigInt(AddressSpace.Local) ? LOCAL_APERTURE : PRIVATE_APERTURE),
@@ -124,6 +124,11 @@ export function callIntrinsic(item: WorkItem, value: Value, operands: readonly D
 
 export function textureIntrinsic(name: string): typeof accessImage | undefined {
   return name.startsWith("amdgcn.image.") ? accessImage : /^r600\.(te?x|dd)/.test(name) ? fetchTexture : undefined;
+}
+
+/** `mbcnt`: the bits of a mask that are set below a place, added to a start. */
+export function countBelow(place: number, [mask, start]: readonly bigint[]): bigint {
+  return unsigned(32, start + countOnes(unsigned(Math.max(place, 0), mask)));
 }
 
 function argumentPointer(item: WorkItem, offset: number): bigint {

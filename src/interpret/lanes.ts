@@ -4,8 +4,8 @@ import type { Value } from "../ir/value.ts";
 import { LaunchFault } from "../launch/launch.ts";
 import { type Datum, elementAt, truth, unsigned } from "./datum.ts";
 import type { FloatUnits } from "./floats.ts";
-import { compareIntegers, countOnes, integerOperation } from "./integers.ts";
-import { callIntrinsic, textureIntrinsic } from "./intrinsics.ts";
+import { compareIntegers, integerOperation } from "./integers.ts";
+import { callIntrinsic, countBelow, textureIntrinsic } from "./intrinsics.ts";
 import { demote } from "./shader-intrinsics.ts";
 import type { WorkItem } from "./work-item.ts";
 
@@ -200,8 +200,7 @@ function overWholeWave(value: Value, items: readonly WorkItem[], known: Map<Valu
     const active = new Map(lanes.map((lane) => [lane, columns.map((column) => column[lane] as bigint)]));
     const wave = { active, size: machine.waveSize, value, floats: evaluator.floats };
     return [...active].map(([lane, own]) => {
-      if (counts)
-        return unsigned(32, own[1] + countOnes(unsigned(Math.max(lane - (name.endsWith("hi") ? 32 : 0), 0), own[0])));
+      if (counts) return countBelow(name.endsWith("hi") ? lane - 32 : lane, own);
       if (operation === undefined) return evaluator.evaluate(value, own);
       return unsigned(value.type.bits, operation(own, lane, wave) ?? evaluator.garbage(value, value.type.bits));
     });

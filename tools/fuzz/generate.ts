@@ -64,7 +64,7 @@ export function generateProgram(seed: number, { never, always, crowded, isShader
     features,
     types,
     arenas,
-    variables: makeVariables(random, types, random.between(3, 4 + (size >> 1))),
+    variables: makeVariables(random, types, random.between(4, 4 + (size >> 1))),
     helpers,
     loops: [],
     converged: !features.has("returns") && !isSparse,
@@ -111,19 +111,19 @@ function makeBallast(random: Random): Variable[] {
   return [false, true].map((uniform) => ({ name: "ballast", type: int(32, random.pick([12, 16, 16, 20])), uniform }));
 }
 
-/** The first two are words, one of each kind. */
+/** The first three are words, and of those only the second is uniform. */
 function makeVariables(random: Random, types: Palette, count: number): Variable[] {
   const uniformShare = random.pick([0.1, 0.3, 0.8]);
   return Array.from({ length: count }, (_, index) => ({
     name: `x${index}`,
-    type: index < 2 ? WORD : types.any(),
-    uniform: index < 2 ? index === 1 : random.chance(uniformShare),
+    type: index < 3 ? WORD : types.any(),
+    uniform: index < 3 ? index === 1 : random.chance(uniformShare),
   }));
 }
 
 function makeHelper(outer: Scope, size: number): Helper {
   const { random } = outer;
-  const own = makeVariables(random, outer.types, 3);
+  const own = makeVariables(random, outer.types, 4);
   const borrowed = (type: ValueType, index: number): Variable => ({ name: `p${index}`, type, uniform: false });
   const parameters = Array.from({ length: random.between(1, 3) }, (_, index) =>
     borrowed(random.pick(outer.variables).type, index),

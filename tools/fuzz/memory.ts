@@ -22,7 +22,7 @@ export const INPUT_SPACE = 8;
 export const SECTION_BYTES = 1024;
 /** `%work` has this many bytes of counters that all work-items share, then as many for each work-item. */
 export const WORK_BYTES = 128;
-export const LOCAL_BYTES = 32;
+const LOCAL_BYTES = 32;
 export const SCALAR_COUNT = 3;
 
 function word(make: Resource["make"]): Resource {

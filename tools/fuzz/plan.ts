@@ -41,7 +41,9 @@ export function rowOf({ generation, features }: Target): { name: string; rank: n
 /** The lists of chips take turns. All else follows from the seed and the chip, so those two repeat a trial. */
 export function planTrial(subject: Subject, chips: readonly (readonly string[])[], seed: number, verify = true): Trial {
   const random = new Random(~seed);
-  const cpu = random.pick(chips[seed % chips.length]);
+  const chosen = random.pick(chips[seed % chips.length]);
+  // For the CPU, the interpreter needs a chip that keeps denormals.
+  const cpu = subject === "lli" ? "gfx900" : chosen;
   const { family, generation } = resolveTarget({ cpu });
   const modes = `+wavefrontsize${random.pick([32, 64])}${random.chance(0.25) ? ",+cumode" : ""}`;
   const isMesa = random.chance(0.15) && family === Family.Gcn;

@@ -23,6 +23,7 @@ function randomStatement(scope: Scope): Statement {
   const isPlain = !features.has("maze") || random.chance(0.1);
   return choose(random, [
     isPlain ? [22, () => assign(flat)] : [8, () => leaveTrace(scope)],
+    [isPlain ? 1.5 : 4, () => passAround(scope)],
     ...(isPlain ? effectChoices(flat) : []),
     [scope.helpers.length > 0 && scope.orderly && 2, () => call(flat)],
     [nests("branches") && 7, () => conditional(scope)],
@@ -49,11 +50,26 @@ function assign(scope: Scope): Statement {
 }
 
 function leaveTrace({ random, variables }: Scope): Statement {
-  const variable = variables[random.below(2)];
+  const variable = variables[random.below(3)];
   const step = String(random.between(1, 63));
   return statement([], (out) =>
     out.set(variable, out.binary("add", WORD, out.binary("mul", WORD, out.get(variable), "5"), step)),
   );
+}
+
+/** Copies one variable to another, or exchanges the two. No instruction comes of it, only phis that trade places. */
+function passAround({ random, variables }: Scope): Statement {
+  const from = random.chance(0.7) ? variables[2 * random.below(2)] : random.pick(variables);
+  const others = variables.filter(
+    (each) => each !== from && each.type.text === from.type.text && each.uniform === from.uniform,
+  );
+  const to = others.length === 0 ? from : random.pick(others);
+  const exchanges = random.chance(0.6);
+  return statement([], (out) => {
+    const old = out.get(to);
+    out.set(to, out.get(from));
+    if (exchanges) out.set(from, old);
+  });
 }
 
 function call(scope: Scope): Statement {

@@ -57,7 +57,7 @@ function elementBits(type: Type, temper: Temper, random: Random): bigint {
   return BigInt.asUintN(type.bits, isFloat ? floatBits(type, random) : integerBits(type.bits, temper, random));
 }
 
-export function writeValue(view: DataView, at: number, type: Type, temper: Temper, random: Random): void {
+function writeValue(view: DataView, at: number, type: Type, temper: Temper, random: Random): void {
   if (type.isAggregate) {
     for (let i = 0; i < type.length; i++) writeValue(view, at + memberOffset(type, i), type.member(i), temper, random);
     return;

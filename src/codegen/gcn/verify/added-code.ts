@@ -56,17 +56,16 @@ export class AddedCode {
         steps.push(step(Act.Define, dst + k, constantValue(k === 0 ? constant : constant >> 31)));
       return 1;
     }
-    // These two keep SCC in a register, and bring it back.
-    if (name === "s_cmp_lg_u32" && src1 === Operand.Zero) return (copy(Operand.Scc, src0), 1);
-    if (name === "s_cselect_b32" && src0 === Operand.Zero + 1 && src1 === Operand.Zero)
-      return (copy(dst, Operand.Scc), 1);
-
-    if ((opcode.traits & Trait.WritesScc) !== 0) destroy(Operand.Scc, 1);
+    const savesScc = name === "s_cselect_b32" && src0 === Operand.Zero + 1 && src1 === Operand.Zero;
+    const restoresScc = name === "s_cmp_lg_u32" && src1 === Operand.Zero;
+    if ((opcode.traits & Trait.WritesScc) !== 0 && !restoresScc) destroy(Operand.Scc, 1);
     if (isExchange(body, at)) {
       steps.push(step(Act.Swap, dst, src1));
       return 3;
     }
     if (/^[sv]_mov_b(32|64)$/.test(name)) copy(dst, src0, size);
+    else if (savesScc) copy(dst, Operand.Scc);
+    else if (restoresScc) copy(Operand.Scc, src0);
     else if (name === "v_swap_b32") steps.push(step(Act.Swap, dst, src0));
     else if (name === "v_writelane_b32") copy(this.laneOf(dst, src1), src0);
     else if (name === "v_readlane_b32") copy(dst, this.laneOf(src0, src1));

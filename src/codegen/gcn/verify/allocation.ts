@@ -28,7 +28,7 @@ import { Act, AddedCode, type Step, step } from "./added-code.ts";
 import { isPerLane, isRegister, NAMES, namedValue, valueOfWord } from "./places.ts";
 
 /** Which registers a pass gives out: those of whole-wave values, or all the rest. */
-export type Stage = "whole-wave" | "rest";
+type Stage = "whole-wave" | "rest";
 
 interface Original {
   readonly block: MachineBlock;
@@ -134,13 +134,11 @@ class AllocationChecker {
       this.readOriginal(instruction, original, steps);
       at++;
       if (!writesExec(instruction)) continue;
-      const next = body
-        .slice(at)
-        .find(
-          (each) =>
-            each.role === Role.Edge ||
-            (this.originals.has(each) && (writesExec(each) || each.mode !== LaneMode.Active)),
-        );
+      const next = this.nextOriginal(
+        body,
+        at,
+        (each) => each.role === Role.Edge || writesExec(each) || each.mode !== LaneMode.Active,
+      );
       isWide = next !== undefined && next.mode >= LaneMode.Quads;
       // A marker without a mask says that the lanes that go elsewhere are off by now.
       if (next?.role !== Role.Edge || next.src0 !== Operand.None) continue;
@@ -152,6 +150,15 @@ class AllocationChecker {
     this.readExec(steps);
     if (block.condition <= Condition.Scc1) steps.push(step(Act.Read, Operand.Scc, namedValue(Operand.Scc)));
     return stretches;
+  }
+
+  private nextOriginal(
+    body: readonly MachineInstruction[],
+    from: number,
+    suits: (instruction: MachineInstruction) => boolean,
+  ): MachineInstruction | undefined {
+    for (let at = from; at < body.length; at++) if (this.originals.has(body[at]) && suits(body[at])) return body[at];
+    return undefined;
   }
 
   private noteLaneCopy(block: MachineBlock, { place }: Step, isWide: boolean): void {
@@ -168,7 +175,7 @@ class AllocationChecker {
   ): Stretch["includes"] | null {
     const { name } = change.opcode;
     if (name.startsWith("s_mov")) return null;
-    const marker = body.slice(at).find((each) => this.originals.has(each));
+    const marker = this.nextOriginal(body, at, () => true);
     const removes = name.startsWith("s_andn2") && change.src0 === Operand.Exec;
     if (marker?.role !== Role.Edge || marker.src0 !== (removes ? change.src1 : change.src0))
       throw new Error("EXEC is narrowed by something other than an edge's mask");

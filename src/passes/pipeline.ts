@@ -16,6 +16,7 @@ import { simplify } from "./fold/index.ts";
 import { layOutFrame } from "./frame.ts";
 import { hoistInvariants } from "./hoist.ts";
 import { convertBranches } from "./if-convert.ts";
+import { simplifyInductions } from "./induction.ts";
 import { inlineCalls } from "./inline.ts";
 import { markInvariantLoads } from "./invariant-loads.ts";
 import { loadKernelArguments } from "./kernel-arguments.ts";
@@ -77,6 +78,7 @@ const AFTER_LOWERING: readonly FunctionPass[] = [
 const IN_FIXED_SHAPE: readonly FunctionPass[] = [
   { name: "shape", run: fixShape },
   { name: "hoist", run: hoistInvariants, when: Contains.Branches, optional: true },
+  { name: "induction", run: simplifyInductions, when: Contains.Branches, optional: true },
   { name: "sink", run: sinkValues, when: Contains.Branches, optional: true },
 ];
 

@@ -3,7 +3,7 @@
  *
  * A wave alone spends cycles issuing, and waiting for memory (the latencies are beside the counters). The waves that
  * share a SIMD hide one another's waits but not one another's issuing, so the estimate is all the issuing plus all the
- * waiting divided by the waves that fit.
+ * waiting divided by the waves that fit. `docs/emulator.md` lists the figures, and what is left out.
  */
 import type { Instruction } from "../../isa/gcn/instruction.ts";
 import { Format, isVectorAlu, OperandType } from "../../isa/gcn/opcode.ts";

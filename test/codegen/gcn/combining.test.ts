@@ -332,3 +332,85 @@ test("uniform arithmetic stays in the scalar unit, through a division too", () =
   assert.match(listing(source, "gfx900"), /s_lshl3_add_u32/);
   assert.doesNotMatch(listing(source, "gfx900"), /v_mul_(lo|hi)/);
 });
+
+test("a lane's small share of an index is the offset from a uniform base", () => {
+  for (const [mask, expected] of [
+    [127, true],
+    [-1, false],
+  ]) {
+    // With every bit allowed, the scaled share might not fit a word.
+    const source = program(`%share = load volatile i32, G %op
+      %item = or i32 %share, %t
+      %kept = and i32 %item, ${mask}
+      %lane = zext i32 %kept to i64
+      %group = zext i32 %u to i64
+      %size = call i32 @llvm.amdgcn.workgroup.id.x()
+      %more = add i32 %size, -1
+      %times = zext i32 %more to i64
+      %start = mul i64 %group, %times
+      %carried = shl i64 %group, 32
+      %back = sub i64 %group, %carried
+      %near = add i64 %back, %lane
+      %index = add i64 %start, %near
+      %p = getelementptr i32, G %in, i64 %index
+      %r = load i32, G %p`);
+    const text = check(source, { uniform: 70 })("gfx900");
+    assert.equal(!/v_addc|v_mad_u64/.test(text), expected, text);
+  }
+});
+
+test("an address that moves evenly through a loop is stepped, and one that may wrap is not", () => {
+  for (const [first, flags, step, last, extension, stepped] of [
+    [0, "nsw", 1, 5, "sext", true],
+    [9, "nsw", -3, -3, "sext", true],
+    [1, "nuw", "%u", 7, "zext", null],
+    [-4, "nsw", "%u", 2, "sext", null],
+    [0, "", 0x40000000, -0x40000000, "sext", false],
+    [0, "nsw", 1, 5, "zext", false],
+  ]) {
+    const source = program(`%middle = getelementptr i32, G %in, i32 100
+      br label %loop
+    loop:
+      %i = phi i32 [${first}, %entry], [%next, %loop]
+      %sum = phi i32 [0, %entry], [%r, %loop]
+      %row = mul ${flags} i32 %i, 12
+      %index = add ${flags} i32 %row, %t
+      %wide = ${extension} i32 %index to i64
+      %p = getelementptr i32, G %middle, i64 %wide
+      %word = load i32, G %p
+      %twice = shl i32 %sum, 1
+      %r = xor i32 %twice, %word
+      %next = add ${flags} i32 %i, ${step}
+      %end = icmp eq i32 %i, ${last}
+      br i1 %end, label %done, label %loop
+    done:`);
+    const text = check(source, { uniform: 2, chips: ["tahiti", "fiji", "gfx1100"] })("gfx1100");
+    if (stepped !== null) assert.equal(/global_load[^]*v_add_co_u32[^]*s_cbranch/.test(text), stepped, text);
+  }
+});
+
+test("an index that wraps only on turns without the access is not stepped", () => {
+  check(
+    program(`br label %loop
+    loop:
+      %i = phi i32 [0, %entry], [%next, %latch]
+      %sum = phi i32 [0, %entry], [%r, %latch]
+      %skips = icmp eq i32 %i, 0
+      br i1 %skips, label %latch, label %access
+    access:
+      %far = add nsw i32 %i, -2147483647
+      %origin = add nsw i32 %far, %u
+      %wide = sext i32 %origin to i64
+      %base = getelementptr i32, G %ip, i64 2147483648
+      %p = getelementptr i32, G %base, i64 %wide
+      %word = load i32, G %p
+      br label %latch
+    latch:
+      %r = phi i32 [%sum, %loop], [%word, %access]
+      %next = add nsw i32 %i, 1
+      %again = icmp slt i32 %next, 3
+      br i1 %again, label %loop, label %done
+    done:`),
+    { uniform: -2, chips: ["gfx900"] },
+  );
+});

@@ -14,7 +14,7 @@ import {
   Role,
 } from "../machine.ts";
 
-/** One instruction, or all those from a write of SCC to its last read, which nothing may come between. */
+/** One instruction; or two that a carry joins; or all from a write of SCC to its last read, which nothing may come between. */
 export class Node {
   vectorDefs = 0;
   reads: number = Memory.None;
@@ -78,7 +78,7 @@ export class Workspace {
     for (let at = body.length - 1, end = body.length, sccIsLive = branchReadsScc; at >= 0; at--) {
       const { traits } = body[at].opcode;
       sccIsLive = (traits & Trait.ReadsScc) !== 0 || (sccIsLive && (traits & Trait.WritesScc) === 0);
-      if (sccIsLive && at > 0) continue;
+      if (at > 0 && (sccIsLive || (body[at].src2 !== Operand.None && body[at].src2 === body[at - 1].dst2))) continue;
       nodes.push(this.makeNode(body, at, end));
       end = at;
     }

@@ -11,6 +11,7 @@ import { Bank, type Ref } from "../machine.ts";
 import { STACK_OFFSETS } from "../stack-access.ts";
 import { isRealigned } from "./frame.ts";
 import type { Selector } from "./selector.ts";
+import { splitAddress, zeroExtended } from "./split-address.ts";
 
 /** The operands of a memory instruction, but for its data. */
 export class Address {
@@ -45,11 +46,6 @@ function variablePart(address: Value, offset: number): Value | null {
 
 function isKnownNonNegative(value: Value | null): boolean {
   return value === null || value.knownZero < 0;
-}
-
-/** The word whose zero extension a value is, or null. */
-function zeroExtended(s: Selector, value: Value): Value | null {
-  return s.is(Op.Tuple, value) && value.args[1].op === Op.Const && value.args[1].imm === 0 ? value.args[0] : null;
 }
 
 /** A 64-bit address. A 32-bit constant pointer gets the upper word that the function names. */
@@ -161,14 +157,9 @@ function globalAddress(s: Selector, address: Value): Address {
   }
   result.offset = wide ? constantPart(s, address, -limit, limit) : 0;
   const base = variablePart(address, result.offset) as Value;
-  for (let side = 0; side < 2 && wide && s.is(Op.Add, base); side++) {
-    const index = zeroExtended(s, base.args[side]);
-    if (index === null || !s.isScalar(base.args[1 - side])) continue;
-    result.resource = s.sgpr(s.ref(base.args[1 - side]));
-    result.base = s.vgpr(s.ref(index));
-    return result;
-  }
-  result.base = s.vgpr(wideAddress(s, base));
+  const parts = wide ? splitAddress(s, base) : null;
+  if (parts !== null) result.resource = s.sgpr(parts.uniform);
+  result.base = s.vgpr(parts === null ? wideAddress(s, base) : parts.offset);
   return result;
 }
 

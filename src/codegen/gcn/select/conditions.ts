@@ -9,7 +9,7 @@ import { F32 } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { Level } from "../divergence.ts";
-import type { Ref } from "../machine.ts";
+import { Bank, type Ref } from "../machine.ts";
 import { floatSource, formatIndex } from "./float.ts";
 import type { Selector } from "./selector.ts";
 
@@ -77,9 +77,11 @@ export function conditionToScc(s: Selector, condition: Value): boolean {
   return sense;
 }
 
-/** A uniform word with a constant beside it would otherwise be copied to two VGPRs. */
+/** A uniform word with a constant beside it gets a pair of SGPRs, which later comparisons share. */
 function comparand(s: Selector, value: Value): Ref {
-  return value.op === Op.Tuple && s.isScalar(value) ? s.sgpr(s.ref(value)) : s.ref(value);
+  const ref = s.ref(value);
+  if (!s.is(Op.Tuple, value) || value.args[1].op !== Op.Const || !s.isScalar(value)) return ref;
+  return s.remember(`comparand ${value.id}`, () => s.mapWords(ref, (word) => s.copy(Bank.Scalar, word)));
 }
 
 function compareVectors(s: Selector, compare: Value, predicate: number): Ref {

@@ -91,7 +91,7 @@ function selectValue(s: Selector, value: Value): Ref {
 }
 
 function selectArithmetic(s: Selector, value: Value): Ref {
-  const { op, args } = value;
+  const { op } = value;
   if (value.type.bits === 1) return selectCondition(s, value);
   if (op === Op.Select) return selectSelect(s, value);
   const scalarFloat = s.features.hasScalarFloats && s.isScalar(value) ? scalarFloatName(value) : null;

@@ -275,8 +275,7 @@ function selectWide(s: Selector, value: Value): Ref {
       const signed = value.op === Op.MadWideS;
       const addend = value.args[2];
       if (!scalar) return s.valu(signed ? "v_mad_i64_i32" : "v_mad_u64_u32", s.ref(a), s.ref(b), s.ref(addend));
-      const low = s.salu("s_mul_i32", s.ref(a), s.ref(b));
-      const product = s.pair(low, s.salu(signed ? "s_mul_hi_i32" : "s_mul_hi_u32", s.ref(a), s.ref(b)));
+      const product = scalarProduct(s, value);
       return addend.op === Op.Const && (addend.imm | addend.imm2) === 0
         ? product
         : addWide(s, product, s.ref(addend), true);
@@ -286,12 +285,28 @@ function selectWide(s: Selector, value: Value): Ref {
   }
 }
 
+/** The product in a wide multiply-add whose factors are in SGPRs. */
+export function scalarProduct(s: Selector, { op, args }: Value): Ref {
+  const a = s.ref(args[0]);
+  const b = s.ref(args[1]);
+  return s.pair(s.salu("s_mul_i32", a, b), s.salu(op === Op.MadWideS ? "s_mul_hi_i32" : "s_mul_hi_u32", a, b));
+}
+
 export function addWide(s: Selector, a: Ref, b: Ref, scalar: boolean, subtract = false): Ref {
   const { fn } = s;
   if (scalar) {
     const low = s.salu(subtract ? "s_sub_u32" : "s_add_u32", fn.part(a, 0), fn.part(b, 0));
     return s.pair(low, s.salu(subtract ? "s_subb_u32" : "s_addc_u32", fn.part(a, 1), fn.part(b, 1)));
   }
+  // Any copy comes first, so that the carry is used at once and can have VCC.
+  const swaps = !subtract && s.constantOf(fn.part(b, 1)) !== null;
+  const first = besideCarry(s, fn.part(swaps ? b : a, 1));
+  const second = besideCarry(s, fn.part(swaps ? a : b, 1));
   const low = s.vector(subtract ? "v_sub_co_u32" : "v_add_co_u32", fn.part(a, 0), fn.part(b, 0));
-  return s.pair(low.dst, s.valu(subtract ? "v_subb_co_u32" : "v_addc_co_u32", fn.part(a, 1), fn.part(b, 1), low.dst2));
+  return s.pair(low.dst, s.valu(subtract ? "v_subb_co_u32" : "v_addc_co_u32", first, second, low.dst2));
+}
+
+/** A carry that is read takes the constant bus, unless that is wide. */
+function besideCarry(s: Selector, word: Ref): Ref {
+  return s.features.hasWideConstantBus || s.inline(word, OperandType.B32) !== Operand.None ? word : s.vgpr(word);
 }

@@ -241,3 +241,35 @@ test("what cannot be run is refused by name", () => {
   assert.throws(() => runX("ALU { KILLGT * T4.X, 1.0, 0.0 }", [0]), /only a pixel shader can kill/);
   assert.throws(() => runX("top: JUMP @top COND:FALSE", [0], { maxSteps: 1000 }), /stopped after 1000 instructions/);
 });
+
+test("a clause gives the same results once it is hot and has been fused", () => {
+  const special = [0, -0, 1e-40, -1e-39, 3e-20, -2.5, 7, 3e38, Infinity, NaN].map(floatBits).concat(0x7f800001, -1, 33);
+  const inputs = range(64).map((lane) => [lane, lane * 5, lane >> 2].map((at) => special[at % special.length]));
+  const work = [
+    "MULADD_IEEE T5.X, T2.X, -T2.Y, T2.Z; MUL_IEEE T5.Y, |T2.X|, 0.5; MOV * T5.Z, -T2.Y; ADD_INT * T5.W, PV.X, KC0[3].Y",
+    "ADD * T124.X, T2.X, -1e-40; MOV T5.X, PV.X; CNDGT T5.Y, -PV.X, T2.Y, PV.X; RECIP_IEEE * T5.Z, T2.Z; SETGT_DX10 * T5.W, PS, T124.X",
+    "MOV T5.X, T2.X; MOV * T5.Y, T2.Y; MOV T5.X, T5.Y; MOV T5.Y, T5.X; BIT_ALIGN_INT T5.Z, T5.X, T5.Y, T2.Z; MAX_DX10 * T5.W, -|KC0[3].X|, T2.X",
+    `LSHL * T6.X, T0.X, 2; LDS_WRITE PV.X, T2.X; XOR_INT * T6.Y, PV.X, 252; LDS_READ2_RET * OQAP, T6.Y, T6.X
+     MOV T5.X, OQAP; MOV * T5.Y, OQBP; ADD T5.Z, PV.X, PV.Y; SUB_INT * T5.W, PV.X, PV.Y`,
+  ];
+  for (const groups of work) {
+    const repeated = (rounds: number) => `
+      ALU { MOV * T4.X, ${rounds} }
+      LOOP_START_DX10 @out
+      top: ALU_BREAK { ${groups}; ADD_INT * T4.X, T4.X, -1; PRED_SETNE_INT * ExecMask,PredicateBit, PV.X, 0 } KC0[CB0:0-16]
+      END_LOOP @top
+      out: ALU { MOV T2.X, T5.X; MOV T2.Y, T5.Y; MOV T2.Z, T5.Z; MOV * T2.W, T5.W }`;
+    const [cold, hot] = [1, 60].map((rounds) => runKernel(repeated(rounds), inputs, { ldsWords: 64 }));
+    assert.deepEqual(hot, cold, groups);
+  }
+});
+
+test("a fused clause still checks its LDS addresses", () => {
+  const body = `
+    ALU { MOV * T4.X, 0 }
+    LOOP_START_DX10 @out
+    top: ALU { ADD_INT * T4.X, T4.X, 4; LDS_READ_RET * OQAP, PV.X; MOV * T2.X, OQAP }
+    END_LOOP @top
+    out:`;
+  assert.throws(() => runX(body, range(64), { ldsWords: 400 }), /LDS address 1600 is beyond the 1600 bytes/);
+});

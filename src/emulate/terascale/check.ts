@@ -7,21 +7,13 @@ import { AluOp } from "../../isa/terascale/alu-op.ts";
 import { AluFlag } from "../../isa/terascale/alu-table.ts";
 import { CfKind, CfOp } from "../../isa/terascale/cf-table.ts";
 import { FetchKind, FetchOp } from "../../isa/terascale/fetch-table.ts";
-import {
-  type AluGroup,
-  type CfInstruction,
-  IndexMode,
-  KCacheMode,
-  Pick,
-  pickOf,
-  WriteType,
-} from "../../isa/terascale/program.ts";
+import { type CfInstruction, IndexMode, KCacheMode, Pick, pickOf, WriteType } from "../../isa/terascale/program.ts";
 import { channelOf, isGpr, Select, selectOf, type Source, SourceBit } from "../../isa/terascale/source.ts";
 import { Generation } from "../../target/chips.ts";
 import { FIRST_CLAUSE_TEMPORARY } from "../../target/terascale-abi.ts";
 import { checkConstantMode, checkForStage } from "./check-shader.ts";
 import type { ConstantWindow, Kernel } from "./kernel.ts";
-import { addressChannelOf, assignUnits, onlyTrans, spanOf, TRANS, type Unit } from "./units.ts";
+import { addressChannelOf, onlyTrans, spanOf, TRANS, type Unit, type UnitGroup } from "./units.ts";
 
 const SAMPLERS = 18;
 /** Section 4.9.2 offers this register for dropping the result of an operation that has no write mask. */
@@ -40,7 +32,7 @@ export function checkKernel(kernel: Kernel): void {
     const { kind } = kernel.isa.cfRow(instruction);
     checkForStage(kernel, address, instruction);
     if (instruction.groups !== null)
-      new ClauseChecker(kernel, kernel.windowsOf(address)).check(instruction, instruction.groups);
+      new ClauseChecker(kernel, kernel.windowsOf(address)).check(kernel.clauseOf(address));
     else if (kind === CfKind.Fetch) checkFetchClause(kernel, address, instruction);
     else if (kind === CfKind.Export) checkDeclared(kernel, address, instruction.gpr + instruction.burst);
     else if (kind === CfKind.Memory || kind === CfKind.Rat) {
@@ -116,9 +108,12 @@ class ClauseChecker {
   private readonly queue: number[] = [];
 
   // Within one group
-  private ports: (number | undefined)[] = [];
-  private constantReads = new Set<number>();
-  private queueReads = new Set<"peek" | "pop">();
+  /** A bit for each read port that is taken, and the register that it reads. */
+  private portsTaken = 0;
+  private readonly ports = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
+  private constantReads: number[] = [];
+  private peeks = false;
+  private pops = false;
 
   constructor(
     private readonly kernel: Kernel,
@@ -129,42 +124,46 @@ class ClauseChecker {
     return this.kernel.target.generation === Generation.R600;
   }
 
-  check(clause: CfInstruction, groups: readonly AluGroup[]): void {
-    let address = clause.address;
-    for (const group of groups) {
-      const units = assignUnits(this.kernel, group.instructions, address);
+  check(groups: readonly UnitGroup[]): void {
+    for (const { units, address } of groups) {
       this.checkCompany(units, address);
-      this.ports = [];
-      this.constantReads.clear();
-      this.queueReads.clear();
+      this.portsTaken = 0;
+      this.constantReads = [];
+      this.peeks = this.pops = false;
       for (const unit of units) this.checkSources(unit);
-      if (this.constantReads.size > (this.readsSingleConstants ? 4 : 2)) {
+      if (this.constantReads.length > (this.readsSingleConstants ? 4 : 2)) {
         const most = this.readsSingleConstants ? "four" : "two pairs of";
         this.kernel.violate(address, `the group reads more than ${most} constants`);
       }
-      if (this.queueReads.size > 1) this.kernel.violate(address, "the group both pops the LDS queue and leaves it");
-      if (this.queueReads.has("pop")) this.queue.shift();
+      if (this.peeks && this.pops) this.kernel.violate(address, "the group both pops the LDS queue and leaves it");
+      if (this.pops) this.queue.shift();
       this.previous = 0;
       for (const unit of units) this.noteResult(unit);
-      address += group.slotCount;
     }
-    if (this.queue.length > 0) this.kernel.violate(address - 1, "the clause ends with results left in the LDS queue");
+    if (this.queue.length === 0) return;
+    this.kernel.violate(groups[groups.length - 1].end - 1, "the clause ends with results left in the LDS queue");
   }
 
   /** Sections 4.3, 4.6.1, 4.8.1.1, 4.8.2 and 4.9.5. */
   private checkCompany(units: readonly Unit[], address: number): void {
     const { kernel } = this;
-    const count = (flags: number): number =>
-      units.filter((unit) => (unit.row.flags & flags) !== 0 && (spanOf(kernel, unit.row) !== 2 || unit.index % 2 === 0))
-        .length;
-    if (units.some((unit, at) => at > 0 && unit.index < units[at - 1].index)) {
-      kernel.violate(address, "the group's instructions are not in the order of their slots");
+    let predicates = 0;
+    let addressLoads = 0;
+    let ldsOperations = 0;
+    for (let at = 0; at < units.length; at++) {
+      const { row, index } = units[at];
+      if (at > 0 && index < units[at - 1].index) {
+        kernel.violate(address, "the group's instructions are not in the order of their slots");
+      }
+      // A pair of slots counts once.
+      if ((row.flags & (AluFlag.Predicate | AluFlag.Kill)) !== 0 && (spanOf(kernel, row) !== 2 || index % 2 === 0))
+        predicates++;
+      if ((row.flags & AluFlag.Address) !== 0) addressLoads++;
+      if (row.op === AluOp.LDS_IDX_OP) ldsOperations++;
     }
-    if (count(AluFlag.Predicate | AluFlag.Kill) > 1) kernel.violate(address, "two predicate operations in one group");
-    if (count(AluFlag.Address) > 1 && !kernel.isEarly) kernel.violate(address, "two MOVA operations in one group");
-    if (units.filter((unit) => unit.row.op === AluOp.LDS_IDX_OP).length > 1) {
-      kernel.violate(address, "two LDS operations in one group");
-    }
+    if (predicates > 1) kernel.violate(address, "two predicate operations in one group");
+    if (addressLoads > 1 && !kernel.isEarly) kernel.violate(address, "two MOVA operations in one group");
+    if (ldsOperations > 1) kernel.violate(address, "two LDS operations in one group");
     let channels = 0;
     for (const unit of units) {
       this.checkOperation(unit);
@@ -172,8 +171,7 @@ class ClauseChecker {
       const needed = this.addressChannelsRead(unit);
       if (needed === 0) continue;
       channels |= 1 << unit.instruction.indexMode;
-      if (count(AluFlag.Address) > 0)
-        kernel.violate(unit.address, "the address register is used in the group that loads it");
+      if (addressLoads > 0) kernel.violate(unit.address, "the address register is used in the group that loads it");
       else if ((needed & ~this.addressLoaded) !== 0)
         kernel.violate(unit.address, "the address register has not been loaded in this clause");
     }
@@ -243,12 +241,16 @@ class ClauseChecker {
     const trans = unit.index === TRANS;
     const cycles = (trans ? TRANS_READS : VECTOR_READS).at(instruction.bankSwizzle);
     if (cycles === undefined) return kernel.violate(address, "the transcendental slot has no such bank swizzle");
-    const isConstant = (select: number): boolean =>
-      kernel.windowOf(select) >= 0 || kernel.isInConstantFile(select) || (select >= 244 && select <= 253);
-    const busyCycles = trans ? sources.filter((operand) => isConstant(selectOf(operand))).length : 0;
+    let busyCycles = 0;
+    for (let position = 0; trans && position < sources.length; position++) {
+      const select = selectOf(sources[position]);
+      if (kernel.windowOf(select) >= 0 || kernel.isInConstantFile(select) || (select >= 244 && select <= 253))
+        busyCycles++;
+    }
     if (busyCycles > 2) kernel.violate(address, "the transcendental slot reads three constants");
 
-    sources.forEach((operand, position) => {
+    for (let position = 0; position < sources.length; position++) {
+      const operand = sources[position];
       const select = selectOf(operand);
       const forwarded = select === Select.PreviousVector || select === Select.PreviousScalar;
       if ((operand & (SourceBit.Negate | SourceBit.Absolute)) !== 0 && (row.flags & AluFlag.FloatIn) === 0) {
@@ -259,30 +261,37 @@ class ClauseChecker {
       }
       if (forwarded) {
         const from = select === Select.PreviousScalar ? TRANS : channelOf(operand);
-        const name = from === TRANS ? "PS" : `PV.${"XYZW"[from]}`;
-        if (((this.previous >> from) & 1) === 0)
-          kernel.violate(address, `${name} holds no result of the previous group`);
+        if (((this.previous >> from) & 1) === 0) {
+          kernel.violate(
+            address,
+            `${from === TRANS ? "PS" : `PV.${"XYZW"[from]}`} holds no result of the previous group`,
+          );
+        }
       } else if (isGpr(operand)) {
         this.checkRegister(operand, address);
         const shared = !trans && position === 1 && ((operand ^ sources[0]) & 0xfff) === 0;
         if (!shared) this.reservePort(operand, cycles[position], address);
       } else if (kernel.windowOf(select) >= 0 || kernel.isInConstantFile(select)) {
         if (!kernel.isInConstantFile(select)) this.checkCachedConstant(operand, unit);
-        this.constantReads.add(4 * (operand & 0x3ff) + (channelOf(operand) >> (this.readsSingleConstants ? 0 : 1)));
+        const read = 4 * (operand & 0x3ff) + (channelOf(operand) >> (this.readsSingleConstants ? 0 : 1));
+        if (!this.constantReads.includes(read)) this.constantReads.push(read);
       } else if (kernel.isEarly && select < Select.OneDoubleLow) {
         throw kernel.fault(address, `${kernel.target.chip.name} has no source ${select}`);
       } else if (select >= Select.QueueA && select <= Select.QueueBPop) {
         const fromB = select === Select.QueueB || select === Select.QueueBPop;
         if ((this.queue[0] ?? 0) < (fromB ? 2 : 1)) kernel.violate(address, `LDS queue ${fromB ? "B" : "A"} is empty`);
-        this.queueReads.add(select >= Select.QueueAPop ? "pop" : "peek");
+        if (select >= Select.QueueAPop) this.pops = true;
+        else this.peeks = true;
       }
-    });
+    }
   }
 
   private reservePort(operand: Source, cycle: number, address: number): void {
     const port = 4 * cycle + channelOf(operand);
     const register = operand & (127 | SourceBit.Relative);
-    if ((this.ports[port] ??= register) !== register) {
+    if (((this.portsTaken >> port) & 1) === 0) this.ports[port] = register;
+    this.portsTaken |= 1 << port;
+    if (this.ports[port] !== register) {
       const [channel, other] = ["XYZW"[channelOf(operand)], this.ports[port] & 127];
       this.kernel.violate(
         address,

@@ -12,6 +12,7 @@ import { runExport, writeStream } from "./exports.ts";
 import type { Kernel } from "./kernel.ts";
 import { accessScratch, runFetch, writeRat } from "./memory.ts";
 import { runTextureFetch } from "./textures.ts";
+import { Cycles } from "./timing.ts";
 import { type Frame, FrameKind, LaneState, type Wave } from "./wave.ts";
 
 export const enum Stop {
@@ -37,7 +38,7 @@ export class Sequencer {
       const at = wave.address;
       const instruction = this.kernel.program[at]!;
       if (wave.nextGroup < 0) {
-        wave.device.issued++;
+        wave.device.clock.issued++;
         wave.tracer?.control(at);
       }
       if (instruction.groups !== null) {
@@ -57,6 +58,7 @@ export class Sequencer {
   }
 
   private runAlu(wave: Wave, { op, wholeQuadMode }: CfInstruction, at: number): boolean {
+    const choosesLanes = wholeQuadMode === 1 || op === CfOp.ALU_VALID_PIXEL_MODE;
     if (wave.nextGroup < 0) {
       if (op === CfOp.ALU_REACTIVATE_BEFORE)
         throw this.kernel.fault(at, "the emulator does not support ALU_REACTIVATE_BEFORE");
@@ -64,25 +66,33 @@ export class Sequencer {
         this.push(wave, at, FrameKind.Push);
         this.checkPushErrata(wave, at);
       }
-      if (wholeQuadMode === 1 || op === CfOp.ALU_VALID_PIXEL_MODE) {
-        wave.chooseLanes(wholeQuadMode === 1, op === CfOp.ALU_VALID_PIXEL_MODE);
-      }
+      if (choosesLanes) wave.chooseLanes(wholeQuadMode === 1, op === CfOp.ALU_VALID_PIXEL_MODE);
+      if (wave.activeCount > 0) wave.device.clock.waiting += Cycles.Clause;
     }
     if (wave.activeCount > 0) {
-      if (!(this.clauses[at] ??= new AluClause(this.kernel, this.kernel.program[at]!, at)).run(wave)) return false;
-      const leaves = op === CfOp.ALU_BREAK ? LaneState.Broken : op === CfOp.ALU_CONTINUE ? LaneState.Continued : null;
-      for (let turn = 0; turn < wave.activeCount; turn++) {
-        const lane = wave.active[turn];
-        const next: LaneState = wave.nextStates[lane];
-        if (next !== LaneState.Active && wave.states[lane] === (LaneState.Active as number))
-          wave.states[lane] = leaves ?? next;
-      }
+      const clause = (this.clauses[at] ??= new AluClause(this.kernel, at));
+      if (!clause.run(wave)) return false;
+      if (clause.changesLanes) this.takeNextStates(wave, op);
     }
-    wave.findActive();
+    if (choosesLanes) wave.findActive();
     if (op === CfOp.ALU_POP_AFTER) this.pop(wave, at, 1);
     else if (op === CfOp.ALU_POP2_AFTER) this.pop(wave, at, 2);
     else if (op === CfOp.ALU_ELSE_AFTER) this.invert(wave, at);
     return true;
+  }
+
+  private takeNextStates(wave: Wave, op: CfOp): void {
+    const { active, states, nextStates } = wave;
+    const leaves = op === CfOp.ALU_BREAK ? LaneState.Broken : op === CfOp.ALU_CONTINUE ? LaneState.Continued : null;
+    let changed = false;
+    for (let turn = 0; turn < wave.activeCount; turn++) {
+      const lane = active[turn];
+      const next: LaneState = nextStates[lane];
+      if (next === LaneState.Active || states[lane] !== (LaneState.Active as number)) continue;
+      states[lane] = leaves ?? next;
+      changed = true;
+    }
+    if (changed) wave.findActive();
   }
 
   /** Section 3.6.2: the modes last for one instruction, unless it is a branch. */
@@ -116,20 +126,20 @@ export class Sequencer {
       wave.active.set(clauseLanes);
       wave.activeCount = clauseLanes.length;
     });
-    wave.device.issued += count + 1;
+    const { clock } = wave.device;
+    clock.issued += count + 1;
+    clock.accesses += count + 1;
+    clock.waiting += Cycles.Clause + Cycles.Memory;
   }
 
   private step(wave: Wave, instruction: CfInstruction, at: number): void {
     const { kernel } = this;
     const { op, address, popCount, condition } = instruction;
-    const jumps = (): void => {
-      this.pop(wave, at, popCount);
-      wave.address = address;
-    };
     if (condition !== 0) {
-      if (op === CfOp.JUMP && condition === CONDITION_FALSE) return jumps();
+      if (op === CfOp.JUMP && condition === CONDITION_FALSE) return this.jump(wave, instruction, at);
       throw kernel.fault(at, "the emulator supports no condition but ACTIVE, and FALSE on a JUMP");
     }
+    if (op >= CfOp.EXPORT && wave.activeCount > 0) wave.device.clock.accesses++;
     switch (op) {
       case CfOp.NOP:
       case CfOp.END:
@@ -157,23 +167,25 @@ export class Sequencer {
       case CfOp.MEM_SCRATCH:
         return accessScratch(wave, instruction, at);
       case CfOp.WAIT_ACK:
-        wave.acknowledgementsReceived = Math.max(wave.acknowledgementsReceived, wave.acknowledgementsAsked - address);
+        if (wave.acknowledgementsReceived >= wave.acknowledgementsAsked - address) return;
+        wave.acknowledgementsReceived = wave.acknowledgementsAsked - address;
+        wave.device.clock.waiting += Cycles.Memory;
         return;
       case CfOp.PUSH:
         // Mesa and llc push by a PUSH that names the next instruction, and pop afterwards whether or not a lane was active.
-        if (wave.activeCount === 0 && address !== at + 1) return jumps();
+        if (wave.activeCount === 0 && address !== at + 1) return this.jump(wave, instruction, at);
         return this.push(wave, at, FrameKind.Push);
       case CfOp.POP:
         return this.pop(wave, at, popCount);
       case CfOp.ELSE:
         this.invert(wave, at);
-        return wave.activeCount === 0 ? jumps() : undefined;
+        return wave.activeCount === 0 ? this.jump(wave, instruction, at) : undefined;
       case CfOp.JUMP:
-        return wave.activeCount === 0 ? jumps() : undefined;
+        return wave.activeCount === 0 ? this.jump(wave, instruction, at) : undefined;
       case CfOp.LOOP_START:
       case CfOp.LOOP_START_NO_AL:
       case CfOp.LOOP_START_DX10:
-        return wave.activeCount === 0 ? jumps() : this.enterLoop(wave, instruction, at);
+        return wave.activeCount === 0 ? this.jump(wave, instruction, at) : this.enterLoop(wave, instruction, at);
       case CfOp.LOOP_BREAK:
       case CfOp.LOOP_CONTINUE:
         return this.leaveRound(wave, instruction, at);
@@ -194,6 +206,11 @@ export class Sequencer {
     }
   }
 
+  private jump(wave: Wave, { address, popCount }: CfInstruction, at: number): void {
+    this.pop(wave, at, popCount);
+    wave.address = address;
+  }
+
   private top(wave: Wave, at: number, kind: FrameKind, name: string): Frame {
     const frame = wave.stack.at(-1);
     if (frame?.kind === kind) return frame;
@@ -210,11 +227,13 @@ export class Sequencer {
     step: number = 0,
   ): void {
     const { kernel } = this;
-    wave.stack.push({ kind, states: wave.states.slice(), saved, rounds, step });
+    const below = wave.stack.at(-1);
+    const pushes = (below?.pushes ?? 0) + (kind === FrameKind.Push ? 1 : 0);
+    const loops = (below?.loops ?? 0) + (kind === FrameKind.Loop ? 1 : 0);
+    wave.stack.push({ kind, states: wave.saveStates(), saved, rounds, step, pushes, loops });
     if (wave.stack.length > MAX_FRAMES) throw kernel.fault(at, "the stack grows without end");
     // Section 3.6.5. A push also reserves room for the current masks: as much as Mesa has found to be needed.
-    const pushes = wave.stack.some((frame) => frame.kind === FrameKind.Push);
-    const reserved = !pushes ? 0 : kernel.target.generation === Generation.Evergreen ? 1 : 2;
+    const reserved = pushes === 0 ? 0 : kernel.target.generation === Generation.Evergreen ? 1 : 2;
     const needed = Math.ceil((this.depthOf(wave) + reserved) / 4);
     if (needed > kernel.declared.stackEntries) {
       kernel.violate(at, `the stack needs ${needed} entries, and ${kernel.declared.stackEntries} are declared`);
@@ -225,8 +244,9 @@ export class Sequencer {
     return this.kernel.target.features.waveSize <= 32 ? 8 : 4;
   }
 
-  private depthOf(wave: Wave): number {
-    return wave.stack.reduce((depth, frame) => depth + (frame.kind === FrameKind.Loop ? this.subentriesInEntry : 1), 0);
+  /** In subentries. The stack is not empty. */
+  private depthOf({ stack }: Wave): number {
+    return stack.length + stack[stack.length - 1].loops * (this.subentriesInEntry - 1);
   }
 
   /** The first is from the note that opens chapter 4; the second is known to Mesa and LLVM. */
@@ -235,7 +255,7 @@ export class Sequencer {
     if (features.aluPushBug && this.depthOf(wave) % this.subentriesInEntry === 0) {
       this.kernel.violate(at, `on ${chip.name}, an ALU_PUSH_BEFORE that fills a stack entry saves the wrong mask`);
     }
-    if (generation === Generation.Cayman && wave.stack.filter((frame) => frame.kind === FrameKind.Loop).length > 1) {
+    if (generation === Generation.Cayman && wave.stack.at(-1)!.loops > 1) {
       this.kernel.violate(at, `on ${chip.name}, ALU_PUSH_BEFORE is unreliable in nested loops`);
     }
   }
@@ -245,8 +265,9 @@ export class Sequencer {
       const { states } = this.top(wave, at, FrameKind.Push, "a pop");
       wave.stack.pop();
       // A lane that has left the round stays out.
+      const now = wave.states;
       for (let lane = 0; lane < states.length; lane++) {
-        if (wave.states[lane] < (LaneState.Continued as number)) wave.states[lane] = states[lane];
+        if (now[lane] < (LaneState.Continued as number)) now[lane] = states[lane];
       }
     }
     if (count > 0) wave.findActive();
@@ -293,10 +314,12 @@ export class Sequencer {
 
   private endRound(wave: Wave, { address }: CfInstruction, at: number): void {
     const frame = this.top(wave, at, FrameKind.Loop, "END_LOOP");
-    for (let lane = 0; lane < wave.states.length; lane++) {
-      if (wave.states[lane] !== (LaneState.Broken as number)) wave.states[lane] = LaneState.Active;
+    const { states } = wave;
+    if (wave.activeCount < states.length) {
+      for (let lane = 0; lane < states.length; lane++)
+        if (states[lane] !== (LaneState.Broken as number)) states[lane] = LaneState.Active;
+      wave.findActive();
     }
-    wave.findActive();
     if (wave.activeCount > 0 && --frame.rounds > 0) {
       wave.loopIndex += frame.step;
       wave.address = address;

@@ -8,6 +8,7 @@ import { LaunchFault } from "../../launch/launch.ts";
 import { Generation } from "../../target/chips.ts";
 import type { Target } from "../../target/target.ts";
 import type { EmulatorOptions } from "../options.ts";
+import { assignClause, type UnitGroup } from "./units.ts";
 
 const END_OF_PROGRAM = 1 << 21;
 
@@ -36,6 +37,7 @@ export class Kernel {
   readonly isEarly: boolean;
   /** With their clauses. Decoded as far as control can reach. */
   readonly program: (CfInstruction | undefined)[] = [];
+  private readonly clauses: (UnitGroup[] | undefined)[] = [];
   private readonly words: Int32Array;
   private readonly warned = new Set<number>();
 
@@ -74,24 +76,23 @@ export class Kernel {
     return this.isEarly && select >= CONSTANT_FILE;
   }
 
+  /** The groups of the ALU clause that the instruction at `address` runs. */
+  clauseOf(address: number): readonly UnitGroup[] {
+    const instruction = this.program[address]!;
+    return (this.clauses[address] ??= assignClause(this, instruction.groups!, instruction.address));
+  }
+
   windowsOf(address: number): ConstantWindow[] {
-    const before = this.program[address - 1];
-    const extension = before?.op === CfOp.ALU_EXTENDED ? before : undefined;
-    const indexModes = extension?.bankIndexModes ?? 0;
-    return [this.program[address], extension].flatMap((locks, pair) => [
-      {
-        bank: locks?.bank0 ?? 0,
-        mode: locks?.mode0 ?? 0,
-        line: locks?.line0 ?? 0,
-        indexMode: (indexModes >> (4 * pair)) & 3,
-      },
-      {
-        bank: locks?.bank1 ?? 0,
-        mode: locks?.mode1 ?? 0,
-        line: locks?.line1 ?? 0,
-        indexMode: (indexModes >> (4 * pair + 2)) & 3,
-      },
-    ]);
+    const own = this.program[address]!;
+    const before = address > 0 ? this.program[address - 1] : undefined;
+    const more = before?.op === CfOp.ALU_EXTENDED ? before : undefined;
+    const modes = more?.bankIndexModes ?? 0;
+    return [
+      { bank: own.bank0, mode: own.mode0, line: own.line0, indexMode: modes & 3 },
+      { bank: own.bank1, mode: own.mode1, line: own.line1, indexMode: (modes >> 2) & 3 },
+      { bank: more?.bank0 ?? 0, mode: more?.mode0 ?? 0, line: more?.line0 ?? 0, indexMode: (modes >> 4) & 3 },
+      { bank: more?.bank1 ?? 0, mode: more?.mode1 ?? 0, line: more?.line1 ?? 0, indexMode: modes >> 6 },
+    ];
   }
 
   private decodeFrom(start: number, pending: number[]): void {

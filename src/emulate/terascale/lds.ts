@@ -1,8 +1,8 @@
 /** The local data share's operations. Lanes take their turns in order, which makes each atomic. */
 import { ShareOp } from "../../isa/terascale/memory-ops.ts";
 import { f32FromBits } from "../../support/float.ts";
-import type { Unit } from "./units.ts";
-import { LANES, type Wave } from "./wave.ts";
+import type { Step } from "./prepare.ts";
+import type { Wave } from "./wave.ts";
 
 /** What sets an operation that returns the old value apart from its twin that does not. */
 const RETURNS = 32;
@@ -45,76 +45,102 @@ export function combine(op: ShareOp, old: number, first: number, second: number)
   }
 }
 
-export function runLds(wave: Wave, unit: Unit, rows: readonly number[], lanes: Uint8Array, laneCount: number): void {
-  const { kernel, lds } = wave.device;
-  const { ldsOp: op, ldsOffset } = unit.instruction;
-  if (op === ShareOp.ATOMIC_ORDERED_ALLOC_RET) throw kernel.fault(unit.address, "only the global data share allocates");
-  const at = (address: number, bytes: number): number => {
-    if (address < 0 || address + bytes > lds.byteLength) {
-      throw kernel.fault(
-        unit.address,
-        `LDS address ${address >>> 0} is beyond the ${lds.byteLength} bytes that the work-group has`,
-      );
+export function runLds(wave: Wave, step: Step, lanes: Uint8Array, count: number): void {
+  const { words, ldsQueue } = wave;
+  const { lds } = wave.device;
+  const { a, aSpread, b, bSpread } = step;
+  const op = step.unit.instruction.ldsOp;
+  if (op === ShareOp.READ_RET) {
+    const results = ldsQueue.next[0];
+    for (let turn = 0; turn < count; turn++) {
+      const lane = lanes[turn];
+      results[lane] = lds[wordOf(wave, step, lds, words[(a + (lane & aSpread)) | 0], 4)];
     }
-    if (address % bytes !== 0) kernel.violate(unit.address, `LDS address ${address} is not aligned to ${bytes} bytes`);
-    return address - (address % bytes);
-  };
-  const exchange = (address: number, how: ShareOp, first: number, second: number): number => {
-    const place = at(address, 4);
-    const old = lds.getInt32(place, true);
-    lds.setInt32(place, combine(how, old, first, second), true);
-    return old;
-  };
-  const read = (address: number): number => lds.getInt32(at(address, 4), true);
-  const distance = 4 * ldsOffset * (op === ShareOp.WRITE2 || op === ShareOp.XCHG2_RET ? 64 : 1);
-
-  const results = new Int32Array(2 * LANES);
-  for (let turn = 0; turn < laneCount; turn++) {
-    const lane = lanes[turn];
-    const address = wave.words[rows[0] + lane];
-    const first = wave.words[rows[1] + lane];
-    const second = wave.words[rows[2] + lane];
-    switch (op) {
-      case ShareOp.READ_RET:
-        results[lane] = read(address);
-        break;
-      case ShareOp.READ_REL_RET:
-      case ShareOp.READ2_RET:
-        results[lane] = read(address);
-        results[LANES + lane] = read(op === ShareOp.READ2_RET ? first : address + distance);
-        break;
-      case ShareOp.READWRITE_RET:
-        results[lane] = read(address);
-        exchange(first, ShareOp.WRITE, second, 0);
-        break;
-      case ShareOp.BYTE_READ_RET:
-        results[lane] = lds.getInt8(at(address, 1));
-        break;
-      case ShareOp.UBYTE_READ_RET:
-        results[lane] = lds.getUint8(at(address, 1));
-        break;
-      case ShareOp.SHORT_READ_RET:
-        results[lane] = lds.getInt16(at(address, 2), true);
-        break;
-      case ShareOp.USHORT_READ_RET:
-        results[lane] = lds.getUint16(at(address, 2), true);
-        break;
-      case ShareOp.BYTE_WRITE:
-        lds.setInt8(at(address, 1), first);
-        break;
-      case ShareOp.SHORT_WRITE:
-        lds.setInt16(at(address, 2), first, true);
-        break;
-      case ShareOp.WRITE_REL:
-      case ShareOp.WRITE2:
-      case ShareOp.XCHG_REL_RET:
-      case ShareOp.XCHG2_RET:
-        results[lane] = exchange(address, ShareOp.WRITE, first, 0);
-        results[LANES + lane] = exchange(address + distance, ShareOp.WRITE, second, 0);
-        break;
-      default:
-        results[lane] = exchange(address, op & ~RETURNS, first, second);
+  } else if (op === ShareOp.WRITE) {
+    for (let turn = 0; turn < count; turn++) {
+      const lane = lanes[turn];
+      lds[wordOf(wave, step, lds, words[(a + (lane & aSpread)) | 0], 4)] = words[(b + (lane & bSpread)) | 0];
     }
+  } else {
+    for (let turn = 0; turn < count; turn++) runForLane(wave, step, lanes[turn]);
   }
-  if ((op & RETURNS) !== 0) wave.ldsQueue.push(results);
+  if ((op & RETURNS) !== 0) ldsQueue.push();
+}
+
+/** The index of the word that holds an access. */
+function wordOf(wave: Wave, step: Step, lds: Int32Array, address: number, bytes: number): number {
+  if ((address & (bytes - 1)) !== 0 || address >>> 2 >= lds.length) reportAddress(wave, step, address, bytes);
+  return address >> 2;
+}
+
+export function reportAddress({ device: { kernel, lds } }: Wave, { unit }: Step, address: number, bytes: number): void {
+  if (address < 0 || address + bytes > lds.byteLength) {
+    const limit = `the ${lds.byteLength} bytes that the work-group has`;
+    throw kernel.fault(unit.address, `LDS address ${address >>> 0} is beyond ${limit}`);
+  }
+  kernel.violate(unit.address, `LDS address ${address} is not aligned to ${bytes} bytes`);
+}
+
+/** Gives the bytes at the top of a word, for the caller to shift down with or without their sign. */
+function read(wave: Wave, step: Step, address: number, bytes: number): number {
+  const { lds } = wave.device;
+  return lds[wordOf(wave, step, lds, address, bytes)] << (32 - 8 * ((address & (4 - bytes)) + bytes));
+}
+
+function writeBytes(wave: Wave, step: Step, address: number, bytes: number, value: number): void {
+  const { lds } = wave.device;
+  const at = wordOf(wave, step, lds, address, bytes);
+  const shift = 8 * (address & (4 - bytes));
+  const mask = ((1 << (8 * bytes)) - 1) << shift;
+  lds[at] = (lds[at] & ~mask) | ((value << shift) & mask);
+}
+
+function exchange(wave: Wave, step: Step, address: number, op: ShareOp, first: number, second: number): number {
+  const { lds } = wave.device;
+  const at = wordOf(wave, step, lds, address, 4);
+  const old = lds[at];
+  lds[at] = combine(op, old, first, second);
+  return old;
+}
+
+function runForLane(wave: Wave, step: Step, lane: number): void {
+  const { ldsOp: op, ldsOffset } = step.unit.instruction;
+  const address = wave.words[step.placeOf(0, lane)];
+  const first = wave.words[step.placeOf(1, lane)];
+  const second = wave.words[step.placeOf(2, lane)];
+  const distance = 4 * ldsOffset * (op === ShareOp.WRITE2 || op === ShareOp.XCHG2_RET ? 64 : 1);
+  const results = wave.ldsQueue.next;
+  switch (op) {
+    case ShareOp.READ_REL_RET:
+    case ShareOp.READ2_RET:
+      results[0][lane] = read(wave, step, address, 4);
+      results[1][lane] = read(wave, step, op === ShareOp.READ2_RET ? first : address + distance, 4);
+      return;
+    case ShareOp.READWRITE_RET:
+      results[0][lane] = read(wave, step, address, 4);
+      return void exchange(wave, step, first, ShareOp.WRITE, second, 0);
+    case ShareOp.BYTE_READ_RET:
+      return void (results[0][lane] = read(wave, step, address, 1) >> 24);
+    case ShareOp.UBYTE_READ_RET:
+      return void (results[0][lane] = read(wave, step, address, 1) >>> 24);
+    case ShareOp.SHORT_READ_RET:
+      return void (results[0][lane] = read(wave, step, address, 2) >> 16);
+    case ShareOp.USHORT_READ_RET:
+      return void (results[0][lane] = read(wave, step, address, 2) >>> 16);
+    case ShareOp.BYTE_WRITE:
+      return writeBytes(wave, step, address, 1, first);
+    case ShareOp.SHORT_WRITE:
+      return writeBytes(wave, step, address, 2, first);
+    case ShareOp.WRITE_REL:
+    case ShareOp.WRITE2:
+    case ShareOp.XCHG_REL_RET:
+    case ShareOp.XCHG2_RET:
+      results[0][lane] = exchange(wave, step, address, ShareOp.WRITE, first, 0);
+      results[1][lane] = exchange(wave, step, address + distance, ShareOp.WRITE, second, 0);
+      return;
+    case ShareOp.ATOMIC_ORDERED_ALLOC_RET:
+      throw wave.device.kernel.fault(step.unit.address, "only the global data share allocates");
+    default:
+      results[0][lane] = exchange(wave, step, address, op & ~RETURNS, first, second);
+  }
 }

@@ -20,7 +20,7 @@ import { LaunchFault } from "../../launch/launch.ts";
 import { Generation } from "../../target/chips.ts";
 import { ARGUMENT_BANK, FetchBuffer, GLOBAL_RAT, WAVES_PER_ENGINE } from "../../target/terascale-abi.ts";
 import { combine } from "./lds.ts";
-import { AcknowledgedMemory, type BoundBuffer, type Device, LANES, NEVER, rowOf, type Wave } from "./wave.ts";
+import { AcknowledgedMemory, type BoundBuffer, type Device, LANES, NEVER, Row, rowOf, type Wave } from "./wave.ts";
 
 const ONE_BITS = 0x3f800000;
 /** The formats of one to four floats. Each follows the format of as many words, and also moves bits unchanged. */
@@ -110,42 +110,77 @@ function readBuffer(wave: Wave, fetch: FetchInstruction, slot: number): void {
     throw kernel.fault(slot, "the emulator supports only fetches of whole integers and floats, with no index offset");
   }
   const [width, count] = shape;
-  // A shader's fetch buffers are its constant buffers, in elements of 16 bytes.
   const buffer: FetchBuffer | null = device.shader === null ? fetch.resource : null;
-  const stride = buffer === null ? 16 : 1;
   const bound = bufferBoundTo(device, fetch.resource);
   if (bound === null && buffer !== FetchBuffer.Global && (buffer !== FetchBuffer.AtomicReturn || width * count !== 4)) {
     throw kernel.fault(slot, `nothing that suits this fetch is bound to fetch buffer ${fetch.resource}`);
   }
   const from = rowOf(registerAt(wave, slot, fetch.srcGpr, fetch.srcRelative), fetch.srcSwizzle);
   const to = registerAt(wave, slot, fetch.dstGpr, fetch.dstRelative);
+  if (buffer === FetchBuffer.AtomicReturn) readAtomicResults(wave, slot, from, fetch.offset >> 2);
+  else readElements(wave, fetch, slot, bound, from, width, count);
+  const { words, active, activeCount } = wave;
+  const one = FLOAT_FORMATS.includes(fetch.dataFormat) ? ONE_BITS : 1;
+  for (let channel = 0; channel < 4; channel++) {
+    const pick = pickOf(fetch.dstSwizzle, channel);
+    if (pick === Pick.Masked) continue;
+    const row = rowOf(to, channel);
+    const read = Row.Results + pick * LANES;
+    const absent = pick === Pick.One ? ONE_BITS : pick === Pick.W ? one : 0;
+    const isRead = (pick as number) < count;
+    for (let turn = 0; turn < activeCount; turn++)
+      words[row + active[turn]] = isRead ? words[read + active[turn]] : absent;
+  }
+}
+
+/** Into the rows from `Row.Results` on. `bound` is null for global memory. */
+function readElements(
+  wave: Wave,
+  fetch: FetchInstruction,
+  slot: number,
+  bound: BoundBuffer | null,
+  from: number,
+  width: number,
+  count: number,
+): void {
+  const { words, active, activeCount } = wave;
+  const { memory, kernel, shader } = wave.device;
+  // A shader's fetch buffers are its constant buffers, in elements of 16 bytes.
+  const stride = shader === null ? 1 : 16;
+  const bytes = width * count;
   const unused = fetch.signed === 1 ? 32 - 8 * width : 0;
-  const values = Int32Array.of(0, 0, 0, FLOAT_FORMATS.includes(fetch.dataFormat) ? ONE_BITS : 1);
-  for (let turn = 0; turn < wave.activeCount; turn++) {
-    const lane = wave.active[turn];
-    const index = wave.words[from + lane] >>> 0;
-    if (buffer === FetchBuffer.AtomicReturn) {
-      values[0] = readAcknowledged(
-        wave,
-        slot,
-        atomicReturnsOf(device),
-        index + (fetch.offset >> 2),
-        "an atomic's result",
-      );
-    } else {
-      // The sum does not wrap, so a negative address cannot be mended by the offset.
-      const address = index * stride + fetch.offset;
+  // Where the lane before read.
+  let view = bound?.view;
+  let base = 0;
+  let end = bound?.size ?? 0;
+  for (let turn = 0; turn < activeCount; turn++) {
+    const lane = active[turn];
+    // The sum does not wrap, so a negative address cannot be mended by the offset.
+    const address = (words[from + lane] >>> 0) * stride + fetch.offset;
+    if (address < base || address + bytes > end) {
       // A fetch aligned to its whole size may be a narrower one widened, and cannot reach another page.
-      const needed = address % (width * count) === 0 ? 1 : width * count;
-      if (bound !== null && address + needed > bound.size)
-        throw kernel.fault(slot, `offset ${address} is beyond ${bound.name}`);
-      const { view, base } = bound === null ? device.memory.readable(address, needed) : { view: bound.view, base: 0 };
-      for (let element = 0, at = address - base; element < count; element++, at += width) {
-        const raw = width === 4 ? view.getInt32(at, true) : width === 2 ? view.getUint16(at, true) : view.getUint8(at);
-        values[element] = (raw << unused) >> unused;
-      }
+      const needed = address % bytes === 0 ? 1 : bytes;
+      if (bound === null) ({ view, base, end } = memory.readable(address, needed));
+      else if (address + needed > end) throw kernel.fault(slot, `offset ${address} is beyond ${bound.name}`);
     }
-    deliver(wave, to, fetch.dstSwizzle, lane, values);
+    for (let element = 0, at = (address - base) | 0; element < count; element++, at += width) {
+      const raw = width === 4 ? view!.getInt32(at, true) : width === 2 ? view!.getUint16(at, true) : view!.getUint8(at);
+      words[Row.Results + element * LANES + lane] = (raw << unused) >> unused;
+    }
+  }
+}
+
+function readAtomicResults(wave: Wave, slot: number, from: number, offset: number): void {
+  const { words } = wave;
+  const returns = atomicReturnsOf(wave.device);
+  for (const lane of wave.active.subarray(0, wave.activeCount)) {
+    words[Row.Results + lane] = readAcknowledged(
+      wave,
+      slot,
+      returns,
+      (words[from + lane] >>> 0) + offset,
+      "an atomic's result",
+    );
   }
 }
 

@@ -1,42 +1,23 @@
 /**
  * What each ALU operation computes for one lane, from chapter 9 of the Evergreen manual. Without a seed, the approximate
- * operations give the correctly rounded result; those on doubles give only the high word that they promise.
+ * operations give the correctly rounded result.
  */
 import { AluOp } from "../../isa/terascale/alu-op.ts";
-import { fma32, fma64 } from "../../support/float-exact.ts";
+import { fma32 } from "../../support/float-exact.ts";
 import {
   copySign,
   f16FromBits,
   f16ToBits,
   f32FromBits,
   f32ToBits,
-  f64FromWords,
-  f64High,
-  f64Low,
   flushF32Bits,
-  frexpExponent,
-  frexpMantissa,
   roundEven,
   Rounding,
 } from "../../support/float.ts";
 import { scramble } from "../../support/random.ts";
 import { Generation } from "../../target/chips.ts";
 import type { Target } from "../../target/target.ts";
-
-export type LaneFunction = (a: number, b: number, c: number, lane: number) => number;
-
-/** An operation within one slot. */
-export interface Operation {
-  readonly compute: LaneFunction;
-  /** The sources come as floats, not as signed words. */
-  readonly takesFloats: boolean;
-  readonly givesFloat: boolean;
-  /** If not 0, `c` is the result of the slot this much further on. */
-  readonly neighbour: number;
-}
-
-/** An operation over several slots. It reads `sources[3 * slot + n]` and writes `results[slot]`, counting from its first. */
-export type WideOperation = (sources: Int32Array, results: Int32Array, flush: Flush) => void;
+import { type LaneFunction, Operation } from "./lane-loop.ts";
 
 /** The magnitudes below which values become zero. */
 export interface Flush {
@@ -52,19 +33,19 @@ const MAX_SINGLE = 3.4028234663852886e38;
 const ONE_BITS = 0x3f800000;
 
 export function flushed(value: number, below: number): number {
-  return Math.abs(value) < below ? copySign(0, value) : value;
+  return Math.abs(value) < below ? value * 0 : value;
 }
 
 /** Before DirectX 10, zero times anything is zero. */
-function legacyProduct(a: number, b: number): number {
+export function legacyProduct(a: number, b: number): number {
   return a === 0 || b === 0 ? 0 : a * b;
 }
 
-function rounded(product: number): number {
+export function rounded(product: number): number {
   return flushed(Math.fround(product), MIN_NORMAL_SINGLE);
 }
 
-function maximum(a: number, b: number): number {
+export function maximum(a: number, b: number): number {
   return Number.isNaN(a) ? b : Number.isNaN(b) ? a : Math.max(a, b);
 }
 
@@ -72,7 +53,7 @@ function minimum(a: number, b: number): number {
   return -maximum(-a, -b);
 }
 
-function replaceInfinity(value: number, by: number): number {
+export function replaceInfinity(value: number, by: number): number {
   return Math.abs(value) === Infinity ? copySign(by, value) : value;
 }
 
@@ -85,7 +66,7 @@ function toSaturatedInt(value: number): number {
   return Number.isNaN(value) ? 0x7fffffff : Math.max(-0x80000000, Math.min(value, 0x7fffffff));
 }
 
-function toUint(value: number): number {
+export function toUint(value: number): number {
   return value > 0 ? Math.min(value, 0xffffffff) | 0 : 0;
 }
 
@@ -108,10 +89,6 @@ function reverseBits(word: number): number {
   let reversed = 0;
   for (let bit = 0; bit < 32; bit++) reversed = (reversed << 1) | ((word >>> bit) & 1);
   return reversed;
-}
-
-function funnel(high: number, low: number, shift: number): number {
-  return shift === 0 ? low : (high << (32 - shift)) | (low >>> shift);
 }
 
 function absoluteDifferences(a: number, b: number): number {
@@ -140,13 +117,16 @@ const unsigned24 = (word: number): number => word & 0xffffff;
 const singleOf = (word: number): number => f32FromBits(flushF32Bits(word));
 
 let operations: (Operation | undefined)[] | undefined;
+let truncation: Operation | undefined;
+const variantsOnR600: (Operation | undefined)[] = [];
 
 /** Undefined for what the emulator lacks, and for what is not a function of one slot's sources. */
 export function operationOf(op: AluOp, inTransSlot: boolean, target: Target): Operation | undefined {
   const usual = (operations ??= makeOperations())[op];
   // Only the vector units follow the rounding mode.
-  const compute = op === AluOp.FLT_TO_INT && inTransSlot ? toInt : variantOnR600(op, target);
-  return usual === undefined || compute === undefined ? usual : { ...usual, compute };
+  if (op === AluOp.FLT_TO_INT && inTransSlot) return (truncation ??= usual!.with(toInt));
+  const variant = variantOnR600(op, target);
+  return variant === undefined ? usual : (variantsOnR600[op] ??= usual!.with(variant));
 }
 
 /** Table 4.6 of the R600 manual: angles are radians, and until the RV670 a shift takes the whole of its count. */
@@ -165,7 +145,7 @@ function makeOperations(): (Operation | undefined)[] {
   const kind =
     (takesFloats: boolean, givesFloat: boolean) =>
     (op: AluOp, compute: LaneFunction, neighbour: number = 0): void => {
-      table[op] = { compute, takesFloats, givesFloat, neighbour };
+      table[op] = new Operation(compute, takesFloats, givesFloat, neighbour);
     };
   const [float, word, toWord, toFloat] = [kind(true, true), kind(false, false), kind(true, false), kind(false, true)];
 
@@ -322,8 +302,8 @@ function makeOperations(): (Operation | undefined)[] {
   word(AluOp.BFE_UINT, (a, b, c) => (a >>> b) & ((1 << c) - 1));
   word(AluOp.BFE_INT, (a, b, c) => ((c & 31) === 0 ? 0 : ((a >> b) << -c) >> -c));
   word(AluOp.BFI_INT, (a, b, c) => (a & b) | (~a & c));
-  word(AluOp.BIT_ALIGN_INT, (a, b, c) => funnel(a, b, c & 31));
-  word(AluOp.BYTE_ALIGN_INT, (a, b, c) => funnel(a, b, 8 * (c & 3)));
+  word(AluOp.BIT_ALIGN_INT, (a, b, c) => ((a << 1) << ~c) | (b >>> c));
+  word(AluOp.BYTE_ALIGN_INT, (a, b, c) => ((a << 1) << ~(c << 3)) | (b >>> (c << 3)));
   word(AluOp.BCNT_INT, countBits);
   word(AluOp.FFBH_UINT, (a) => (a === 0 ? -1 : Math.clz32(a)));
   word(AluOp.FFBH_INT, (a) => (a === 0 || a === -1 ? -1 : Math.clz32(a ^ (a >> 31))));
@@ -361,115 +341,14 @@ function makeOperations(): (Operation | undefined)[] {
   return table;
 }
 
-/** The same operation, with a result that is one step off in a direction that the seed and the result decide. */
+/** The same operation of one source, with a result that is one step off in a direction that the seed and the result decide. */
 export function withError(operation: Operation, seed: number): Operation {
-  const compute: LaneFunction = (a, b, c, lane) => {
-    const value = operation.compute(a, b, c, lane);
+  const compute: LaneFunction = (a) => {
+    const value = operation.compute(a, 0, 0, 0);
     const nearest = Math.fround(value);
     if (nearest === value || !(Math.abs(nearest) > MIN_NORMAL_SINGLE && Math.abs(nearest) < MAX_SINGLE)) return value;
     const bits = f32ToBits(nearest);
     return f32FromBits(bits + (scramble(bits ^ scramble(seed)) < 0 ? -1 : 1));
   };
-  return { ...operation, compute };
-}
-
-let wideOperations: (WideOperation | undefined)[] | undefined;
-
-export function wideOperationOf(op: AluOp): WideOperation | undefined {
-  return (wideOperations ??= makeWideOperations())[op];
-}
-
-/** A double's high word comes in the first slot and its low word in the last; the result has its low word first. */
-function makeWideOperations(): (WideOperation | undefined)[] {
-  const table: (WideOperation | undefined)[] = [];
-  const single = (sources: Int32Array, at: number, flush: Flush): number =>
-    flushed(f32FromBits(sources[at]), flush.singleIn);
-  const double = (sources: Int32Array, at: number, span: number, flush: Flush): number =>
-    flushed(f64FromWords(sources[3 * (span - 1) + at], sources[at]), flush.doubleIn);
-  const give = (results: Int32Array, value: number, flush: Flush): void => {
-    const kept = flushed(value, flush.doubleOut);
-    results[0] = results[2] = f64Low(kept);
-    results[1] = results[3] = f64High(kept);
-  };
-
-  const arithmetic = (op: AluOp, span: number, compute: (a: number, b: number, c: number) => number): void => {
-    table[op] = (sources, results, flush) =>
-      give(
-        results,
-        compute(double(sources, 0, span, flush), double(sources, 1, span, flush), double(sources, 2, span, flush)),
-        flush,
-      );
-  };
-  arithmetic(AluOp.ADD_64, 2, (a, b) => a + b);
-  arithmetic(AluOp.MUL_64, 4, (a, b) => a * b);
-  arithmetic(AluOp.FMA_64, 4, fma64);
-  arithmetic(AluOp.MULADD_64, 4, (a, b, c) => a * b + c);
-  arithmetic(AluOp.MIN_64, 2, (a, b) => (a <= b ? Math.min(a, b) : b));
-  arithmetic(AluOp.MAX_64, 2, (a, b) => (a >= b ? Math.max(a, b) : b));
-  arithmetic(AluOp.FRACT_64, 2, (a) => Math.min(a - Math.floor(a), 1 - 2 ** -53));
-
-  const comparison = (op: AluOp, compute: (a: number, b: number) => boolean): void => {
-    table[op] = (sources, results, flush) =>
-      results.fill(compute(double(sources, 0, 2, flush), double(sources, 1, 2, flush)) ? -1 : 0);
-  };
-  comparison(AluOp.SETE_64, (a, b) => a === b);
-  comparison(AluOp.SETNE_64, (a, b) => a !== b);
-  comparison(AluOp.SETGT_64, (a, b) => a > b);
-  comparison(AluOp.SETGE_64, (a, b) => a >= b);
-  comparison(AluOp.PRED_SETE_64, (a, b) => a !== b);
-  comparison(AluOp.PRED_SETGT_64, (a, b) => !(a > b));
-  comparison(AluOp.PRED_SETGE_64, (a, b) => !(a >= b));
-
-  // These take both words in one slot.
-  const estimate = (op: AluOp, compute: (a: number) => number): void => {
-    table[op] = (sources, results, flush) => {
-      give(results, compute(flushed(f64FromWords(sources[1], sources[0]), flush.doubleIn)), flush);
-      results[0] = results[2] = 0;
-    };
-  };
-  estimate(AluOp.RECIP_64, (a) => 1 / a);
-  estimate(AluOp.RECIP_CLAMPED_64, (a) => replaceInfinity(1 / a, Number.MAX_VALUE));
-  estimate(AluOp.RECIPSQRT_64, (a) => 1 / Math.sqrt(a));
-  estimate(AluOp.RECIPSQRT_CLAMPED_64, (a) => replaceInfinity(1 / Math.sqrt(a), Number.MAX_VALUE));
-  estimate(AluOp.SQRT_64, Math.sqrt);
-
-  table[AluOp.FLT32_TO_FLT64] = (sources, results, flush) => give(results, single(sources, 0, flush), flush);
-  table[AluOp.FLT64_TO_FLT32] = (sources, results, flush) => {
-    results[0] = f32ToBits(flushed(Math.fround(double(sources, 0, 2, flush)), flush.singleOut));
-    results[1] = 0;
-  };
-  table[AluOp.FREXP_64] = (sources, results, flush) => {
-    const value = double(sources, 0, 2, flush);
-    give(results, Number.isFinite(value) ? frexpMantissa(value) : NaN, flush);
-    results.fill(Number.isFinite(value) ? frexpExponent(value) : -1, 0, 2);
-  };
-  table[AluOp.MUL_64_ALT] = table[AluOp.MUL_64];
-  table[AluOp.FLT32_TO_FLT64_ALT] = table[AluOp.FLT32_TO_FLT64];
-  table[AluOp.FLT64_TO_FLT32_ALT] = table[AluOp.FLT64_TO_FLT32];
-
-  const reduction = (op: AluOp, start: number, step: (sum: number, a: number, b: number) => number): void => {
-    table[op] = (sources, results, flush) => {
-      let sum = start;
-      for (let at = 9; at >= 0; at -= 3) sum = step(sum, single(sources, at, flush), single(sources, at + 1, flush));
-      results.fill(f32ToBits(sum));
-    };
-  };
-  reduction(AluOp.DOT4, -0, (sum, a, b) => rounded(sum + rounded(legacyProduct(a, b))));
-  reduction(AluOp.DOT4_IEEE, -0, (sum, a, b) => rounded(sum + rounded(a * b)));
-  reduction(AluOp.MAX4, NaN, maximum);
-  // The first sources of slots Z, W and X are the direction. The results are T, S, twice the major axis, and the face.
-  table[AluOp.CUBE] = (sources, results, flush) => {
-    const [x, y, z] = [single(sources, 6, flush), single(sources, 9, flush), single(sources, 0, flush)];
-    let onFace = x < 0 ? [-y, z, 2 * x, 1] : [-y, -z, 2 * x, 0];
-    if (Math.abs(z) >= Math.abs(x) && Math.abs(z) >= Math.abs(y))
-      onFace = z < 0 ? [-y, -x, 2 * z, 5] : [-y, x, 2 * z, 4];
-    else if (Math.abs(y) >= Math.abs(x)) onFace = y < 0 ? [-z, x, 2 * y, 3] : [z, x, 2 * y, 2];
-    for (let slot = 0; slot < 4; slot++) results[slot] = f32ToBits(onFace[slot]);
-  };
-  table[AluOp.FLT_TO_UINT4] = (sources, results, flush) => {
-    let packed = 0;
-    for (let slot = 0; slot < 4; slot++) packed |= (toUint(single(sources, 3 * slot, flush)) & 255) << (8 * slot);
-    results.fill(packed);
-  };
-  return table;
+  return operation.with(compute);
 }

@@ -4,7 +4,7 @@
  */
 import { LaunchAbi } from "../../launch/abi.ts";
 import { localId, type WorkGroup, workGroups } from "../../launch/grid.ts";
-import { type Launch, LaunchFault, type LaunchResult } from "../../launch/launch.ts";
+import { type Launch, LaunchFault, type LaunchResult, type LaunchStats } from "../../launch/launch.ts";
 import type { Region } from "../../launch/memory.ts";
 import { type Host, runLaunches } from "../../launch/run.ts";
 import type { ObjectFile } from "../../object/object-file.ts";
@@ -17,6 +17,7 @@ import { Sequencer, Stop } from "./control-flow.ts";
 import { Kernel } from "./kernel.ts";
 import { findKernel, loadSections } from "./load.ts";
 import { runShader, ShaderDevice } from "./shader.ts";
+import { Clock } from "./timing.ts";
 import { type Device, fillWithGarbage, rowOf, Wave } from "./wave.ts";
 
 /** What the 15 bits of SQ_*TMP_RING_ITEMSIZE can hold. */
@@ -46,7 +47,7 @@ export function runTeraScale(
       prepared.set(symbol.name, { kernel, sequencer: new Sequencer(kernel) });
     }
     const { kernel, sequencer } = prepared.get(symbol.name)!;
-    if (!isShader) return { instructions: dispatchKernel(host, kernel, sequencer, text) };
+    if (!isShader) return dispatchKernel(host, kernel, sequencer, text);
 
     const shader = new ShaderDevice(host.startShader(declared.stage === "pixel" ? "ps" : "vs"));
     const device: Device = {
@@ -55,18 +56,18 @@ export function runTeraScale(
       text,
       constants: shader.constantBuffers(),
       shader,
-      lds: new DataView(new ArrayBuffer(0)),
+      lds: new Int32Array(0),
+      ldsFloats: new Float32Array(0),
       atomicReturns: null,
-      issued: 0,
+      clock: new Clock(),
       wavesStarted: 0,
     };
     runShader(device, shader, sequencer);
-    return { instructions: device.issued };
+    return { instructions: device.clock.issued, cycles: device.clock.cycles(kernel, 1, 0) };
   });
 }
 
-/** Returns the number of instructions issued. */
-function dispatchKernel(host: Host, kernel: Kernel, sequencer: Sequencer, text: Region): number {
+function dispatchKernel(host: Host, kernel: Kernel, sequencer: Sequencer, text: Region): LaunchStats {
   const { declared, target, options } = kernel;
   const { grid, kernarg, localBytes } = host.dispatch({ abi: LaunchAbi.R600, staticLocalBytes: declared.ldsBytes });
   const { maxLdsBytes, waveSize } = target.features;
@@ -79,9 +80,10 @@ function dispatchKernel(host: Host, kernel: Kernel, sequencer: Sequencer, text: 
     text,
     constants: [kernarg],
     shader: null,
-    lds: new DataView(lds.buffer),
+    lds,
+    ldsFloats: new Float32Array(lds.buffer),
     atomicReturns: null,
-    issued: 0,
+    clock: new Clock(),
     wavesStarted: 0,
   };
   const items = grid.local[0] * grid.local[1] * grid.local[2];
@@ -90,21 +92,24 @@ function dispatchKernel(host: Host, kernel: Kernel, sequencer: Sequencer, text: 
     { length: waveCount },
     (_, index) => new Wave(device, index, waveCount, Math.min(waveSize, items - index * waveSize)),
   );
+  fillWithGarbage(lds, options.seed ?? 0);
+  const garbage = lds.slice();
   for (const group of workGroups(grid)) {
-    fillWithGarbage(lds, options.seed ?? 0);
+    lds.set(garbage);
     for (const wave of waves) start(wave, group);
     runGroup(sequencer, waves, options.maxSteps ?? DEFAULT_MAX_STEPS);
   }
-  return device.issued;
+  return { instructions: device.clock.issued, cycles: device.clock.cycles(kernel, waveCount, localBytes) };
 }
 
 function start(wave: Wave, group: WorkGroup): void {
   const { waveSize } = wave.device.kernel.target.features;
   wave.reset();
   for (let axis = 0; axis < 3; axis++) {
+    const row = rowOf(GROUP_ID_GPR, axis);
+    wave.words.fill(group.id[axis], row, row + waveSize);
     for (let lane = 0; lane < wave.states.length; lane++) {
       wave.words[rowOf(LOCAL_ID_GPR, axis) + lane] = localId(group, wave.index * waveSize + lane, axis);
-      wave.words[rowOf(GROUP_ID_GPR, axis) + lane] = group.id[axis];
     }
   }
 }
@@ -115,8 +120,8 @@ function runGroup(sequencer: Sequencer, waves: readonly Wave[], maxInstructions:
   for (;;) {
     waves.forEach((wave, index) => {
       if (stops[index] === Stop.Yielded) stops[index] = sequencer.run(wave);
-      device.kernel.options.onProgress?.(device.issued);
-      if (device.issued > maxInstructions) {
+      device.kernel.options.onProgress?.(device.clock.issued);
+      if (device.clock.issued > maxInstructions) {
         throw device.kernel.fault(
           wave.address,
           `stopped after ${maxInstructions} instructions; the kernel may never end`,

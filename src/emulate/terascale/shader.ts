@@ -70,7 +70,7 @@ export function runShader(device: Device, shader: ShaderDevice, sequencer: Seque
     if (wave.activeCount === 0) continue;
     shader.loadInputs(wave, 0, kernel.declared.stage === "vertex" ? 0 : Infinity);
     while (sequencer.run(wave) !== Stop.Finished) {
-      if (device.issued > maxSteps) {
+      if (device.clock.issued > maxSteps) {
         throw kernel.fault(wave.address, `stopped after ${maxSteps} instructions; the shader may never end`);
       }
     }

@@ -1,7 +1,7 @@
 /** Follows one wavefront. It hears of each instruction before that runs, and first prints what the one before changed. */
 import { printAlu, printCf, printFetch } from "../../isa/terascale/print-instruction.ts";
 import { changeLine, instructionLine, lanesText, type TraceOptions } from "../trace.ts";
-import type { Group } from "./prepare.ts";
+import type { Group, Step } from "./prepare.ts";
 import { TRANS, type Unit } from "./units.ts";
 import { LANES, Row, rowOf, type Wave } from "./wave.ts";
 
@@ -13,7 +13,7 @@ const GIVES_FLOAT =
 export class Tracer {
   private before: Int32Array | null = null;
   private lanes: number[] = [];
-  private units: readonly Unit[] = [];
+  private steps: readonly Step[] = [];
 
   constructor(
     private readonly wave: Wave,
@@ -32,19 +32,19 @@ export class Tracer {
   }
 
   group({ steps }: Group): void {
-    this.catchUp(steps.map(({ unit }) => unit));
-    for (const unit of this.units) this.print(unit.address, `  ${this.textOf(unit)}`);
+    this.catchUp(steps);
+    for (const { unit } of steps) this.print(unit.address, `  ${this.textOf(unit)}`);
   }
 
   private textOf(unit: Unit): string {
-    return printAlu(this.wave.device.kernel.isa, unit.instruction, unit === this.units.at(-1));
+    return printAlu(this.wave.device.kernel.isa, unit.instruction, unit === this.steps.at(-1)?.unit);
   }
 
   private print(slot: number, text: string): void {
     this.trace.print(instructionLine(`${this.wave.device.kernel.name}+0x${(8 * slot).toString(16)}`, text));
   }
 
-  private catchUp(next: readonly Unit[]): void {
+  private catchUp(next: readonly Step[]): void {
     const { words, active, activeCount } = this.wave;
     const lanes = [...active.subarray(0, activeCount)];
     if (this.before !== null) {
@@ -52,21 +52,21 @@ export class Tracer {
       const mask = lanes.reduce((bits, lane) => bits | (1n << BigInt(lane)), 0n);
       if (lanes.join() !== this.lanes.join()) this.trace.print(changeLine("active", `0x${mask.toString(16)}`));
     }
-    this.before = words.slice(0, Row.Previous);
+    this.before = words.slice(0, Row.Results);
     this.lanes = lanes;
-    this.units = next;
+    this.steps = next;
   }
 
   /** A result that goes to no register is shown in PV or PS. */
   private printWrites(before: Int32Array): void {
     const { words } = this.wave;
     const written = new Map<number, boolean>();
-    for (const unit of this.units) {
+    for (const { unit, result } of this.steps) {
       const { write, dstRelative, dstGpr, dstChannel } = unit.instruction;
-      const row = write && !dstRelative ? rowOf(dstGpr, dstChannel) : Row.Previous + unit.index * LANES;
+      const row = write && !dstRelative ? rowOf(dstGpr, dstChannel) : result;
       written.set(row, GIVES_FLOAT.test(this.textOf(unit)));
     }
-    for (let row = 0; row < Row.Previous; row += LANES) {
+    for (let row = 0; row < Row.Results; row += LANES) {
       if (!written.has(row) && this.lanes.some((lane) => words[row + lane] !== before[row + lane]))
         written.set(row, false);
     }
@@ -77,7 +77,7 @@ export class Tracer {
 }
 
 function rowName(row: number): string {
-  const channel = CHANNEL_NAMES[(row / LANES) & 3];
-  if (row < Row.Previous) return `T${(row / LANES) >> 2}.${channel}`;
-  return row === Row.Previous + TRANS * LANES ? "PS" : `PV.${channel}`;
+  if (row < Row.Results) return `T${(row / LANES) >> 2}.${CHANNEL_NAMES[(row / LANES) & 3]}`;
+  const unit = ((row - Row.Results) / LANES) >> 1;
+  return unit === TRANS ? "PS" : `PV.${CHANNEL_NAMES[unit]}`;
 }

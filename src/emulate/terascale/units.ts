@@ -4,7 +4,7 @@
  */
 import { AluOp } from "../../isa/terascale/alu-op.ts";
 import { AluFlag, type AluOpcode } from "../../isa/terascale/alu-table.ts";
-import type { AluInstruction } from "../../isa/terascale/program.ts";
+import type { AluGroup, AluInstruction } from "../../isa/terascale/program.ts";
 import type { Source } from "../../isa/terascale/source.ts";
 import { Generation } from "../../target/chips.ts";
 import type { Kernel } from "./kernel.ts";
@@ -20,6 +20,15 @@ export interface Unit {
   readonly sources: readonly Source[];
   /** The instruction's slot in the kernel. */
   readonly address: number;
+}
+
+export interface UnitGroup {
+  /** In the order of the group. */
+  readonly units: readonly Unit[];
+  readonly literals: readonly number[];
+  /** The slots at which it starts, and after its end. */
+  readonly address: number;
+  readonly end: number;
 }
 
 /** Cayman spreads most of these over several vector units. */
@@ -59,11 +68,22 @@ export function spanOf(kernel: Kernel, row: AluOpcode): number {
   }
 }
 
-/** In the order of the group. */
-export function assignUnits(kernel: Kernel, instructions: readonly AluInstruction[], start: number): Unit[] {
+export function assignClause(kernel: Kernel, groups: readonly AluGroup[], start: number): UnitGroup[] {
+  const assigned: UnitGroup[] = [];
+  let address = start;
+  for (const { instructions, literals, slotCount } of groups) {
+    assigned.push({ units: assignUnits(kernel, instructions, address), literals, address, end: address + slotCount });
+    address += slotCount;
+  }
+  return assigned;
+}
+
+function assignUnits(kernel: Kernel, instructions: readonly AluInstruction[], start: number): Unit[] {
   const hasTrans = kernel.target.generation !== Generation.Cayman;
   let taken = 0;
-  return instructions.map((instruction, position) => {
+  const units: Unit[] = [];
+  for (let position = 0; position < instructions.length; position++) {
+    const instruction = instructions[position];
     const row = kernel.isa.aluRow(instruction.op);
     const address = start + position;
     const channelTaken = ((taken >> instruction.dstChannel) & 1) === 1;
@@ -77,14 +97,11 @@ export function assignUnits(kernel: Kernel, instructions: readonly AluInstructio
     taken |= 1 << index;
     // The sources of SET_MODE are not read: their selectors are the modes.
     const count = row.op === AluOp.SET_MODE ? 0 : kernel.isa.sourceCount(instruction);
-    return {
-      index,
-      instruction,
-      row,
-      sources: [instruction.src0, instruction.src1, instruction.src2].slice(0, count),
-      address,
-    };
-  });
+    const { src0, src1, src2 } = instruction;
+    const sources = count === 3 ? [src0, src1, src2] : count === 2 ? [src0, src1] : count === 1 ? [src0] : [];
+    units.push({ index, instruction, row, sources, address });
+  }
+  return units;
 }
 
 /** The channel of the address register that a `MOVA` loads. Only R600 and R700 have more than X. */

@@ -4,18 +4,17 @@ import type { Memory, Region } from "../../launch/memory.ts";
 import { scramble } from "../../support/random.ts";
 import type { Kernel } from "./kernel.ts";
 import type { ShaderDevice } from "./shader.ts";
+import type { Clock } from "./timing.ts";
 import { Tracer } from "./trace.ts";
 
 export const LANES = 64;
 
 /** Where the rows after the 512 of the registers start in `Wave.words`. */
 export const enum Row {
-  /** PV.X to PV.W, then PS. */
-  Previous = 512 * LANES,
-  /** The five results of the group in progress. */
-  Results = Previous + 5 * LANES,
+  /** Two for each unit: PV or PS, and the result in progress. Between ALU clauses, what a fetch has read. */
+  Results = 512 * LANES,
   /** Three sources for each unit, where they are not read straight from a register. */
-  Sources = Results + 5 * LANES,
+  Sources = Results + 10 * LANES,
   /** AR.x to AR.w. */
   Address = Sources + 15 * LANES,
   /** What a fetch clause sets for its later fetches: X to W of the horizontal gradients, the vertical, and the offsets. */
@@ -56,6 +55,9 @@ export interface Frame {
   rounds: number;
   /** What each round adds to the loop index. */
   readonly step: number;
+  /** Of this frame and those below it. */
+  readonly pushes: number;
+  readonly loops: number;
 }
 
 /** The number of the acknowledgement that a write waits for, if it asked for none. */
@@ -70,6 +72,35 @@ export class AcknowledgedMemory {
   constructor(size: number) {
     this.words = new Int32Array(size);
     this.readyAt = new Int32Array(size);
+  }
+}
+
+/** An entry is a row for queue A and a row for queue B. They are used again once the queue is empty. */
+export class LdsQueue {
+  private readonly entries: (readonly [Int32Array, Int32Array])[] = [];
+  private first = 0;
+  private end = 0;
+
+  get head(): readonly [Int32Array, Int32Array] | null {
+    return this.first < this.end ? this.entries[this.first] : null;
+  }
+
+  /** The entry that `push` would add. */
+  get next(): readonly [Int32Array, Int32Array] {
+    if (this.end === this.entries.length) this.entries.push([new Int32Array(LANES), new Int32Array(LANES)]);
+    return this.entries[this.end];
+  }
+
+  push(): void {
+    this.end++;
+  }
+
+  pop(): void {
+    if (++this.first >= this.end) this.clear();
+  }
+
+  clear(): void {
+    this.first = this.end = 0;
   }
 }
 
@@ -88,11 +119,11 @@ export interface Device {
   readonly constants: readonly (BoundBuffer | undefined)[];
   /** Null for a kernel. */
   readonly shader: ShaderDevice | null;
-  readonly lds: DataView;
+  readonly lds: Int32Array;
+  readonly ldsFloats: Float32Array;
   /** Made when first used. */
   atomicReturns: AcknowledgedMemory | null;
-  /** ALU groups, fetches and control-flow instructions. */
-  issued: number;
+  readonly clock: Clock;
   wavesStarted: number;
 }
 
@@ -107,6 +138,7 @@ export class Wave {
   /** 0 for a pixel that has been killed, or that runs only to complete its quad. */
   readonly valid = new Uint8Array(LANES).fill(1);
   readonly stack: Frame[] = [];
+  private readonly savedStates: Uint8Array[] = [];
   /** NaN outside a `LOOP_START` loop. */
   loopIndex = NaN;
 
@@ -121,8 +153,7 @@ export class Wave {
   readonly predicate = new Uint8Array(LANES);
   /** The states that the lanes take when the clause ends. */
   readonly nextStates = new Uint8Array(LANES);
-  /** Each entry is a row for queue A and a row for queue B. */
-  readonly ldsQueue: Int32Array[] = [];
+  readonly ldsQueue = new LdsQueue();
 
   /** A bit for each of the three parts of `Row.TextureState` that the running fetch clause has set. */
   textureStateSet = 0;
@@ -161,11 +192,20 @@ export class Wave {
     this.address = this.exportsBegun = this.exportsDone = 0;
   }
 
+  /** A copy of `states` for the next frame of the stack. */
+  saveStates(): Uint8Array {
+    const depth = this.stack.length;
+    if (depth === this.savedStates.length) this.savedStates.push(new Uint8Array(this.states.length));
+    this.savedStates[depth].set(this.states);
+    return this.savedStates[depth];
+  }
+
   /** Call it after changing `states`. */
   findActive(): void {
+    const { states, active } = this;
     let count = 0;
-    for (let lane = 0; lane < this.states.length; lane++) {
-      if (this.states[lane] === (LaneState.Active as number)) this.active[count++] = lane;
+    for (let lane = 0; lane < states.length; lane++) {
+      if (states[lane] === (LaneState.Active as number)) active[count++] = lane;
     }
     this.activeCount = count;
   }

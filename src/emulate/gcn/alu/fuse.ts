@@ -8,9 +8,10 @@
  */
 import { Encoding, type Instruction, Modifier, Operand } from "../../../isa/gcn/instruction.ts";
 import { Format, is16Bit, OperandType, Trait } from "../../../isa/gcn/opcode.ts";
+import { compileText } from "../../compile-text.ts";
 import { sourcePlace } from "../sources.ts";
 import { type Action, Mode, vgprPlace, type Wave } from "../wave.ts";
-import { compileText, LEAST_SINGLE } from "./lane-loop.ts";
+import { LEAST_SINGLE } from "./lane-loop.ts";
 import type { LaneOp, SourceType } from "./lane-op.ts";
 import type { VectorOps } from "./vector.ts";
 

@@ -16,6 +16,7 @@ import {
   roundTo,
   SINGLE,
 } from "../../../support/float.ts";
+import { compileText } from "../../compile-text.ts";
 import { Mode, ROW, type Wave } from "../wave.ts";
 import { clamp } from "./bits.ts";
 import type { Lane, LaneOp, ResultType, SourceType } from "./lane-op.ts";
@@ -83,19 +84,6 @@ function makeLoop(readA: Reader, readB: Reader, readC: Reader, compute: Lane, wr
 
 /** A copy costs about as much as this many lanes in the shared loop. */
 const HOT_LANES = 4000;
-let textsCompiled = 0;
-
-/** The value of a JavaScript expression; null where a page's content security policy forbids compiling one. */
-export function compileText<Value>(expression: string): Value | null {
-  try {
-    // The number keeps the engine from recognising the text and sharing what it learnt about an earlier copy.
-    // oxlint-disable-next-line typescript/no-implied-eval
-    return (new Function(`"use strict"; return (${expression}) // ${textsCompiled++}`) as () => Value)();
-  } catch (error) {
-    if (error instanceof EvalError) return null;
-    throw error;
-  }
-}
 
 export class LaneLoop {
   run: Loop;

@@ -34,8 +34,6 @@ export interface MachineCode extends Pick<ProgramFunction, "code" | "fixups" | "
   readonly shader?: Partial<ShaderInterface>;
 }
 
-const MAX_VARIABLE_BYTES = 2 ** 30;
-
 /** Uses the module up. Unless `keepListings` is set, nothing of a function outlives its turn but its bytes. */
 export function buildProgram(
   module: Module,
@@ -162,7 +160,6 @@ function isOnChip(space: AddressSpace): boolean {
 function dataOf(variable: Global): ProgramData {
   const { name, size, align, bytes } = variable;
   const refuse = (cause: string): SkerryError => inputError(`@${name} ${cause}`, variable.source, variable.position);
-  if (size > MAX_VARIABLE_BYTES) throw refuse(`is too large: ${size} bytes, and the limit is ${MAX_VARIABLE_BYTES}`);
   const fixups = variable.addresses.map(({ offset, bytes: width, symbol, addend }): Fixup => {
     if (symbol instanceof Global && isOnChip(symbol.space)) {
       throw refuse(`starts with the address of @${symbol.name}, which is in local memory and has no fixed one`);

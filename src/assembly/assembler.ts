@@ -196,7 +196,7 @@ export class Assembler implements Output {
     if (handler !== undefined) handler(this, scanner);
     else if (isIgnored(directive)) scanner.rest();
     else if (this.family.directive?.(directive, scanner) !== true) {
-      const known = Object.keys({ ...DATA_DIRECTIVES, ...DIRECTIVES });
+      const known = [...Object.keys(DATA_DIRECTIVES), ...Object.keys(DIRECTIVES)];
       scanner.fail(`unknown directive '${word}'${didYouMean(directive, known)}`, start);
     }
   }

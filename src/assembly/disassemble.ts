@@ -76,6 +76,8 @@ function printStatements(
   return joinText(lines) + heading(size);
 }
 
+/** From here on, even a function's repeated word is listed as one directive. */
+const LONG_RUN_BYTES = 4096;
 const VISIBILITIES = ["", ".internal", ".hidden", ".protected"];
 
 class ObjectListing {
@@ -139,7 +141,14 @@ class ObjectListing {
   private statementsOf(section: Section, symbols: readonly ObjectSymbol[], before: Map<number, string>): Statement[] {
     const references = section.relocations.flatMap((relocation) => this.referenceOf(relocation));
     const view = new ListedSection(section.bytes, references, isCode(section) ? 1 : undefined);
-    const cuts = [...new Set([0, section.size, ...symbols.flatMap(({ value, size }) => [value, value + size])])]
+    const cuts = [
+      ...new Set([
+        0,
+        section.size,
+        ...longRuns(section.bytes),
+        ...symbols.flatMap(({ value, size }) => [value, value + size]),
+      ]),
+    ]
       .filter((cut) => cut <= section.size)
       .toSorted((a, b) => a - b);
 
@@ -164,23 +173,29 @@ class ObjectListing {
       const from = start + (record?.size ?? 0);
       if (record !== null) pieces.push([record]);
       if (from >= end) continue;
-      if (section.type === SectionType.Nobits) pieces.push([textStatement(from, end - from, `.zero ${end - from}`)]);
-      else if (!isCode(section) || owner?.type === SymbolType.Object) pieces.push(view.data(from, end));
-      else {
-        const padding = owner === undefined ? this.padding(view, from, end, section.align) : null;
-        const isFunction = owner?.type === SymbolType.Function && owner.value === from;
-        pieces.push(padding ?? this.family.disassembler(this.target, view, from, end, isFunction));
-      }
+      pieces.push(this.piece(section, view, from, end, owner));
     }
     return pieces.flat();
   }
 
-  /** One directive for a stretch outside every function that only repeats a word. */
+  /** `owner` is the function or the variable that it is part of. */
+  private piece(section: Section, view: ListedSection, start: number, end: number, owner?: ObjectSymbol): Statement[] {
+    if (section.type === SectionType.Nobits) return [textStatement(start, end - start, `.zero ${end - start}`)];
+    const mayBePadding = (isCode(section) && owner === undefined) || end - start >= LONG_RUN_BYTES;
+    const padding = mayBePadding ? this.padding(view, start, end, section.align) : null;
+    if (padding !== null) return padding;
+    if (!isCode(section) || owner?.type === SymbolType.Object) return view.data(start, end);
+    const isFunction = owner?.type === SymbolType.Function && owner.value === start;
+    return this.family.disassembler(this.target, view, start, end, isFunction);
+  }
+
+  /** One directive for a stretch that only repeats a word. */
   private padding(view: ListedSection, start: number, end: number, align: number): Statement[] | null {
     const size = end - start;
     if (size % 4 !== 0 || size < 8 || start % 4 !== 0 || view.referencesWithin(start, end).length > 0) return null;
-    for (let at = start + 4; at < end; at++) if (view.bytes[at] !== view.bytes[at - 4]) return null;
-    const word = hexadecimal(viewOf(view.bytes).getUint32(start, true), 8);
+    const { bytes } = view;
+    for (let at = start + 4; at < end; at++) if (bytes[at] !== bytes[at - 4]) return null;
+    const word = hexadecimal(viewOf(bytes).getUint32(start, true), 8);
     const text =
       size < align && end % align === 0 ? `.p2alignl ${Math.log2(align)}, ${word}` : `.fill ${size / 4}, 4, ${word}`;
     return [textStatement(start, size, text)];
@@ -234,6 +249,17 @@ class ObjectListing {
     if (symbol.section === NoSection.Lds) return `${text}\t.amdgpu_lds ${name}, ${symbol.size}, ${symbol.value}\n`;
     return `${text}\t.comm ${name}, ${symbol.size}, ${Math.log2(symbol.value || 1)}\n`;
   }
+}
+
+/** Where the long stretches that only repeat a word start and end. */
+function longRuns(bytes: Uint8Array): number[] {
+  const view = viewOf(bytes);
+  const edges: number[] = [];
+  for (let start = 0, end = 0; end + 4 <= bytes.length; start = end) {
+    while (end + 4 <= bytes.length && view.getInt32(end) === view.getInt32(start)) end += 4;
+    if (end - start >= LONG_RUN_BYTES) edges.push(start, end);
+  }
+  return edges;
 }
 
 function sectionLabel(index: number): string {

@@ -1,6 +1,6 @@
 /** What every subcommand shares: `--help`, `--version`, how errors are shown, and the exit codes. */
 import manifest from "../../package.json" with { type: "json" };
-import { type Diagnostic, formatDiagnostic, SkerryError } from "../support/diagnostics.ts";
+import { type Diagnostic, formatDiagnostic, InternalError, SkerryError } from "../support/diagnostics.ts";
 import { helpText, type Usage, UsageError } from "./arguments.ts";
 import { print, Stream } from "./files.ts";
 import { paintFor, Style } from "./terminal.ts";
@@ -59,11 +59,13 @@ function showFailure(command: Command, error: unknown): Exit {
 /** `subject` is the file that was being worked on, or the program's name. */
 export function internalErrorText(error: unknown, subject: string): string {
   const origin = error instanceof Error && error.cause instanceof Error ? error.cause : error;
-  const detail =
-    process.env.SKERRY_TRACE && origin instanceof Error
-      ? origin.stack
-      : "This is a fault in skerry. SKERRY_TRACE=1 shows where it happened.";
-  return `${subject}: internal error: ${error instanceof Error ? error.message : String(error)}\n${detail}\n`;
+  const message = error instanceof Error ? error.message : String(error);
+  const trace = process.env.SKERRY_TRACE && origin instanceof Error ? `${origin.stack}\n` : "";
+  return (
+    `${subject}: internal error: ${error instanceof InternalError ? "in the pass " : ""}${message}\n${trace}` +
+    `This is a fault in skerry ${manifest.version}, on Node ${process.versions.node}. Please report it to the project ` +
+    "with the input files, the command line, and what the command prints when SKERRY_TRACE=1 is set.\n"
+  );
 }
 
 export function showDiagnostics(diagnostics: readonly Diagnostic[]): void {

@@ -32,7 +32,7 @@ export async function compileMany(args: Arguments, options: CompileOptions & { e
   const job: Job<Report> = (index) => {
     const { bytes, report, warnings } = compile([readSource(inputs[index], args, options, true)], options);
     makeFolder(dirname(outputs[index]));
-    writeOutputs([{ path: outputs[index], contents: bytes }]);
+    writeOutputs([{ path: outputs[index], contents: bytes }], true);
     return { result: report, warnings };
   };
   if (isWorker()) return serveJobs(inputs, job);

@@ -4,10 +4,11 @@
  */
 import {
   chmodSync,
+  closeSync,
   fstatSync,
   lstatSync,
   mkdirSync,
-  readFileSync,
+  openSync,
   readlinkSync,
   readSync,
   realpathSync,
@@ -18,8 +19,9 @@ import {
   writeSync,
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { concatBytes } from "../object/bytes.ts";
-import { inputError, type SkerryError } from "../support/diagnostics.ts";
+import { inputError, SkerryError } from "../support/diagnostics.ts";
+import { MAX_FILE_BYTES } from "../support/limits.ts";
+import { tidyingUp } from "./interrupt.ts";
 
 /** In place of a path: standard input, or standard output. */
 export const STANDARD_STREAM = "-";
@@ -62,19 +64,33 @@ function whenReady(transfer: () => number): number {
 }
 
 export function readInput(path: string): Uint8Array {
+  let descriptor: number | undefined;
   try {
-    if (path !== STANDARD_STREAM) {
-      const buffer = readFileSync(path);
-      return new Uint8Array(buffer.buffer, buffer.byteOffset, buffer.length);
-    }
-    const chunks: Uint8Array[] = [];
-    for (const chunk = new Uint8Array(1 << 16); ;) {
-      const count = whenReady(() => readSync(Stream.Input, chunk));
-      if (count === 0) return concatBytes(chunks);
-      chunks.push(chunk.slice(0, count));
-    }
+    descriptor = path === STANDARD_STREAM ? Stream.Input : openSync(path, "r");
+    return readAll(descriptor);
   } catch (error) {
     throw failure("read", displayName(path), error);
+  } finally {
+    if (path !== STANDARD_STREAM && descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+const CHUNK_BYTES = 1 << 16;
+
+/** A pipe or a device gives no size, and may never end. */
+function readAll(descriptor: number): Uint8Array {
+  const tooLong = (): Error => new Error(`it is too large: the limit is ${MAX_FILE_BYTES} bytes`);
+  const { size } = fstatSync(descriptor);
+  if (size > MAX_FILE_BYTES) throw tooLong();
+  let bytes = new Uint8Array(size + CHUNK_BYTES);
+  for (let length = 0; ;) {
+    const count = whenReady(() => readSync(descriptor, bytes, length, bytes.length - length, null));
+    if (count === 0) return bytes.subarray(0, length);
+    if ((length += count) > MAX_FILE_BYTES) throw tooLong();
+    if (length < bytes.length) continue;
+    const larger = new Uint8Array(Math.min(4 * length, MAX_FILE_BYTES + 1));
+    larger.set(bytes);
+    bytes = larger;
   }
 }
 
@@ -110,44 +126,75 @@ export interface Output {
   readonly contents: string | Uint8Array;
 }
 
-/** Each file is first written beside its place, and none is moved there until all have been. */
-export function writeOutputs(outputs: readonly Output[]): void {
-  const staged: { readonly path: string; readonly from: string; readonly to: string }[] = [];
-  const direct: Output[] = [];
-  let current = "";
+/** A file that is written beside its place, and then moved there. */
+interface Staged extends Output {
+  readonly from: string;
+  readonly to: string;
+  /** That of the file it replaces. */
+  readonly mode: number | undefined;
+}
+
+/** One file of this size is written in a moment, and starting to watch for Ctrl-C would take longer. */
+const BRIEF_BYTES = 1 << 20;
+
+/** Streams come first. No file is replaced until they, and all the new files, have been written. */
+export function writeOutputs(outputs: readonly Output[], isOneOfMany = false): void {
+  const places = outputs.map((output) => writing(output, () => stagingFor(output)));
+  for (const output of outputs.filter((_, index) => places[index] === null)) writing(output, () => writeStream(output));
+  const staged = places.filter((place) => place !== null);
+  const isBrief =
+    staged.length === 0 || (!isOneOfMany && staged.length === 1 && staged[0].contents.length < BRIEF_BYTES);
+  if (isBrief) replaceFiles(staged);
+  else
+    tidyingUp(
+      () => replaceFiles(staged),
+      () => staged.forEach(discard),
+    );
+}
+
+function writing<Result>({ path }: Output, step: () => Result): Result {
   try {
-    for (const output of outputs) {
-      const { path, contents } = output;
-      current = path;
-      const existing = path === STANDARD_STREAM ? undefined : statSync(path, { throwIfNoEntry: false });
-      if (existing?.isDirectory() === true) throw new Error("it is a directory");
-      // Moving a file onto a device or a pipe would replace it.
-      if (path === STANDARD_STREAM || existing?.isFile() === false || path.startsWith("/dev/std")) {
-        direct.push(output);
-        continue;
-      }
-      const to = followLinks(path);
-      const from = join(
-        dirname(to),
-        `.${basename(to).slice(0, 64)}.${process.pid}.${Math.random().toString(36).slice(2)}`,
-      );
-      staged.push({ path, from, to });
-      writeFileSync(from, contents);
-      if (existing !== undefined) chmodSync(from, existing.mode);
-    }
-    for (const { path, contents } of direct) {
-      current = path;
-      if (path !== STANDARD_STREAM) writeFileSync(path, contents);
-      else if (typeof contents === "string" || !isTerminal(Stream.Output)) print(Stream.Output, contents);
-      else throw inputError("binary output is not written to a terminal; name a file with -o");
-    }
-    for (const { path, from, to } of staged) {
-      current = path;
-      renameSync(from, to);
-    }
+    return step();
   } catch (error) {
-    for (const { from } of staged) removeIfThere(from);
-    throw (error as Error).name === "SkerryError" ? error : failure("write", current, error);
+    throw error instanceof SkerryError ? error : failure("write", path, error);
+  }
+}
+
+/** Null for a stream, a device or a pipe, which moving a file would replace. */
+function stagingFor({ path, contents }: Output): Staged | null {
+  if (path === STANDARD_STREAM || path.startsWith("/dev/std") || path.startsWith("/dev/fd/")) return null;
+  const existing = statSync(path, { throwIfNoEntry: false });
+  if (existing?.isDirectory() === true) throw new Error("it is a directory");
+  if (existing?.isFile() === false) return null;
+  const to = followLinks(path);
+  const from = join(dirname(to), `.${basename(to).slice(0, 48)}.${process.pid}.${Math.random().toString(36).slice(2)}`);
+  return { path, contents, from, to, mode: existing?.mode };
+}
+
+function writeStream({ path, contents }: Output): void {
+  if (path === STANDARD_STREAM) {
+    if (typeof contents === "string" || !isTerminal(Stream.Output)) return print(Stream.Output, contents);
+    throw inputError("binary output is not written to a terminal; name a file with -o");
+  }
+  try {
+    writeFileSync(path, contents);
+  } catch (error) {
+    if (errorCode(error) !== "EPIPE") throw error;
+  }
+}
+
+function replaceFiles(staged: readonly Staged[]): void {
+  try {
+    for (const file of staged) {
+      writing(file, () => {
+        writeFileSync(file.from, file.contents);
+        if (file.mode !== undefined) chmodSync(file.from, file.mode);
+      });
+    }
+    for (const file of staged) writing(file, () => renameSync(file.from, file.to));
+  } catch (error) {
+    staged.forEach(discard);
+    throw error;
   }
 }
 
@@ -159,9 +206,9 @@ function followLinks(path: string): string {
   return path;
 }
 
-function removeIfThere(path: string): void {
+function discard({ from }: Staged): void {
   try {
-    unlinkSync(path);
+    unlinkSync(from);
   } catch {
     // It was never made, or has been moved into place.
   }

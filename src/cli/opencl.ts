@@ -1,5 +1,5 @@
 /** Turns OpenCL C into bitcode, with the clang and the libclc that are installed. */
-import { spawnSync } from "node:child_process";
+import { spawnSync, type SpawnSyncReturns } from "node:child_process";
 import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
@@ -7,6 +7,7 @@ import { inputError } from "../support/diagnostics.ts";
 import { Family, Generation } from "../target/chips.ts";
 import { Abi, type Target } from "../target/target.ts";
 import { failureCause } from "./files.ts";
+import { tidyingUp } from "./interrupt.ts";
 import { openclPrelude } from "./opencl-prelude.ts";
 
 export interface OpenclOptions {
@@ -31,7 +32,7 @@ export function compileOpencl(path: string, { target, optLevel, alone, clangFlag
   const clang = process.env.SKERRY_CLANG || findClang();
   const libclc = findLibclc(target);
   let folder: string | undefined;
-  try {
+  const runClang = (): SpawnSyncReturns<Buffer> => {
     folder = mkdtempSync(join(tmpdir(), "skerry-"));
     const prelude = join(folder, "prelude.h");
     writeFileSync(prelude, openclPrelude(target));
@@ -43,13 +44,14 @@ export function compileOpencl(path: string, { target, optLevel, alone, clangFlag
       alone ? ["-mllvm", "-amdgpu-internalize-symbols"] : [],
       ["-c", "-emit-llvm", "-o", "-", ...clangFlags, "-x", "cl", path.startsWith("-") ? resolve(path) : path],
     ];
-    const done = spawnSync(clang, flags.flat(), { stdio: ["ignore", "pipe", "inherit"], maxBuffer: Infinity });
+    return spawnSync(clang, flags.flat(), { stdio: ["ignore", "pipe", "inherit"], maxBuffer: Infinity });
+  };
+  try {
+    const done = tidyingUp(runClang, () => folder !== undefined && rmSync(folder, { recursive: true, force: true }));
     if (done.error !== undefined) throw done.error;
     if (done.status === 0) return done.stdout;
   } catch (error) {
     throw inputError(`cannot run '${clang}': ${failureCause(error)}`);
-  } finally {
-    if (folder !== undefined) rmSync(folder, { recursive: true, force: true });
   }
   throw inputError(`${path}: clang could not compile it`);
 }

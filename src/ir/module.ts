@@ -136,6 +136,9 @@ export interface Signature {
 
 const NO_ATTRIBUTES: ReadonlyMap<string, string> = /* @__PURE__ */ new Map();
 
+/** Of one function, with all that the passes make of it. A few wide vectors or integers can expand to any number. */
+const MAX_VALUES = 4_000_000;
+
 export class Func extends GlobalValue {
   /** The entry, which has no predecessors, is first. Empty for a declaration. */
   blocks = emptyList<Block>();
@@ -194,6 +197,8 @@ export class Func extends GlobalValue {
 
   /** A value that is in no block yet. */
   newValue(op: Op, type: Type, args: Value[], position: number = NO_POSITION): Value {
+    if (this.valueCount === MAX_VALUES)
+      throw this.error(`@${this.name} is too large: the limit is ${MAX_VALUES} operations`);
     return new Value(this.valueCount++, op, type, args, position);
   }
 

@@ -51,7 +51,9 @@ export function typeFault(fn: Func, value: Value): string | null {
   const { op, args } = value;
   const count = operandCount(fn, value);
   if (count !== ANY && args.length !== count) return `it has ${args.length} operands, not ${count}`;
-  for (let i = 0; i < args.length; i++) if (args[i].type === VOID) return "an operand has no value";
+  // Lowering leaves a void undef in the place of an argument that has no bytes.
+  const isPlaceholder = (arg: Value): boolean => op === Op.Call && arg.op === Op.Undef;
+  if (args.some((arg) => arg.type === VOID && !isPlaceholder(arg))) return "an operand has no value";
   if (op >= Op.ICmp && op <= Op.AddrSpaceCast && !(value.data instanceof Type)) return "it lacks its operand's type";
   if (op >= Op.Load && op <= Op.Fence && !(value.data instanceof MemoryAccess)) return "it lacks its memory access";
   if (op === Op.Branch) return args[0].type === I1 ? null : "its condition is no i1";

@@ -32,6 +32,9 @@ export interface KernelArgumentLayout {
 /** With no runtime named, the group counts, the global sizes and the local sizes come first. */
 const GRID_SIZE_BYTES = 36;
 const SEGMENT_ALIGN = 16;
+/** What a scalar load's offset reaches, and the size of a constant buffer. */
+const MAX_GCN_BYTES = 1 << 20;
+const MAX_TERASCALE_BYTES = 1 << 16;
 
 export function layOutKernelArguments(fn: Func, target: Target): KernelArgumentLayout {
   const start = target.abi === Abi.None ? GRID_SIZE_BYTES : 0;
@@ -62,6 +65,9 @@ export function layOutKernelArguments(fn: Func, target: Target): KernelArgumentL
       accessQualifier: textAt(accessQualifiers, index),
     };
   });
+  const limit = target.family === Family.Gcn ? MAX_GCN_BYTES : MAX_TERASCALE_BYTES;
+  if (start + end > limit)
+    throw fn.error(`the arguments of @${fn.name} take ${start + end} bytes: the limit is ${limit}`);
   const hiddenOffset = start + alignUp(end, target.abi === Abi.Hsa ? 8 : 4);
   return { arguments: laidOut, explicitBytes: start + end, hiddenOffset };
 }

@@ -20,12 +20,15 @@ export function didYouMean(given: string, candidates: readonly string[]): string
 
 /** The fewest insertions, deletions and substitutions that turn `a` into `b`. */
 function editDistance(a: string, b: string): number {
-  let row = Array.from({ length: b.length + 1 }, (_, index) => index);
+  const row: number[] = [];
+  for (let j = 0; j <= b.length; j++) row.push(j);
   for (let i = 0; i < a.length; i++) {
-    const next = [i + 1];
-    for (let j = 0; j < b.length; j++)
-      next.push(Math.min(row[j + 1] + 1, next[j] + 1, row[j] + (a[i] === b[j] ? 0 : 1)));
-    row = next;
+    let diagonal = row[0]++;
+    for (let j = 0; j < b.length; j++) {
+      const substituted = diagonal + Number(a.charCodeAt(i) !== b.charCodeAt(j));
+      diagonal = row[j + 1];
+      row[j + 1] = Math.min(diagonal + 1, row[j] + 1, substituted);
+    }
   }
   return row[b.length];
 }

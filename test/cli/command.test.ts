@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { findSection } from "../../src/object/object-file.ts";
 import { readElf } from "../../src/object/read-elf.ts";
 import { folder, node, read, skerry, write } from "./built-command.ts";
+import "./endings.ts";
 
 const SAXPY = "examples/saxpy.ll";
 const LAUNCH = "--launch examples/saxpy.launch.json";

@@ -11,9 +11,13 @@ const STRINGS =
 const KEYS = ["count", "samples", "layers", "levels", "local", "format", "minLod", "offset", "align", "__proto__"];
 
 /** Every member of every object and array. */
-function members(node: unknown): [Container, string][] {
-  if (typeof node !== "object" || node === null) return [];
-  return Object.entries(node).flatMap(([key, value]) => [[node as Container, key], ...members(value)]);
+function members(node: unknown, found: [Container, string][] = []): [Container, string][] {
+  if (typeof node !== "object" || node === null) return found;
+  for (const key in node) {
+    found.push([node as Container, key]);
+    members((node as Container)[key], found);
+  }
+  return found;
 }
 
 export function mutateJson(random: Random, seed: string): string {

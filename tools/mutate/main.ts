@@ -52,7 +52,9 @@ async function main(): Promise<boolean> {
     writeFileSync(path, input);
     console.log(`${path}: ${action}\n  ${detail}\n  again: --reader ${reader} --seed ${seed} --count 1`);
   };
-  const tallies = await supervise({ seeds: readSeeds(), readers, first, count }, onFault);
+  const onProgress = (tried: number): void =>
+    console.error(`${tried} tried, in ${Math.round(process.cpuUsage().user / 1e6)} s of CPU`);
+  const tallies = await supervise({ seeds: readSeeds(), readers, first, count, onProgress }, onFault);
   for (const { reader, tried, accepted, microseconds } of tallies.filter((tally) => tally.tried > 0)) {
     const share = ((100 * accepted) / tried).toFixed(1);
     console.log(`${reader.padEnd(18)} ${tried} tried, ${share}% accepted, ${Math.round(microseconds / tried)} µs each`);

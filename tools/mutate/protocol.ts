@@ -4,6 +4,9 @@ import type { Seeds } from "./seeds.ts";
 export const READERS = ["ir", "bitcode", "gcn-assembly", "terascale-assembly", "elf", "code", "launch"] as const;
 export type Reader = (typeof READERS)[number];
 
+/** So many seeds in a row go to one reader and a few chips, whose code and tables then stay in the processor's caches. */
+export const TURN = 200;
+
 /** The places in `Orders.counts`. */
 export const enum Count {
   /** The seed being worked on. */
@@ -16,7 +19,7 @@ export const COUNTS_PER_READER = 3;
 
 export interface Orders {
   readonly seeds: Seeds;
-  /** They take turns by the seed. */
+  /** They take turns. */
   readonly readers: readonly Reader[];
   readonly end: number;
   /** Shared, so that it outlives a thread that has to be stopped. */

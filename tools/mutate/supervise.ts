@@ -14,6 +14,7 @@ const MAX_RESIDENT_MEGABYTES = 3072;
 /** As the main thread has. */
 const STACK_MEGABYTES = 1;
 const POLL_MILLISECONDS = 200;
+const PROGRESS_MILLISECONDS = 60_000;
 
 export interface Tally {
   readonly reader: Reader;
@@ -27,6 +28,8 @@ export interface Plan {
   readonly readers: readonly Reader[];
   readonly first: number;
   readonly count: number;
+  /** Hears now and then how many have been tried. */
+  readonly onProgress?: (tried: number) => void;
 }
 
 /** The bundle starts sooner and runs faster than the source would. */
@@ -35,6 +38,7 @@ function bundleWorker(): string {
     entryPoints: ["tools/mutate/worker.ts"],
     bundle: true,
     platform: "node",
+    format: "iife",
     mainFields: ["module", "main"],
     target: "es2023",
     write: false,
@@ -50,6 +54,7 @@ export async function supervise(
   const { seeds, readers, first, count } = plan;
   const counts = new Float64Array(new SharedArrayBuffer(8 * (Count.FirstReader + COUNTS_PER_READER * readers.length)));
   counts[Count.Seed] = first;
+  const progress = setInterval(() => plan.onProgress?.(counts[Count.Seed] - first), PROGRESS_MILLISECONDS).unref();
   let stopped: string | null = null;
   do {
     const start = counts[Count.Seed];
@@ -62,6 +67,7 @@ export async function supervise(
       throw new Error(`seed ${start} cannot be made: ${again}`);
     stopped = again;
   } while (stopped !== null);
+  clearInterval(progress);
   return readers.map((reader, index) => {
     const [tried, accepted, microseconds] = counts.subarray(Count.FirstReader + COUNTS_PER_READER * index);
     return { reader, tried, accepted, microseconds };

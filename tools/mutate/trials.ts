@@ -19,7 +19,7 @@ import { type BitcodeBlock, mutateBitcode, parseBitcode } from "./bitcode.ts";
 import { mutateBytes, mutateElf, mutateWords } from "./bytes.ts";
 import { intrinsicCall, irVocabulary } from "./ir.ts";
 import { mutateJson } from "./json.ts";
-import type { Reader } from "./protocol.ts";
+import { type Reader, TURN } from "./protocol.ts";
 import type { Seeds } from "./seeds.ts";
 import { mutateText, synonyms, type Vocabulary } from "./text.ts";
 
@@ -70,6 +70,7 @@ export class Trials {
   private readonly ir: Vocabulary;
   private readonly assembly: Vocabulary;
   private readonly everyCpu = cpus();
+  private turn = 0;
   /** What has been made from the seeds. It depends on its key alone, so a trial does not depend on those before it. */
   private readonly made = new Map<string, unknown>();
 
@@ -87,6 +88,7 @@ export class Trials {
 
   make(reader: Reader, seed: number): Trial {
     const random = new Random(seed);
+    this.turn = Math.floor(seed / TURN);
     switch (reader) {
       case "ir":
         return this.irText(random);
@@ -142,24 +144,35 @@ export class Trials {
   }
 
   private assemblyText(random: Random, isGcn: boolean): Trial {
-    const kind = random.below(10);
-    const path = random.pick(this.named(kind < 3 ? ".s" : ".ll").filter((each) => suits(each, isGcn)));
+    const isWritten = random.chance(0.35);
+    const path = random.pick(this.named(isWritten ? ".s" : ".ll").filter((each) => suits(each, isGcn)));
     const chip = this.chipFor(random, isGcn ? ".gcn." : ".r600.", path === this.find("kernel.gcn.s"));
-    let seed = this.text(path);
-    // A short run of changed words shows spellings that the compiler never uses.
-    if (kind >= 6) seed = disassemble(this.changedCode(random, path, chip), { ...chip, raw: true }).text;
-    else if (kind >= 3) seed = decodeText(this.output(path, chip, "asm"));
-    // YAML and long records are slow to read, and have seeds of their own.
-    if (kind >= 3 && random.chance(0.95))
-      seed = seed.replace(/\t\.(amdgpu_\w*metadata|amd_kernel_code_t)[^]*?\.end_\1|\s*;.*/g, "");
+    // A file's paragraphs are valid each by itself.
+    const seed = isWritten ? random.pick(this.text(path).split("\n\n")) : this.listing(random, path, chip);
     const input = this.changed(random, seed, this.assembly);
     const readInclude = (file: string): SourceFile => ({ file, content: ".byte 1" });
-    const isListed = random.chance(0.2);
+    const isListed = random.chance(0.1);
     const perform = (): unknown => {
       const { bytes } = assemble(input, { ...chip, readInclude });
       return isListed && disassemble(bytes);
     };
     return { input, action: `assemble ${JSON.stringify(chip)}${isListed ? ", then disassemble" : ""}`, perform };
+  }
+
+  /** The compiler's listing, whole or a few lines of it; or that of changed code, which has rarer spellings. */
+  private listing(random: Random, path: string, chip: Chip): string {
+    if (random.chance(0.4)) return disassemble(this.changedCode(random, path, chip), { ...chip, raw: true }).text;
+    const whole = this.once(`listing of ${path} ${chip.cpu} ${chip.triple}`, () =>
+      decodeText(this.output(path, chip, "asm")),
+    );
+    if (random.chance(0.03)) return whole;
+    const pieces = this.once(`pieces of ${path} ${chip.cpu} ${chip.triple}`, () =>
+      chip.triple === "r600--"
+        ? whole.match(/(?:^\t {2}.*\n)*?^\t {2}\S+ +\*.*\n(?:^\t[-\d@].*\n)*|^\t *(?!Fetch|ALU clause)[A-Z].*\n/gm)
+        : whole.match(/^\t[a-z].*\n/gm),
+    )!;
+    const start = random.below(pieces.length);
+    return pieces.slice(start, start + 3).join("");
   }
 
   private elf(random: Random): Trial {
@@ -180,7 +193,7 @@ export class Trials {
     const input = random.chance(0.1) ? mutateBytes(random, words) : words;
     const perform = (): void => {
       const { text } = disassemble(input, { cpu: chip.cpu, raw: true });
-      const again = unlessRefused(() => findSection(readElf(assemble(text, chip).bytes), ".text")?.bytes);
+      const again = unlessRefused(() => codeOf(assemble(text, chip).bytes));
       if (again?.join() !== input.join()) throw new Error(`the listing does not give the same code\n${text}`);
     };
     return { input, action: `disassemble as raw code, then assemble ${JSON.stringify(chip)}`, perform };
@@ -205,19 +218,21 @@ export class Trials {
 
   private changedCode(random: Random, path: string, { cpu, triple }: Chip): Uint8Array {
     const bare = { cpu, triple: triple === "r600--" ? triple : "amdgcn--" };
-    const { bytes } = findSection(readElf(this.output(path, bare, "obj")), ".text")!;
+    const bytes = this.once(`code of ${path} ${cpu}`, () => codeOf(this.output(path, bare, "obj")));
     // A TeraScale program is read from its start.
     const start = triple === "r600--" ? 0 : 4 * random.below(bytes.length >> 2);
-    const words = concatBytes([bytes.subarray(start, start + (triple === "r600--" ? 160 : 24))]);
+    const words = concatBytes([bytes.subarray(start, start + (triple === "r600--" ? 96 : 16))]);
     for (let rounds = random.between(1, 3); rounds > 0; rounds--) mutateWords(random, words);
     return words;
   }
 
   private chipFor(random: Random, path: string, needsHsa = false): Chip {
     const isGcn = suits(path, true) && (!suits(path, false) || random.chance(0.7));
-    const unusual = this.everyCpu.filter(({ family }) => (family !== "terascale") === isGcn);
-    const cpu = random.chance(0.002) ? random.pick(unusual).name : random.pick(isGcn ? GCN : TERASCALE);
-    return { cpu, triple: !isGcn ? "r600--" : needsHsa ? TRIPLES[0] : random.pick(TRIPLES) };
+    const ofTurn = new Random(this.turn);
+    const cpu = ofTurn.chance(0.03)
+      ? ofTurn.pick(this.everyCpu.filter(({ family }) => (family !== "terascale") === isGcn)).name
+      : ofTurn.pick(isGcn ? GCN : TERASCALE);
+    return { cpu, triple: !isGcn ? "r600--" : needsHsa ? TRIPLES[0] : ofTurn.pick(TRIPLES) };
   }
 
   /** Where the chip cannot run the seed, an empty kernel stands in. */
@@ -245,6 +260,10 @@ export class Trials {
     if (!this.made.has(key)) this.made.set(key, make());
     return this.made.get(key) as Made;
   }
+}
+
+function codeOf(object: Uint8Array): Uint8Array {
+  return findSection(readElf(object), ".text")!.bytes;
 }
 
 function suits(path: string, isGcn: boolean): boolean {

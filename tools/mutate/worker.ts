@@ -1,7 +1,7 @@
 /** The thread that tries the inputs. */
 import { parentPort, workerData } from "node:worker_threads";
 import { SkerryError } from "../../src/support/diagnostics.ts";
-import { Count, COUNTS_PER_READER, type Fault, type Orders } from "./protocol.ts";
+import { Count, COUNTS_PER_READER, type Fault, type Orders, TURN } from "./protocol.ts";
 import { type Trial, Trials } from "./trials.ts";
 
 const MAX_MESSAGE_LENGTH = 2000;
@@ -41,11 +41,12 @@ function work({ seeds, readers, end, counts, stopped }: Orders): void {
   Error.stackTraceLimit = 0;
   for (let seed = first; seed < end; counts[Count.Seed] = ++seed) {
     const start = performance.now();
-    const reader = readers[seed % readers.length];
+    const turn = Math.floor(seed / TURN) % readers.length;
+    const reader = readers[turn];
     const trial = trials.make(reader, seed);
     const report = (what: Pick<Fault, "kind" | "detail">): void =>
       parentPort!.postMessage({ seed, reader, action: trial.action, input: trial.input, ...what } satisfies Fault);
-    const at = Count.FirstReader + COUNTS_PER_READER * (seed % readers.length);
+    const at = Count.FirstReader + COUNTS_PER_READER * turn;
     if (seed === first && stopped !== null) report({ kind: `${reader}: ${stopped} at ${seed}`, detail: stopped });
     else {
       const error = outcomeOf(trial);

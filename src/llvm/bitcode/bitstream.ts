@@ -62,7 +62,7 @@ export class BitRecord {
 
   /** A whole operand, exact below 2^53. */
   wide(index: number): number {
-    return compact(this.upper(index) * 2 ** 32 + (this.get(index) >>> 0));
+    return compact((this.upper(index) >>> 0) * 2 ** 32 + (this.get(index) >>> 0));
   }
 
   big(index: number): bigint {

@@ -7,6 +7,7 @@ import { Flag, Op } from "../../ir/ops.ts";
 import { Kind, type Type } from "../../ir/types.ts";
 import { constantBits, type Value } from "../../ir/value.ts";
 import type { FunctionBuilder } from "./function-builder.ts";
+import { ints } from "./intrinsic-rules.ts";
 
 /** `nusw`, which the IR's `Flag` has no bit for. */
 export const NO_SIGNED_OFFSET_WRAP = 1 << 29;
@@ -21,7 +22,8 @@ export function elementAddress(
   indices: readonly Value[],
   flags: number,
 ): Value {
-  if (base.type.element.kind !== Kind.Pointer) throw builder.wrongType("getelementptr", "a pointer", base.type);
+  if (base.type.element.kind !== Kind.Pointer || base.type.isAggregate)
+    throw builder.wrongType("getelementptr", "a pointer", base.type);
   if (source.kind === Kind.Void && indices.length > 0) throw builder.error("getelementptr needs a type with a size");
   let pointer = base;
   let offset = 0;
@@ -32,7 +34,7 @@ export function elementAddress(
   let addFlags = flags & (Flag.InBounds | Flag.NoUnsignedWrap);
   for (let i = 0; i < indices.length; i++) {
     const index = indices[i];
-    if (index.type.element.kind !== Kind.Int) throw builder.wrongType("an index", "an integer", index.type);
+    if (!ints(index.type)) throw builder.wrongType("an index", "an integer", index.type);
     if (index.type.kind === Kind.Vector) pointer = spread(builder, pointer, index.type.length);
     const known = smallConstant(index);
     if (i > 0 && type.kind === Kind.Struct) {

@@ -10,9 +10,11 @@
   .endif
 .endm
 table first, 2, 7 /* a comment */
+
 .irp word, 1, 2 + 3
   .short \word << 1
 .endr
+
 .pushsection .data
 .globl value
 .type value,@object
@@ -20,12 +22,14 @@ table first, 2, 7 /* a comment */
 value: .quad value + 8, 1f - ., later
 1: .byte 'a', -1, 0b11
 .size value, . - value
+.popsection
+
 .asciz "a\n\x41"
 .fill 2, 4, 0x7f
 .double 1.5, inf
 .uleb128 300
 .org 96
-.popsection
+
 .set later, (3 * 4) % 5 | 0x10
 .if later > 2
   .comm common, 16, 2
@@ -34,6 +38,7 @@ value: .quad value + 8, 1f - ., later
 .else
   .lcomm mine, 4
 .endif
+
 .weak outside
 .include "more.s"
 .incbin "more.s", 1, 2

@@ -7,6 +7,7 @@ k:
   v_mov_b32 v[1+1], tile@abs32@lo
 1: s_cbranch_scc1 1b
   s_endpgm
+
 .rodata
 .p2align 6
 .amdhsa_kernel k
@@ -15,6 +16,7 @@ k:
   .amdhsa_user_sgpr_kernarg_segment_ptr 1
 .end_amdhsa_kernel
 later = 4
+
 .amd_kernel_code_t
   kernarg_segment_byte_size = 16
 .end_amd_kernel_code_t

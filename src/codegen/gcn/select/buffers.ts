@@ -99,7 +99,7 @@ function accessFormatted(s: Selector, value: Value, form: BufferForm, place: Pla
   const channels = Math.max(1, Math.min(value.imm2, wanted));
   const name = `${form.typed ? "t" : ""}buffer_${form.action}_format_${short ? "d16_" : ""}${"xyzw".slice(0, channels)}`;
   const access = accessAt(s, value, name, place);
-  if (form.typed) access.selector = s.immediate(value, form.offset + 2) & 127;
+  if (form.typed) access.selector = s.bitField(value, form.offset + 2, 7);
   if (form.action === "store") {
     access.src1 = s.vgpr(s.fn.join(storedChannels(s, value, channels)));
     appendAccess(s, value, access);

@@ -96,7 +96,7 @@ function selectOrdered(s: Selector, value: Value, name: string): Ref {
   const size = registersOfType(fn.set, results[0] ?? OperandType.None);
   const source = value.args.length > 1 ? s.sgpr(s.ref(value.args[1])) : Operand.None;
   const instruction = s.effect(name, size === 0 ? Operand.None : fn.newRegister(Bank.Scalar, size), source);
-  if (value.args.length > 0 && immediate !== Immediate.None) instruction.immediate = s.immediate(value, 0) & 0xffff;
+  if (value.args.length > 0 && immediate !== Immediate.None) instruction.immediate = s.bitField(value, 0, 16);
   return instruction.dst;
 }
 
@@ -138,7 +138,7 @@ function selectSpecial(s: Selector, value: Value): Ref | null {
     case "amdgcn.s.ttracedata": {
       s.saluInto(Operand.M0, "s_mov_b32", s.ref(args[args.length - 1]));
       const message = s.effect(`s_${name.slice("amdgcn.s.".length)}`);
-      if (args.length === 2) message.immediate = s.immediate(value, 0) & 0xffff;
+      if (args.length === 2) message.immediate = s.bitField(value, 0, 16);
       s.resetM0();
       return Operand.None;
     }

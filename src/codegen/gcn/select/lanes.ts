@@ -54,7 +54,7 @@ export function selectLaneIntrinsic(s: Selector, value: Value): Ref | null {
     }
     case "amdgcn.ds.swizzle": {
       const swizzle = laneInstruction(s, value, "ds_swizzle_b32", Bank.Vector, s.vgpr(s.ref(args[0])));
-      swizzle.immediate = s.immediate(value, 1) & 0xffff;
+      swizzle.immediate = s.bitField(value, 1, 16);
       return swizzle.dst;
     }
     case "amdgcn.mov.dpp":
@@ -65,7 +65,7 @@ export function selectLaneIntrinsic(s: Selector, value: Value): Ref | null {
       return eachWord(s, value, 0, (word) => {
         const move = laneInstruction(s, value, "v_mov_b32", Bank.Vector, s.vgpr(word));
         move.encoding = Encoding.Dpp8;
-        move.dppControl = s.immediate(value, 1) & 0xffffff;
+        move.dppControl = s.bitField(value, 1, 24);
         return move.dst;
       });
     case "amdgcn.permlane64":

@@ -22,7 +22,7 @@ export function selectRdnaIntrinsic(s: Selector, value: Value): Ref | null {
     case "s.barrier.signal":
     case "s.barrier.wait":
       s.require(name, value);
-      if ((s.immediate(value, 0) & 0xffff) !== 0xffff) throw s.unsupported("a barrier but the work-group's", value);
+      if (s.bitField(value, 0, 16) !== 0xffff) throw s.unsupported("a barrier but the work-group's", value);
       if (short.endsWith("signal")) signalBarrier(s);
       else awaitBarrier(s);
       return Operand.None;
@@ -83,7 +83,7 @@ function countStreamOutput(s: Selector, value: Value, name: string): Ref {
   s.require(name, value);
   const amount = s.vgpr(s.ref(value.args[0]));
   const count = s.effect(name, s.fn.newRegister(Bank.Vector, 2), Operand.None, amount);
-  count.immediate = s.immediate(value, 1) & 0xffff;
+  count.immediate = s.bitField(value, 1, 16);
   count.modifiers = Modifier.Gds;
   count.memory = Memory.All;
   finishGds(s);

@@ -198,6 +198,14 @@ export class Selector extends Emitter {
     throw this.source.error(`operand ${index + 1} of llvm.${intrinsic.intrinsic.name} must be a constant`, intrinsic);
   }
 
+  /** An `immediate` for a field of so many bits. It may be given as signed or as unsigned. */
+  bitField(intrinsic: Value, index: number, bits: number): number {
+    const value = this.immediate(intrinsic, index);
+    if (value >> bits === 0 || value >> (bits - 1) === -1) return value & ((1 << bits) - 1);
+    const operand = `operand ${index + 1} of llvm.${intrinsic.intrinsic.name}`;
+    throw this.source.error(`${operand} is ${value}, which does not fit in ${bits} bits`, intrinsic);
+  }
+
   unsupported(what: string, at: Value): SkerryError {
     return this.source.error(`${what} is not supported on ${this.fn.target.chip.name}`, at);
   }

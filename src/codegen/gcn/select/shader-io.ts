@@ -234,7 +234,7 @@ function selectExport(s: Selector, value: Value, registers: number): Ref {
   const byRow = value.intrinsic.name === "amdgcn.exp.row";
   if (hasMaskBits ? byRow : registers === 2) throw s.unsupported(`llvm.${value.intrinsic.name}`, value);
   const instruction = s.fn.instruction("exp");
-  instruction.selector = s.immediate(value, 0) & 63;
+  instruction.selector = s.bitField(value, 0, 6);
   instruction.dmask = s.immediate(value, 1) & 15;
   if (registers === 2) instruction.modifiers = Modifier.Compressed;
   if (s.immediate(value, 2 + registers) !== 0) instruction.modifiers |= Modifier.Done;

@@ -134,6 +134,7 @@ export interface Signature {
   readonly variadic: boolean;
 }
 
+const SMALL_WORDS = 33;
 const NO_ATTRIBUTES: ReadonlyMap<string, string> = /* @__PURE__ */ new Map();
 
 /** Of one function, with all that the passes make of it. A few wide vectors or integers can expand to any number. */
@@ -159,6 +160,8 @@ export class Func extends GlobalValue {
   usesHiddenArguments = false;
   private bodyReader: (() => void) | null = null;
   private readonly constants = new ConstantPool();
+  /** Shift amounts and the like, which are most of the constants asked for, need no hashing. */
+  private readonly smallWords = new Array<Value | null>(SMALL_WORDS).fill(null);
 
   constructor(
     name: string,
@@ -218,6 +221,7 @@ export class Func extends GlobalValue {
    * with zeros above the type's width; a wider one has its bits in `data` as well.
    */
   constant(type: Type, low: number, high: number = low >> 31): Value {
+    if (type === I32) return this.i32(low);
     const bits = type.bits;
     if (bits <= 32) return this.pooled(Op.Const, type, bits === 32 ? low | 0 : low & (-1 >>> (32 - bits)), 0, null);
     if (bits <= 64) return this.pooled(Op.Const, type, low | 0, high & (-1 >>> (64 - bits)), null);
@@ -233,7 +237,9 @@ export class Func extends GlobalValue {
   }
 
   i32(value: number): Value {
-    return this.pooled(Op.Const, I32, value | 0, 0, null);
+    const word = value | 0;
+    if (word < 0 || word >= SMALL_WORDS) return this.pooled(Op.Const, I32, word, 0, null);
+    return (this.smallWords[word] ??= this.newConstant(Op.Const, I32, word, 0, null));
   }
 
   bool(value: boolean): Value {

@@ -67,12 +67,16 @@ export function turnIntoJump(block: Block, to: Block): void {
 /** Emits what stands for `value` and gives its result, if it has one. It may leave the builder in a new block. */
 export type Expansion = (builder: Builder, value: Value) => Value | null;
 
-/** Rebuilds a block with the wanted instructions expanded. The builder's last block inherits the successors. */
-export function expandInBlock(fn: Func, block: Block, wanted: (value: Value) => boolean, expand: Expansion): void {
+/**
+ * Rebuilds a block with the wanted instructions expanded. The builder's last block inherits the successors.
+ * Says whether it left a replacement to be followed.
+ */
+export function expandInBlock(fn: Func, block: Block, wanted: (value: Value) => boolean, expand: Expansion): boolean {
   const { body, succs } = block;
   let first = 0;
   while (first < body.length && !wanted(body[first])) first++;
-  if (first === body.length) return;
+  if (first === body.length) return false;
+  let replaced = false;
   const builder = new Builder(fn, block);
   block.body = body.slice(0, first);
   block.succs = emptyList();
@@ -82,12 +86,14 @@ export function expandInBlock(fn: Func, block: Block, wanted: (value: Value) => 
       builder.position = value.position;
       redirectOperands(value);
       value.replacement = expand(builder, value);
+      replaced ||= value.replacement !== null;
     } else {
       builder.append(value);
     }
   }
   builder.block.succs = succs;
   if (builder.block !== block) inheritEdges(builder.block, block);
+  return replaced;
 }
 
 /** `heir` has been given the successors of `old`, and takes its place among their predecessors. */
@@ -98,8 +104,9 @@ export function inheritEdges(heir: Block, old: Block): void {
 /** Expands the wanted instructions of a whole function, and keeps its blocks in reverse postorder. */
 export function expandAll(fn: Func, wanted: (value: Value) => boolean, expand: Expansion): void {
   const count = fn.blocks.length;
-  for (let i = 0; i < count; i++) expandInBlock(fn, fn.blocks[i], wanted, expand);
-  redirectAll(fn);
+  let replaced = false;
+  for (let i = 0; i < count; i++) if (expandInBlock(fn, fn.blocks[i], wanted, expand)) replaced = true;
+  if (replaced) redirectAll(fn);
   if (fn.blocks.length !== count) sortBlocks(fn);
 }
 

@@ -90,10 +90,11 @@ class Inliner {
     }
     const wanted = (value: Value): boolean => value.op === Op.Call && this.canInline(value);
     const inline = (builder: Builder, call: Value): Value | null => this.inline(builder, call);
+    let replaced = false;
     // The copied blocks join the end of the list, so their own calls are met in turn.
-    for (let i = 0; i < fn.blocks.length; i++) expandInBlock(fn, fn.blocks[i], wanted, inline);
+    for (let i = 0; i < fn.blocks.length; i++) if (expandInBlock(fn, fn.blocks[i], wanted, inline)) replaced = true;
     prepend(fn.blocks[0], this.entry.block.body);
-    redirectAll(fn);
+    if (replaced) redirectAll(fn);
     sortBlocks(fn);
   }
 

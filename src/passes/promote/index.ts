@@ -5,7 +5,6 @@
  */
 import type { Func } from "../../ir/module.ts";
 import type { Target } from "../../target/target.ts";
-import { redirectAll } from "../edit.ts";
 import { removeDeadCode } from "../fold/index.ts";
 import { staticAllocas } from "../frame.ts";
 import { removeTrivialPhis } from "../simplify-cfg.ts";
@@ -28,7 +27,7 @@ export function promoteAllocas(fn: Func, target: Target): void {
       fn,
       [...slicings.values()].flatMap(({ slices }) => slices.map((slice) => slice.variable)),
     );
-    if (removeTrivialPhis(fn)) redirectAll(fn);
+    removeTrivialPhis(fn);
     removeDeadCode(fn);
   }
 }

@@ -14,16 +14,14 @@ import type { Func } from "../../ir/module.ts";
 import { Op } from "../../ir/ops.ts";
 import { resolve, type Value } from "../../ir/value.ts";
 import { byteTable, int32Table } from "../../support/tables.ts";
-import { redirectAll } from "../edit.ts";
 
-/** Each block must follow its dominators. */
+/** Each block must follow its dominators. The loads leave replacements for the caller to follow. */
 export function buildSsa(fn: Func, variables: readonly Value[]): void {
   for (let number = 0; number < variables.length; number++) variables[number].imm = number;
   const dominators = new Dominators(fn);
   const firstNewPhi = fn.valueCount;
   new PhiPlacer(fn, dominators, variables).run();
   new Renamer(fn, variables, firstNewPhi).run(dominators.parent);
-  redirectAll(fn);
 }
 
 const NONE = -1;

@@ -12,13 +12,6 @@ export function isScalarLoad(load: Value): boolean {
   return (constant || (space === AddressSpace.Global && invariant && isPlain)) && bytes >= 4 && align >= 4;
 }
 
-/** A 24-bit multiply whose operands have no other bits is an ordinary one. */
-function operandsFit24(multiply: Value): boolean {
-  const [a, b] = multiply.args;
-  if (multiply.op === Op.MulS24 || multiply.op === Op.MulHiS24) return a.signBits > 8 && b.signBits > 8;
-  return (a.knownZero & b.knownZero) >>> 24 === 0xff;
-}
-
 /** The scalar opcode, on chips that have them, for an operation on f32 or between it and i32; otherwise null. */
 export function scalarFloatName({ op, type, operandType }: Value): string | null {
   if (op === Op.FpToSI || op === Op.FpToUI)
@@ -54,6 +47,8 @@ export function hasScalarForm(value: Value, target: Target): boolean {
     case Op.Add:
     case Op.Sub:
     case Op.Mul:
+    case Op.MulU24:
+    case Op.MulS24:
     case Op.And:
     case Op.Or:
     case Op.Xor:
@@ -80,12 +75,8 @@ export function hasScalarForm(value: Value, target: Target): boolean {
     case Op.BfeU:
     case Op.BfeS:
       return value.args[1].op === Op.Const && value.args[2].op === Op.Const;
-    case Op.MulU24:
-    case Op.MulS24:
-      return operandsFit24(value);
     case Op.MulHiU24:
     case Op.MulHiS24:
-      return target.features.hasScalarMulHi && operandsFit24(value);
     case Op.MulHiU:
     case Op.MulHiS:
     case Op.MadWideU:

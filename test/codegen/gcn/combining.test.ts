@@ -414,3 +414,14 @@ test("an index that wraps only on turns without the access is not stepped", () =
     { uniform: -2, chips: ["gfx900"] },
   );
 });
+
+test("a uniform product of 24-bit numbers is scalar, whatever is above their bits", () => {
+  for (const shift of ["lshr", "ashr"]) {
+    const source = program(`%up = shl i32 %u, 8
+      %a = ${shift} i32 %up, 8
+      %b = ${shift} i32 %u, 8
+      %product = mul i32 %a, %b
+      %r = xor i32 %product, %x`);
+    assert.doesNotMatch(check(source, { uniform: 0x8f83bc7f, chips: ["tahiti", "gfx900"] })("gfx900"), /v_mul/);
+  }
+});

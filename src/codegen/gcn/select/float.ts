@@ -7,7 +7,7 @@ import { OperandType } from "../../../isa/gcn/opcode.ts";
 import { floatModeOf } from "../../../passes/float-mode.ts";
 import { floatOf } from "../../../passes/fold/float-constants.ts";
 import { Bank, type Ref, sizeOf } from "../machine.ts";
-import { fitConstantBus } from "./integer.ts";
+import { fitConstantBus } from "./fuse.ts";
 import type { Selector } from "./selector.ts";
 import { partOf } from "./sub-words.ts";
 
@@ -132,16 +132,7 @@ function selectClamp(s: Selector, min: Value): Ref | null {
   const x = max.args[0];
   const low = floatOf(max.args[1], type);
   const high = floatOf(min.args[1], type);
-  const takesClamp =
-    x.type === type &&
-    (x.op === Op.FAdd || x.op === Op.FSub || x.op === Op.FMul || x.op === Op.Fma || x.op === Op.FMad);
-  if (
-    Object.is(low, 0) &&
-    high === 1 &&
-    takesClamp &&
-    s.absorbsVector(x) &&
-    floatModeOf(s.source, s.fn.target).dx10Clamp
-  ) {
+  if (Object.is(low, 0) && high === 1 && x.type === type && takesClamp(s, x)) {
     s.markFused(min);
     s.modifiers = Modifier.Clamp;
     return selectFloat(s, x);
@@ -152,6 +143,12 @@ function selectClamp(s: Selector, min: Value): Ref | null {
   if (!fitConstantBus(s, OperandType.F32, s.ref(x), bounds[0], bounds[1])) return null;
   s.markFused(min);
   return s.valu("v_med3_f32", floatSource(s, x, F32, 0), bounds[0], bounds[1]);
+}
+
+function takesClamp(s: Selector, value: Value): boolean {
+  const { op } = value;
+  const isArithmetic = op === Op.FAdd || op === Op.FSub || op === Op.FMul || op === Op.Fma || op === Op.FMad;
+  return isArithmetic && s.absorbsVector(value) && floatModeOf(s.source, s.fn.target).dx10Clamp;
 }
 
 /** `v_min3` is two minimums in a row only when no operand is a signalling NaN, which lowering has seen to. */

@@ -3,10 +3,10 @@ import { Op } from "../../../ir/ops.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Modifier, Operand } from "../../../isa/gcn/instruction.ts";
 import { OperandType } from "../../../isa/gcn/opcode.ts";
-import { hasConstant, isConstant } from "../../../passes/fold/known-bits.ts";
+import { isConstant, leadingZeros } from "../../../passes/fold/known-bits.ts";
 import type { Ref } from "../machine.ts";
+import { selectFused } from "./fuse.ts";
 import type { Selector } from "./selector.ts";
-import { selectPermutation } from "./sub-words.ts";
 
 /** The operations that are one instruction with the IR's own operands: the scalar name, then the vector name. */
 function plainNames(op: Op): readonly [string, string] | null {
@@ -51,7 +51,7 @@ function operand(s: Selector, value: Value, index: number): Ref {
 }
 
 function isNot(s: Selector, value: Value): boolean {
-  return s.is(Op.Xor, value) && value.args[1].op === Op.Const && value.args[1].imm === -1;
+  return s.is(Op.Xor, value) && isConstant(value.args[1], -1);
 }
 
 function selectScalar(s: Selector, value: Value): Ref {
@@ -64,6 +64,11 @@ function selectScalar(s: Selector, value: Value): Ref {
       return s.salu(shiftNames(value.op)[0], a, b);
     case Op.Add:
       return selectScaledAdd(s, value) ?? s.salu("s_add_i32", a, b);
+    case Op.MulU24:
+    case Op.MulS24:
+    case Op.MulHiU24:
+    case Op.MulHiS24:
+      return s.salu(namesOf(s, value)[0], scalarFactor(s, value, 0), scalarFactor(s, value, 1));
     case Op.Abs:
       return s.salu("s_abs_i32", a);
     case Op.Ctpop:
@@ -94,6 +99,14 @@ function selectScalar(s: Selector, value: Value): Ref {
     }
   }
   return s.salu(namesOf(s, value)[0], a, b);
+}
+
+/** The scalar unit has only whole multiplies, so it extends the 24 bits of a factor first. */
+function scalarFactor(s: Selector, { op, args }: Value, index: number): Ref {
+  const factor = args[index];
+  const signed = op === Op.MulS24 || op === Op.MulHiS24;
+  if (signed ? factor.signBits > 8 : leadingZeros(factor) >= 8) return s.ref(factor);
+  return s.salu(signed ? "s_bfe_i32" : "s_bfe_u32", s.ref(factor), s.constant(24 << 16));
 }
 
 const SCALED_ADDS = ["s_lshl1_add_u32", "s_lshl2_add_u32", "s_lshl3_add_u32", "s_lshl4_add_u32"];
@@ -165,95 +178,6 @@ function selectVector(s: Selector, value: Value): Ref {
   }
 }
 
-/** The instruction that computes `outer(inner(a, b), c)`. */
-function fusedName(outer: Op, inner: Op): string | null {
-  switch (outer) {
-    case Op.Add:
-      if (inner === Op.MulU24) return "v_mad_u32_u24";
-      if (inner === Op.MulS24) return "v_mad_i32_i24";
-      if (inner === Op.Xor) return "v_xad_u32";
-      return inner === Op.Add ? "v_add3_u32" : inner === Op.Shl ? "v_lshl_add_u32" : null;
-    case Op.Or:
-      if (inner === Op.And) return "v_and_or_b32";
-      return inner === Op.Or ? "v_or3_b32" : inner === Op.Shl ? "v_lshl_or_b32" : null;
-    case Op.Xor:
-      return inner === outer ? "v_xor3_b32" : null;
-    case Op.Shl:
-      return inner === Op.Add ? "v_add_lshl_u32" : null;
-    case Op.SMin:
-      return inner === outer ? "v_min3_i32" : inner === Op.SMax ? "v_maxmin_i32" : null;
-    case Op.SMax:
-      return inner === outer ? "v_max3_i32" : inner === Op.SMin ? "v_minmax_i32" : null;
-    case Op.UMin:
-      return inner === outer ? "v_min3_u32" : inner === Op.UMax ? "v_maxmin_u32" : null;
-    case Op.UMax:
-      return inner === outer ? "v_max3_u32" : inner === Op.UMin ? "v_minmax_u32" : null;
-    default:
-      return null;
-  }
-}
-
-/** What an operand counts for in `fitConstantBus`: a literal also takes a place on the bus. */
-const enum BusUse {
-  None = 0,
-  Register = 1,
-  Literal = 5,
-}
-
-function busUse(s: Selector, type: OperandType, ref: Ref): BusUse {
-  if (s.isVector(ref) || s.inline(ref, type) !== Operand.None) return BusUse.None;
-  return s.constantOf(ref) === null ? BusUse.Register : BusUse.Literal;
-}
-
-/** Three operands fit one instruction without a copy. */
-export function fitConstantBus(s: Selector, type: OperandType, a: Ref, b: Ref, c: Ref): boolean {
-  const total = busUse(s, type, a) + busUse(s, type, b) + busUse(s, type, c);
-  return (total & 3) <= (s.features.hasWideConstantBus ? 2 : 1) && total >> 2 <= 1;
-}
-
-function isBoolean({ op, args }: Value): boolean {
-  return op === Op.Select && isConstant(args[1], 1) && isConstant(args[2], 0);
-}
-
-/** Several operations as fewer instructions, or null. */
-function selectFused(s: Selector, value: Value): Ref | null {
-  if (value.args.length !== 2) return null;
-  const permuted = value.op === Op.Or ? selectPermutation(s, value) : null;
-  if (permuted !== null) return permuted;
-  for (let side = 0; side < (value.op === Op.Shl ? 1 : 2); side++) {
-    const inner = value.args[side];
-    if (!s.absorbs(inner.op, inner) || s.wasFused(inner)) continue;
-    const fused = fuse(s, value, inner, value.args[1 - side]);
-    if (fused === null) continue;
-    s.markFused(value);
-    return fused;
-  }
-  return null;
-}
-
-function fuse(s: Selector, outer: Value, inner: Value, other: Value): Ref | null {
-  if (s.isScalar(inner)) return null;
-  if (outer.op === Op.Add && isBoolean(inner))
-    return s.valu("v_addc_co_u32", s.constant(0), s.ref(other), s.ref(inner.args[0]));
-  const name = medianName(outer, inner, other) ?? fusedName(outer.op, inner.op);
-  if (name === null || s.fn.set.find(name) === undefined) return null;
-  const a = s.ref(inner.args[0]);
-  const b = s.ref(inner.args[1]);
-  const c = s.ref(other);
-  return fitConstantBus(s, OperandType.B32, a, b, c) ? s.valu(name, a, b, c) : null;
-}
-
-/** A minimum of a maximum, or the reverse, is the median of the three when its bounds are in order. */
-function medianName(outer: Value, inner: Value, bound: Value): string | null {
-  if (outer.op < Op.SMin || outer.op > Op.UMax || bound.op !== Op.Const) return null;
-  const signed = outer.op <= Op.SMax;
-  const [min, max] = signed ? [Op.SMin, Op.SMax] : [Op.UMin, Op.UMax];
-  if (!hasConstant(inner, outer.op === min ? max : min)) return null;
-  const [low, high] = outer.op === min ? [inner.args[1].imm, bound.imm] : [bound.imm, inner.args[1].imm];
-  if (signed) return low <= high ? "v_med3_i32" : null;
-  return low >>> 0 <= high >>> 0 ? "v_med3_u32" : null;
-}
-
 function selectWide(s: Selector, value: Value): Ref {
   const [a, b] = value.args;
   const scalar = s.isScalar(value);
@@ -272,9 +196,9 @@ function selectWide(s: Selector, value: Value): Ref {
     }
     case Op.MadWideU:
     case Op.MadWideS: {
-      const signed = value.op === Op.MadWideS;
+      const name = value.op === Op.MadWideS ? "v_mad_i64_i32" : "v_mad_u64_u32";
       const addend = value.args[2];
-      if (!scalar) return s.valu(signed ? "v_mad_i64_i32" : "v_mad_u64_u32", s.ref(a), s.ref(b), s.ref(addend));
+      if (!scalar) return s.valu(name, s.ref(a), s.ref(b), s.ref(addend));
       const product = scalarProduct(s, value);
       return addend.op === Op.Const && (addend.imm | addend.imm2) === 0
         ? product

@@ -30,6 +30,7 @@ function randomStatement(scope: Scope): Statement {
     [nests("branches") && 1.2, () => multiway(scope)],
     [nests("loops") && 4, () => loop(scope)],
     [nests("loops") && scope.converged && features.has("barriers") && 1.5, () => convergedLoop(scope)],
+    [nests("branches") && (isPlain ? 1 : 4), () => crossroads(scope)],
     [nests("branches") && 1, () => partlyDefined(scope)],
     [features.has("loops") && 1, () => walk(flat)],
     [nests("irreducible") && 1.5, () => tangle(scope)],
@@ -120,6 +121,35 @@ export function inFewLanes({ random, arenas }: Scope, body: Statement[]): Statem
     fanOut(out, [body, []], ([whenTrue, whenFalse]) => out.branch(isChosen, whenTrue, whenFalse));
   };
   return statement([], emit, [body]);
+}
+
+/** Blocks that each go on to the next or skip some, so that both edges of a branch often lead to phis. */
+function crossroads(scope: Scope): Statement {
+  const { random } = scope;
+  const count = random.between(3, 4);
+  const bodies = Array.from({ length: count }, () => [
+    passAround(scope),
+    ...(random.chance(0.4) ? nested(scope, { orderly: false, depth: 0 }) : [leaveTrace(scope)]),
+  ]);
+  const skips = bodies.slice(1).map((_, index) => random.between(index + 2, count));
+  const senses = skips.map(() => random.chance(0.5));
+  const emit: Statement["emit"] = (out, conditions) => {
+    const labels = [...bodies, []].map(() => out.newLabel());
+    out.jump(labels[0]);
+    bodies.forEach((body, index) => {
+      const [next, far] = [labels[index + 1], labels[skips[index]]];
+      out.begin(labels[index]);
+      out.run(body);
+      if (index === count - 1) out.jump(next);
+      else out.branch(conditions[index], senses[index] ? next : far, senses[index] ? far : next);
+    });
+    out.begin(labels[count]);
+  };
+  return statement(
+    skips.map(() => randomCondition(scope)),
+    emit,
+    bodies,
+  );
 }
 
 /** Gives a value on one path only, and later uses it on that path only. */

@@ -69,7 +69,7 @@ function writeValue(view: DataView, at: number, type: Type, temper: Temper, rand
 }
 
 /** For memory whose type is not known: words that are of interest as integers, singles or the tops of doubles. */
-export function writeWords(view: DataView, at: number, bytes: number, temper: Temper, random: Random): void {
+function writeWords(view: DataView, at: number, bytes: number, temper: Temper, random: Random): void {
   const pool = Int32Array.from({ length: 61 }, () => {
     if (temper === "tiny" || temper === "zero") return temper === "tiny" ? random.below(2) : 0;
     if (temper === "small") return random.between(1, 7);

@@ -24,11 +24,30 @@ test("an intrinsic is called with its own types, or refused", () => {
     "%v = call <2 x i32> @llvm.amdgcn.workitem.id.x()",
     "%v = call { half, i1 } @llvm.amdgcn.div.scale(half 1.0, half 1.0, i1 true)",
     "%v = call i64 @llvm.amdgcn.readlane(i32 %n, i32 0)",
+    "%v = call ptr addrspace(5) @llvm.amdgcn.dispatch.ptr()",
+    "%v = call ptr @llvm.stacksave()",
     "call void @llvm.amdgcn.kill()",
     "%v = call i32 @llvm.skerry.aperture(i32 3)",
   ]) {
     assert.throws(inKernel(call), refusal(/:2:1: error: @llvm\..* is not supported with the type/), call);
   }
+});
+
+test("an operand that the chip's instruction cannot hold is refused", () => {
+  for (const [cpu, type, call] of [
+    ["gfx900", "i1", "inverse.ballot(i32 %n)"],
+    ["gfx900", "i32", "mov.dpp(i32 %n, i32 512, i32 15, i32 15, i1 false)"],
+    ["gfx1100", "i32", "s.sendmsg.rtn(i32 256)"],
+    ["gfx1100", "float", "interp.p2(float 1.0, float 1.0, i32 0, i32 0, i32 %n)"],
+  ]) {
+    const body = `%v = call ${type} @llvm.amdgcn.${call}\nstore ${type} %v, ptr addrspace(1) %p`;
+    assert.throws(inKernel(body, cpu), refusal(/:2:1: error: /), call);
+  }
+});
+
+test("an argument with no bytes is passed as nothing", () => {
+  const source = "declare void @f([0 x i8], i32)\ndefine void @g() { call void @f([0 x i8] poison, i32 1) ret void }";
+  assert.match(compile(source, { cpu: "gfx900", emit: "asm", verify: true }).text!, /v_mov_b32\S* v0, 1/);
 });
 
 test("an array is no vector of indices or of pointers", () => {

@@ -27,9 +27,9 @@ test("each reader accepts some mutated inputs and refuses the rest, and a seed a
 
 test("a thread that dies is replaced, and its successor is told why", async () => {
   const script = `
-    const { workerData: { counts, end, stopped }, parentPort } = require("node:worker_threads");
+    const { workerData: { counts, stopped }, parentPort } = require("node:worker_threads");
     if (stopped !== null) parentPort.postMessage({ seed: counts[0]++, detail: stopped });
-    for (const recurse = () => recurse(); counts[0] < end; counts[0]++) if (counts[0] === 3) recurse();`;
+    for (const recurse = () => recurse(); counts[0] < counts[1]; counts[0]++) if (counts[0] === 3) recurse();`;
   const faults: Fault[] = [];
   await supervise({ seeds, readers: ["ir"], first: 0, count: 6 }, (fault) => faults.push(fault), script);
   assert.deepEqual(faults, [{ seed: 3, detail: "RangeError: Maximum call stack size exceeded" }]);

@@ -10,7 +10,7 @@ import { supervise } from "./supervise.ts";
 const USAGE = `usage: npm run mutate -- [flags]
   --reader A,B    the readers, which take turns: ${READERS.join(" ")}
   --seed N        the first input's seed (from the clock)
-  --count N       how many inputs (10000)
+  --count N       how many inputs (10000); Ctrl-C stops sooner
   --out FOLDER    where the first input of each kind of fault is saved (fuzz-failures)`;
 
 const ENDINGS: Readonly<Record<Reader, string>> = {
@@ -54,12 +54,18 @@ async function main(): Promise<boolean> {
   };
   const onProgress = (tried: number): void =>
     console.error(`${tried} tried, in ${Math.round(process.cpuUsage().user / 1e6)} s of CPU`);
-  const tallies = await supervise({ seeds: readSeeds(), readers, first, count, onProgress }, onFault);
+  const interruption = new AbortController();
+  process.once("SIGINT", () => interruption.abort());
+  const tallies = await supervise(
+    { seeds: readSeeds(), readers, first, count, onProgress, signal: interruption.signal },
+    onFault,
+  );
   for (const { reader, tried, accepted, microseconds } of tallies.filter((tally) => tally.tried > 0)) {
     const share = ((100 * accepted) / tried).toFixed(1);
     console.log(`${reader.padEnd(18)} ${tried} tried, ${share}% accepted, ${Math.round(microseconds / tried)} µs each`);
   }
-  console.log(`mutate: ${faults} of ${count} inputs fail, in ${kinds.size} ways, from seed ${first}`);
+  const tried = tallies.reduce((sum, tally) => sum + tally.tried, 0);
+  console.log(`mutate: ${faults} of ${tried} inputs fail, in ${kinds.size} ways, from seed ${first}`);
   return faults === 0;
 }
 

@@ -11,6 +11,8 @@ export const TURN = 200;
 export const enum Count {
   /** The seed being worked on. */
   Seed,
+  /** The seed to stop before. */
+  End,
   /** From here on, for each reader: the inputs tried, those accepted, and the microseconds taken. */
   FirstReader,
 }
@@ -21,7 +23,6 @@ export interface Orders {
   readonly seeds: Seeds;
   /** They take turns. */
   readonly readers: readonly Reader[];
-  readonly end: number;
   /** Shared, so that it outlives a thread that has to be stopped. */
   readonly counts: Float64Array;
   /** Why the thread before was stopped at this seed, which is then reported and not tried again. */

@@ -28,6 +28,8 @@ export interface Plan {
   readonly readers: readonly Reader[];
   readonly first: number;
   readonly count: number;
+  /** Ends the run early. */
+  readonly signal?: AbortSignal;
   /** Hears now and then how many have been tried. */
   readonly onProgress?: (tried: number) => void;
 }
@@ -54,15 +56,16 @@ export async function supervise(
   const { seeds, readers, first, count } = plan;
   const counts = new Float64Array(new SharedArrayBuffer(8 * (Count.FirstReader + COUNTS_PER_READER * readers.length)));
   counts[Count.Seed] = first;
+  counts[Count.End] = first + count;
+  plan.signal?.addEventListener(
+    "abort",
+    () => (counts[Count.End] = Math.min(counts[Count.End], counts[Count.Seed] + 2)),
+  );
   const progress = setInterval(() => plan.onProgress?.(counts[Count.Seed] - first), PROGRESS_MILLISECONDS).unref();
   let stopped: string | null = null;
   do {
     const start = counts[Count.Seed];
-    const again: string | null = await runWorker(
-      script,
-      { seeds, readers, end: first + count, counts, stopped },
-      onFault,
-    );
+    const again: string | null = await runWorker(script, { seeds, readers, counts, stopped }, onFault);
     if (again !== null && stopped !== null && counts[Count.Seed] === start)
       throw new Error(`seed ${start} cannot be made: ${again}`);
     stopped = again;

@@ -34,12 +34,12 @@ function isClear(error: unknown): boolean {
   return error.diagnostics.every(({ message }) => message.length < MAX_MESSAGE_LENGTH && !message.includes("[object "));
 }
 
-function work({ seeds, readers, end, counts, stopped }: Orders): void {
+function work({ seeds, readers, counts, stopped }: Orders): void {
   const trials = new Trials(seeds);
   const first = counts[Count.Seed];
-  const before = end - first > 100 ? trials.fingerprint() : null;
+  const before = counts[Count.End] - first > TURN ? trials.fingerprint() : null;
   Error.stackTraceLimit = 0;
-  for (let seed = first; seed < end; counts[Count.Seed] = ++seed) {
+  for (let seed = first; seed < counts[Count.End]; counts[Count.Seed] = ++seed) {
     const start = performance.now();
     const turn = Math.floor(seed / TURN) % readers.length;
     const reader = readers[turn];
@@ -55,7 +55,7 @@ function work({ seeds, readers, end, counts, stopped }: Orders): void {
     }
     counts[at]++;
     counts[at + 2] += 1000 * (performance.now() - start);
-    if (seed === end - 1 && before !== null && trials.fingerprint() !== before) {
+    if (seed >= counts[Count.End] - 1 && before !== null && trials.fingerprint() !== before) {
       const kind = "the seeds compile to other code than they did at first";
       report({ kind, detail: kind });
     }

@@ -13,7 +13,8 @@ import type { CallSite } from "./calls.ts";
 export const SIGNATURES: readonly (readonly [types: string, names: string])[] = [
   ["i32", "workitem.id workgroup.id groupstaticsize wavefrontsize lds.kernel.id wave.id pops.exiting.wave.id"],
   ["i32", "r600.read.tidig r600.read.tgid r600.read.ngroups r600.read.global.size r600.read.local.size"],
-  ["pointer", "dispatch.ptr queue.ptr implicitarg.ptr kernarg.segment.ptr implicit.buffer.ptr r600.implicitarg.ptr"],
+  ["p4|p0", "dispatch.ptr queue.ptr implicitarg.ptr kernarg.segment.ptr implicit.buffer.ptr"],
+  ["p7|p4", "r600.implicitarg.ptr"],
   ["void", "s.barrier wave.barrier r600.group.barrier trap debugtrap endpgm unreachable"],
   ["void", "s.dcache.inv s.dcache.inv.vol s.dcache.wb s.dcache.wb.vol buffer.wbinvl1 buffer.wbinvl1.sc buffer.wbinvl1.vol"],
   ["i64", "dispatch.id s.getpc s.memtime s.memrealtime readcyclecounter readsteadycounter"],
@@ -86,8 +87,9 @@ export const SIGNATURES: readonly (readonly [types: string, names: string])[] = 
   ["i32 p2|p3 i1", "ds.append ds.consume"],
   ["i32 p2 i32 i32 i32 i1 i32 i1 i1", "ds.ordered.add ds.ordered.swap"],
   ["void p1 p3 i32 i32 i32", "global.load.lds"],
-  ["pointer", "stacksave"],
-  ["void pointer", "stackrestore va_start va_end"],
+  ["p5", "stacksave"],
+  ["void p5", "stackrestore"],
+  ["void pointer", "va_start va_end"],
   ["void pointer pointer", "va_copy"],
 
   ["void i16", "s.nop s.setprio s.ttracedata.imm"],

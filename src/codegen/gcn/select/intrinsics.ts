@@ -96,7 +96,8 @@ function selectOrdered(s: Selector, value: Value, name: string): Ref {
   const size = registersOfType(fn.set, results[0] ?? OperandType.None);
   const source = value.args.length > 1 ? s.sgpr(s.ref(value.args[1])) : Operand.None;
   const instruction = s.effect(name, size === 0 ? Operand.None : fn.newRegister(Bank.Scalar, size), source);
-  if (value.args.length > 0 && immediate !== Immediate.None) instruction.immediate = s.bitField(value, 0, 16);
+  const bits = name.startsWith("s_sendmsg_rtn") ? 8 : 16;
+  if (value.args.length > 0 && immediate !== Immediate.None) instruction.immediate = s.bitField(value, 0, bits);
   return instruction.dst;
 }
 

@@ -46,6 +46,7 @@ export function selectLaneIntrinsic(s: Selector, value: Value): Ref | null {
       return value.type.bits === 32 ? fn.part(mask, 0) : fn.maskSize === 2 ? mask : s.pair(mask, s.constant(0));
     }
     case "amdgcn.inverse.ballot":
+      if (args[0].type.bits < 32 * fn.maskSize) throw s.unsupported("in waves of 64 lanes, a mask of 32 bits", value);
       return s.sgpr(fn.join(s.wordsOf(args[0]).slice(0, fn.maskSize)));
     case "amdgcn.ds.permute":
     case "amdgcn.ds.bpermute": {
@@ -148,7 +149,7 @@ function moveDpp(s: Selector, value: Value, source: number): Ref {
     move.encoding = Encoding.Dpp;
     move.src2 = old;
     move.tied = 2;
-    move.dppControl = s.immediate(value, source + 1);
+    move.dppControl = s.bitField(value, source + 1, 9);
     move.rowMask = s.immediate(value, source + 2) & 15;
     move.bankMask = s.immediate(value, source + 3) & 15;
     if (s.immediate(value, source + 4) !== 0) move.modifiers = Modifier.BoundControl;

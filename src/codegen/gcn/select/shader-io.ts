@@ -194,7 +194,8 @@ function interpolate(
   weight: Ref,
   addend: Ref = Operand.None,
 ): MachineInstruction {
-  s.require(name, value);
+  // gfx11 has given one of these names to an instruction that takes its values from registers.
+  if (s.require(name, value).format === Format.Vinterp) throw s.unsupported(`llvm.${value.intrinsic.name}`, value);
   const instruction = s.fn.instruction(name, s.fn.newRegister(Bank.Vector, 1), Operand.None, weight);
   instruction.src2 = addend;
   instruction.immediate = attributeOf(s, value, at);

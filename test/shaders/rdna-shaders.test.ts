@@ -176,3 +176,13 @@ test("a shader is given only the local memory that it uses", () => {
     [0, 1200],
   );
 });
+
+test("gfx1201: a compute shader asks for its work-group's ids", () => {
+  const source = `define amdgpu_cs float @main() {
+    %z = call i32 @llvm.amdgcn.workgroup.id.z()
+    %r = uitofp i32 %z to float
+    ret float %r
+  }`;
+  const idBits = (cpu) => (compile(source, { cpu, triple: PAL }).report.functions[0].config.COMPUTE_PGM_RSRC2 >> 7) & 7;
+  assert.deepEqual(["gfx1100", "gfx1201"].map(idBits), [0, 7]);
+});

@@ -189,3 +189,27 @@ test("halves in the upper 128 VGPRs take the long encoding", () => {
   const [{ vectorRegisters }] = agreesWithInterpreter(source, { chips: ["gfx1100"], optLevel: 0 });
   assert.ok(vectorRegisters > 128);
 });
+
+test("a matrix multiply is kept from the one whose result is its factor", () => {
+  const V = "<8 x half>";
+  const multiply = (a, b) =>
+    `call ${V} @llvm.amdgcn.wmma.f16.16x16x16.f16(${V} ${a}, ${V} ${b}, ${V} %zeros, i1 false)`;
+  const source = kernel(`%zeros = load volatile ${V}, G %out
+    br label %loop
+  loop:
+    %turn = phi i32 [0, %entry], [%next, %loop]
+    %a = phi ${V} [splat (half 1.0), %entry], [%product, %loop]
+    %half = ${multiply("%a", "splat (half 0.125)")}
+    %product = ${multiply("%half", "splat (half 0.0625)")}
+    %next = add i32 %turn, 1
+    %more = icmp ult i32 %next, %u
+    br i1 %more, label %loop, label %done
+  done:
+    %element = extractelement ${V} %product, i32 0
+    %r = fptoui half %element to i32
+    call void @llvm.amdgcn.s.barrier()
+    store i32 %r, G %op
+    ret void`);
+  // Each turn doubles every element.
+  assert.deepEqual(new Set(onGfx12(source)), new Set([32]));
+});

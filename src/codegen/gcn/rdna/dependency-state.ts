@@ -3,6 +3,7 @@ import { type Instruction, Operand, operandAt } from "../../../isa/gcn/instructi
 import type { InstructionSet } from "../../../isa/gcn/instruction-set.ts";
 import { Place, PLACES, Trait } from "../../../isa/gcn/opcode.ts";
 import { registerCount } from "../../../isa/gcn/operands.ts";
+import { int16Table, int32Table } from "../../../support/tables.ts";
 
 /** Where each set of operand codes begins among a state's words. A generation's rule gives the first three their meaning. */
 export const enum Tracked {
@@ -15,7 +16,14 @@ export const enum Tracked {
 }
 
 const SET_WORDS = 16;
-export const STATE_WORDS = Tracked.End + 1;
+/** In a stored state, the flags and `occupied` follow the sets. */
+const FLAGS = Tracked.End;
+const OCCUPIED = Tracked.End + 1;
+export const STATE_WORDS = Tracked.End + 2;
+
+function bitOf(set: Tracked): number {
+  return 1 << (set >> 4);
+}
 
 /** Which of an instruction's registers are meant. */
 export const enum Operands {
@@ -26,25 +34,34 @@ export const enum Operands {
 }
 
 export class DependencyState {
-  private readonly words = new Int32Array(Tracked.End);
+  private readonly words = int32Table(Tracked.End);
+  /** A bit for each set that may have a member. Most are empty, and cost nothing to copy. */
+  private occupied = 0;
   flags = 0;
   /** What `list` has found. */
-  readonly listed = new Int16Array(128);
+  readonly listed = int16Table(128);
 
   constructor(private readonly isa: InstructionSet) {}
 
   load(from: Int32Array, at: number): void {
-    for (let i = 0; i < Tracked.End; i++) this.words[i] = from[at + i];
-    this.flags = from[at + Tracked.End];
+    const changing = this.occupied | from[at + OCCUPIED];
+    for (let set = Tracked.A; bitOf(set) <= changing; set += SET_WORDS) {
+      for (let i = set; i < set + SET_WORDS; i++) this.words[i] = from[at + i];
+    }
+    this.flags = from[at + FLAGS];
+    this.occupied = from[at + OCCUPIED];
   }
 
   /** Gives whether that added anything. */
   mergeInto(to: Int32Array, at: number): boolean {
-    let news = this.flags & ~to[at + Tracked.End];
-    to[at + Tracked.End] |= this.flags;
-    for (let i = 0; i < Tracked.End; i++) {
-      news |= this.words[i] & ~to[at + i];
-      to[at + i] |= this.words[i];
+    let news = this.flags & ~to[at + FLAGS];
+    to[at + FLAGS] |= this.flags;
+    to[at + OCCUPIED] |= this.occupied;
+    for (let set = Tracked.A; bitOf(set) <= this.occupied; set += SET_WORDS) {
+      for (let i = set; i < set + SET_WORDS; i++) {
+        news |= this.words[i] & ~to[at + i];
+        to[at + i] |= this.words[i];
+      }
     }
     return news !== 0;
   }
@@ -55,6 +72,7 @@ export class DependencyState {
 
   add(set: Tracked, code: number): void {
     this.words[set + (code >> 5)] |= 1 << code;
+    this.occupied |= bitOf(set);
   }
 
   remove(set: Tracked, code: number): void {
@@ -62,19 +80,24 @@ export class DependencyState {
   }
 
   isEmpty(set: Tracked): boolean {
+    if ((this.occupied & bitOf(set)) === 0) return true;
     for (let i = set; i < set + SET_WORDS; i++) if (this.words[i] !== 0) return false;
     return true;
   }
 
   clear(set: Tracked): void {
+    if ((this.occupied & bitOf(set)) === 0) return;
     for (let i = set; i < set + SET_WORDS; i++) this.words[i] = 0;
+    this.occupied &= ~bitOf(set);
   }
 
   addEverything(set: Tracked): void {
     this.words.fill(-1, set, set + SET_WORDS);
+    this.occupied |= bitOf(set);
   }
 
   hasAny(set: Tracked, instruction: Instruction, which: Operands): boolean {
+    if ((this.occupied & bitOf(set)) === 0) return false;
     for (let i = this.list(instruction, which) - 1; i >= 0; i--) if (this.has(set, this.listed[i])) return true;
     return false;
   }

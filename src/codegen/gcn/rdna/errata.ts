@@ -4,6 +4,7 @@
  * something new.
  */
 import { Operand } from "../../../isa/gcn/instruction.ts";
+import { int32Table } from "../../../support/tables.ts";
 import { Generation } from "../../../target/chips.ts";
 import type { Target } from "../../../target/target.ts";
 import { BodyEdit } from "../body-edit.ts";
@@ -32,7 +33,7 @@ export function avoidErrata(fn: MachineFunction): void {
   if (rule === null) return;
   const { blocks } = fn;
   const state = new DependencyState(fn.set);
-  const entries = new Int32Array(blocks.length * STATE_WORDS);
+  const entries = int32Table(blocks.length * STATE_WORDS);
   if (fn.isCallable) assumeAnyCaller(state, fn.target.generation);
   state.mergeInto(entries, 0);
   const edit = new BodyEdit();

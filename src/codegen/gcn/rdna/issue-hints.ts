@@ -6,6 +6,7 @@
 import { type Instruction, Operand } from "../../../isa/gcn/instruction.ts";
 import { Format, isVectorAlu, type Opcode, Place, Trait } from "../../../isa/gcn/opcode.ts";
 import { registersOfType } from "../../../isa/gcn/operands.ts";
+import { int32Table } from "../../../support/tables.ts";
 import { Generation } from "../../../target/chips.ts";
 import { BodyEdit } from "../body-edit.ts";
 import { type MachineFunction, type MachineInstruction, Role } from "../machine.ts";
@@ -56,7 +57,7 @@ function hint(fn: MachineFunction, name: string, immediate: number): MachineInst
 
 class Delays {
   /** By operand code: the number of the last instruction to write it, among those of its unit; a transcendental's is negated. */
-  private readonly writers = new Int32Array(512);
+  private readonly writers = int32Table(512);
   private valus = VALU_DEPTH;
   private transcendentals = TRANSCENDENTAL_DEPTH;
   /** Those up to these numbers have been waited for. */

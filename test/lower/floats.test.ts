@@ -70,6 +70,27 @@ function hardQuotients(precision: number, one: bigint) {
   return rows;
 }
 
+test("quotients by way of FMA on TeraScale, at ties and at both ends of the range", () => {
+  const fractions = [0n, 1n, 0x400000n, 0x7ffffen, 0x7fffffn];
+  const exponents = [
+    [1n, 127n],
+    [1n, 128n],
+    [2n, 128n],
+    [127n, 254n],
+    [254n, 127n],
+    [254n, 126n],
+    [254n, 1n],
+    [1n, 254n],
+    [127n, 127n],
+  ];
+  const edges = exponents.flatMap(([x, y]) =>
+    fractions.flatMap((a) => fractions.map((b) => [(x << 23n) | a, (y << 23n) | b])),
+  );
+  const rows = [...edges, ...hardQuotients(24, 0x3f800000n)];
+  for (const perturb of [false, true])
+    operation("float", 2, "%r = fdiv float %a, %b", { perturb, cpus: ["cypress"], rows });
+});
+
 test("quotients that are all but ties", () => {
   for (const cpu of ["gfx900", "barts"]) {
     const shared = { perturb: true, count: 0, cpus: [cpu] };

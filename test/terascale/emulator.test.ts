@@ -249,7 +249,7 @@ test("a clause gives the same results once it is hot and has been fused", () => 
     "MULADD_IEEE T5.X, T2.X, -T2.Y, T2.Z; MUL_IEEE T5.Y, |T2.X|, 0.5; MOV * T5.Z, -T2.Y; ADD_INT * T5.W, PV.X, KC0[3].Y",
     "ADD * T124.X, T2.X, -1e-40; MOV T5.X, PV.X; CNDGT T5.Y, -PV.X, T2.Y, PV.X; RECIP_IEEE * T5.Z, T2.Z; SETGT_DX10 * T5.W, PS, T124.X",
     "MOV T5.X, T2.X; MOV * T5.Y, T2.Y; MOV T5.X, T5.Y; MOV T5.Y, T5.X; BIT_ALIGN_INT T5.Z, T5.X, T5.Y, T2.Z; MAX_DX10 * T5.W, -|KC0[3].X|, T2.X",
-    `LSHL * T6.X, T0.X, 2; LDS_WRITE PV.X, T2.X; XOR_INT * T6.Y, PV.X, 252; LDS_READ2_RET * OQAP, T6.Y, T6.X
+    `LSHL * T6.X, T0.X, 2; LDS_WRITE PV.X, T2.X; AND_INT * T6.Y, PV.X, 124; LDS_READ_REL_RET * OQAP, T6.Y OFFSET:9
      MOV T5.X, OQAP; MOV * T5.Y, OQBP; ADD T5.Z, PV.X, PV.Y; SUB_INT * T5.W, PV.X, PV.Y`,
   ];
   for (const groups of work) {

@@ -183,13 +183,34 @@ class Bundler {
 
   /** Results come back through a queue, so the operations and the pops each keep their order. */
   private addLds(node: Node): void {
-    const result = node.results < node.sources ? this.fn.operands[node.results++] : NO_OPERAND;
-    do this.makeRoom(node, 1);
+    const { results, sources, next } = node;
+    node.results = sources;
+    do this.makeRoom(node, 2);
     while (!this.tryPlace(node, Math.max(this.ldsAt, this.barrierAt) + 1));
     this.ldsAt = node.time;
-    if (result === NO_OPERAND) return;
-    const pop = this.insert(Kind.LdsPop, AluOp.MOV, result, inline(Select.QueueAPop), NO_OPERAND, node.next);
-    this.popAt = this.place(pop, Math.max(this.ldsAt, this.popAt) + 1);
+    if (results === sources) return;
+    const first = this.insert(
+      Kind.LdsPop,
+      AluOp.MOV,
+      this.fn.operands[results],
+      inline(Select.QueueAPop),
+      NO_OPERAND,
+      next,
+    );
+    this.popAt = this.place(first, Math.max(this.ldsAt, this.popAt) + 1);
+    if (results + 1 === sources) return;
+    const second = this.insert(
+      Kind.LdsPop,
+      AluOp.MOV,
+      this.fn.operands[results + 1],
+      inline(Select.QueueBPop),
+      NO_OPERAND,
+      next,
+    );
+    second.detail = 1;
+    this.popAt = this.place(second, first.time);
+    // A pop advances both queues, so only the later group may make one.
+    if (second.time > first.time) this.fn.fields[first.sources] = Select.QueueA;
   }
 
   /** The hardware cannot forward between a relative access and a direct one, so a group must lie between those. */

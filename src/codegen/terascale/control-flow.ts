@@ -5,10 +5,13 @@
 import { Convention } from "../../ir/module.ts";
 import { CfKind, CfOp } from "../../isa/terascale/cf-table.ts";
 import { Generation } from "../../target/chips.ts";
-import { Entry, type MachineBlock, type MachineFunction, Statement, Trait } from "./machine.ts";
+import { Entry, Kind, type MachineBlock, type MachineFunction, Statement, Trait } from "./machine.ts";
 
 /** A declared entry always counts as this many pushes. */
 const PUSHES_IN_DECLARED_ENTRY = 4;
+const MOST_POPS = 7;
+/** In slots. To jump over an ALU clause this short would take about as long as to run it. */
+const SHORT_CLAUSE = 16;
 
 export interface ControlFlow {
   readonly program: Statement[];
@@ -29,6 +32,9 @@ class Linker {
   private readonly loops: OpenLoop[] = [];
   /** For each open `if`, the branch that goes to its end. */
   private readonly jumps: (Statement | null)[] = [];
+  /** The last `POP` that ended an `if`, and the branches to just after it. */
+  private lastPop: Statement | null = null;
+  private landing: Statement[] = [];
   private stackEntries = 0;
   private readonly isCayman: boolean;
   /** How many pushes a loop takes the room of. */
@@ -94,9 +100,22 @@ class Linker {
     }
   }
 
+  private isWholeArm({ index, leaves }: MachineBlock): boolean {
+    const next = this.fn.blocks[index + 1].entry;
+    return !leaves && (next === Entry.Else || next === Entry.Join);
+  }
+
   private isEmptyArm(arm: MachineBlock): boolean {
-    const next = this.fn.blocks[arm.index + 1].entry;
-    return this.lastOf(arm) === null && !arm.leaves && (next === Entry.Else || next === Entry.Join);
+    return this.lastOf(arm) === null && this.isWholeArm(arm);
+  }
+
+  /** With no lane active it does nothing, and soon. */
+  private isShortArm(arm: MachineBlock): boolean {
+    const clause = this.lastOf(arm);
+    if (!this.isWholeArm(arm) || arm.endStatement - arm.firstStatement > 1) return false;
+    if (clause !== null && (clause.op !== CfOp.ALU || clause.size > SHORT_CLAUSE)) return false;
+    for (let node = arm.first; node !== null; node = node.next) if (node.kind === Kind.Barrier) return false;
+    return true;
   }
 
   private isBareBreak(arm: MachineBlock): boolean {
@@ -125,7 +144,7 @@ class Linker {
     } else {
       program[program.length - 1].op = CfOp.ALU_PUSH_BEFORE;
     }
-    if (!this.isEmptyArm(arm)) jumps[jumps.length - 1] = this.emit(CfOp.JUMP, 0);
+    if (!this.isShortArm(arm)) jumps[jumps.length - 1] = this.emit(CfOp.JUMP, 0);
   }
 
   private openElse(arm: MachineBlock): void {
@@ -140,13 +159,22 @@ class Linker {
     const arm = this.fn.blocks[join.index - 1];
     const isEmpty = arm.entry === Entry.Else && this.isEmptyArm(arm);
     const last = this.lastOf(isEmpty ? this.fn.blocks[arm.index - 1] : arm);
-    if (last === program[program.length - 1] && last.op === CfOp.ALU && !this.crossesEntry())
+    const previous = program[program.length - 1];
+    if (previous === this.lastPop && previous.popCount < MOST_POPS) {
+      // Several ifs end here, and one instruction pops for them all.
+      previous.popCount++;
+      for (let i = 0; i < this.landing.length; i++) this.landing[i].popCount++;
+    } else if (last === previous && last.op === CfOp.ALU && !this.crossesEntry()) {
       last.op = CfOp.ALU_POP_AFTER;
-    else this.emit(CfOp.POP, program.length + 1, 1);
+    } else {
+      this.lastPop = this.emit(CfOp.POP, program.length + 1, 1);
+      this.landing = [];
+    }
     const jump = this.jumps.pop()!;
     if (jump === null) return;
     jump.address = program.length;
     jump.popCount = 1;
+    if (program[program.length - 1] === this.lastPop) this.landing.push(jump);
   }
 
   private get depth(): number {

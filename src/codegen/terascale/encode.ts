@@ -22,6 +22,7 @@ import type { Fixup } from "../../target/program.ts";
 import {
   CHANNELS,
   Kind,
+  LDS_OFFSET_SHIFT,
   type MachineFunction,
   type Node,
   slotCountOf,
@@ -125,7 +126,9 @@ export class Encoder {
     const stride = kind === Kind.Wide ? fn.isa.aluRow(node.op).sources : 0;
     const literals = group.address + slotCountOf(group.slots);
     instruction.op = node.op;
-    instruction.ldsOp = kind === Kind.Lds ? node.detail : 0;
+    instruction.ldsOp = node.detail & ((1 << LDS_OFFSET_SHIFT) - 1);
+    instruction.ldsOffset = node.detail >> LDS_OFFSET_SHIFT;
+    instruction.clamp = (node.traits & Trait.Clamp) !== 0;
     instruction.updateExecMask = instruction.updatePredicate = kind === Kind.Predicate;
     instruction.outputModifier = (node.traits & Trait.Breaks) === 0 ? 0 : ExecMaskOp.Break;
     instruction.dstRelative = kind === Kind.FrameWrite && (node.traits & Trait.Relative) !== 0;

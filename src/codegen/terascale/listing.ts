@@ -1,6 +1,6 @@
 /** The machine IR as text, for `--dump-passes`. */
 import { SourceBit } from "../../isa/terascale/source.ts";
-import { Kind, type MachineFunction, type Node, NONE } from "./machine.ts";
+import { Kind, LDS_OFFSET_SHIFT, type MachineFunction, type Node, NONE } from "./machine.ts";
 import { BANK_WORD_BITS, kindOf, type Operand, OperandKind, valueOf } from "./operand.ts";
 
 const ENTRY_NAMES = ["start", "then", "else", "join", "loop", "end of loop"];
@@ -25,7 +25,7 @@ export function printMachineFunction(fn: MachineFunction): string {
 function nameOf({ isa }: MachineFunction, { kind, op, fetch, cf, detail }: Node): string {
   if (fetch !== null) return isa.fetchRow(fetch).names[0];
   if (cf !== null) return isa.cfRow(cf).names[0];
-  if (kind === Kind.Lds) return `LDS_${isa.share[detail]!.names[0]}`;
+  if (kind === Kind.Lds) return `LDS_${isa.share[detail % (1 << LDS_OFFSET_SHIFT)]!.names[0]}`;
   if (kind === Kind.FrameRead || kind === Kind.FrameWrite)
     return `${kind === Kind.FrameRead ? "read" : "write"} frame[${detail}]`;
   return kind === Kind.Define

@@ -34,6 +34,8 @@ export const CHANNELS = 4;
 /** A frame in registers runs down this channel, which ids and stores want least. */
 export const FRAME_CHANNEL = Channel.W;
 
+export const LDS_OFFSET_SHIFT = 6;
+
 /** Variables that share one register, each in a channel of its own. */
 export class Pack {
   readonly members: Variable[] = [];
@@ -65,9 +67,9 @@ export const enum Kind {
   Wide,
   /** Gives its results no instruction: they are inputs, or undefined. */
   Define,
-  /** `detail` is a `ShareOp`. */
+  /** `detail` is a `ShareOp`, and above `LDS_OFFSET_SHIFT` how many words further on its second address is. */
   Lds,
-  /** Takes the result of one, which the bundler splits off. */
+  /** Takes result `detail` of one, which the bundler splits off. */
   LdsPop,
   /** Reads word `detail` of a frame in registers, moved by a source if there is one. */
   FrameRead,
@@ -104,6 +106,8 @@ export const enum Trait {
   Spill = 1 << 6,
   /** A predicate that takes the lanes which fail it out of their loop, as Cayman's can. */
   Breaks = 1 << 7,
+  /** Its result is clamped to 0 to 1. */
+  Clamp = 1 << 8,
 }
 
 /** In `MachineFunction.fields`, for a result that nothing reads from a register. */

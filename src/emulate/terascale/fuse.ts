@@ -20,6 +20,7 @@ import { LaneState, Row, rowOf, type Wave } from "./wave.ts";
 /** A run ends at the first chance after this many instructions, before the engine stops inlining. */
 const LONG_RUN = 40;
 const MOST_LOOPS_KEPT = 256;
+const FUSED_ACCESSES = [ShareOp.READ_RET, ShareOp.READ_REL_RET, ShareOp.WRITE, ShareOp.WRITE_REL];
 
 /** `report` hears of an LDS address that is at fault, and of its instruction's index among the run's `ldsSteps`. */
 type Loop = (wave: Wave, report: (index: number, address: number) => void) => void;
@@ -60,7 +61,7 @@ function endOfRun(kernel: Kernel, groups: readonly Group[], first: number): numb
   for (let at = first; at < groups.length && (length < LONG_RUN || queued > 0); at++) {
     const { steps, barrier } = groups[at];
     for (const step of steps.filter(isLds)) {
-      hasWritten ||= step.unit.instruction.ldsOp === ShareOp.WRITE;
+      hasWritten ||= step.unit.instruction.ldsOp < ShareOp.ADD_RET;
       accesses++;
     }
     if (barrier !== null || (hasWritten && accesses > 1) || !steps.every((step) => isFusible(kernel, step, queued)))
@@ -80,7 +81,7 @@ function isFusible(kernel: Kernel, step: Step, queued: number): boolean {
     return (operand & SourceBit.Relative) === 0 && (home !== NO_ROW || value !== null || kernel.windowOf(select) >= 0);
   };
   if (!step.fetched.every(isPlain)) return false;
-  if (isLds(step)) return ldsOp === ShareOp.READ_RET || ldsOp === ShareOp.READ2_RET || ldsOp === ShareOp.WRITE;
+  if (isLds(step)) return FUSED_ACCESSES.includes(ldsOp);
   if (step.kills || step.limitsAngle || step.loadsAddress || step.modifiesOutput || dstRelative) return false;
   return step.operation?.neighbour === 0;
 }
@@ -184,20 +185,19 @@ class LoopWriter {
   }
 
   private accessLds(step: Step): null {
-    const { ldsOp } = step.unit.instruction;
+    const { ldsOp, ldsOffset } = step.unit.instruction;
     const number = this.ldsSteps.push(step) - 1;
-    const indexOf = (which: number): string => {
-      const address = this.define(this.wordSource(step, which));
+    const offsets = ldsOp === ShareOp.READ_REL_RET || ldsOp === ShareOp.WRITE_REL ? [0, 4 * ldsOffset] : [0];
+    const indices = offsets.map((offset) => {
+      const address = this.define(`${this.wordSource(step, 0)} + ${offset} | 0`);
       this.body.push(`if ((${address} & 3) !== 0 || ${address} >>> 2 >= lds.length) report(${number}, ${address});`);
       return this.define(`${address} >> 2`);
-    };
-    const read = (which: number): Held => ({
-      at: { memory: "lds", index: indexOf(which) },
-      flushedBelow: 0,
-      isShared: false,
     });
-    if (ldsOp === ShareOp.WRITE) this.body.push(`lds[${indexOf(0)}] = ${this.wordSource(step, 1)};`);
-    else this.queue.push(ldsOp === ShareOp.READ2_RET ? [read(0), read(1)] : [read(0)]);
+    if (ldsOp >= ShareOp.ADD_RET) {
+      this.queue.push(indices.map((index) => ({ at: { memory: "lds", index }, flushedBelow: 0, isShared: false })));
+    } else {
+      indices.forEach((index, word) => this.body.push(`lds[${index}] = ${this.wordSource(step, 1 + word)};`));
+    }
     return null;
   }
 

@@ -38,9 +38,9 @@ function makeLoop(compute: LaneFunction, takesFloats: boolean, givesFloat: boole
         const y = sources > 1 ? floats[(b + (lane & bSpread)) | 0] : 0;
         const z = sources > 2 ? floats[(c + (lane & cSpread)) | 0] : 0;
         value = compute(
-          Math.abs(x) < singleIn ? x * 0 : x,
-          sources > 1 && Math.abs(y) < singleIn ? y * 0 : y,
-          sources > 2 && Math.abs(z) < singleIn ? z * 0 : z,
+          Math.abs(x) < singleIn ? x / Infinity : x,
+          sources > 1 && Math.abs(y) < singleIn ? y / Infinity : y,
+          sources > 2 && Math.abs(z) < singleIn ? z / Infinity : z,
           lane,
         );
       } else {
@@ -56,7 +56,7 @@ function makeLoop(compute: LaneFunction, takesFloats: boolean, givesFloat: boole
       else if (Math.abs(Math.fround(value)) >= singleOut) floats[to] = value;
       // Which NaN arithmetic gives differs between hosts. One pattern keeps runs repeatable.
       else if (Number.isNaN(value)) words[to] = 0x7fc00000;
-      else floats[to] = value * 0;
+      else floats[to] = value / Infinity;
     }
   };
 }

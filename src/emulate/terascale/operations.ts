@@ -33,7 +33,7 @@ const MAX_SINGLE = 3.4028234663852886e38;
 const ONE_BITS = 0x3f800000;
 
 export function flushed(value: number, below: number): number {
-  return Math.abs(value) < below ? value * 0 : value;
+  return Math.abs(value) < below ? value / Infinity : value;
 }
 
 /** Before DirectX 10, zero times anything is zero. */

@@ -3,7 +3,7 @@
  * an error, and then take the shortest form that stays within it. `Rcp`, `Rsq` and `SqrtApprox` flush single-precision
  * denormals, so operands that may be denormal, or give one, are scaled first.
  */
-import { Flag, FloatPredicate, Op } from "../../ir/ops.ts";
+import { Flag, FloatPredicate, IntPredicate, Op } from "../../ir/ops.ts";
 import { F32, F64, I1 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { frexpMantissa } from "../../support/float.ts";
@@ -114,6 +114,38 @@ function divideMantissas(f: Floats, x: Value, y: Value): Value {
   const quotient = refineQuotient(f, dividend.mantissa, divisor.mantissa);
   const scaled = f.ldexp(quotient, f.b.sub(dividend.exponent, divisor.exponent));
   return f.b.intrinsic("amdgcn.div.fixup", f.type, [scaled, y, x]);
+}
+
+/**
+ * For a chip that has `Fma` and flushes single-precision denormals, but has no instruction to take a float apart. The
+ * exponents are subtracted as integers. The nearer of two neighbours has the smaller remainder, whatever `Rcp` gave.
+ */
+export function divideFlushed(b: Expander, { args: [x, y] }: Operation): Value {
+  const [FRACTION, EXPONENT, LEAST_NORMAL, ONE] = [0x7fffff, 0x7f800000, 0x800000, 0x3f800000];
+  const f = new Floats(b, F32);
+  const [dividend, divisor] = [x, y].map((operand) => b.bfi(b.i32(FRACTION), operand, b.i32(ONE)));
+  const inverse = f.unary(Op.Rcp, divisor);
+  const rough = f.mul(dividend, inverse);
+  const near = f.fma(f.residual(dividend, divisor, rough), inverse, rough);
+  const rest = f.residual(dividend, divisor, near);
+  const neighbour = b.add(near, b.select(f.less(rest, 0), -1, 1));
+  const quotient = f.select(f.greater(f.abs(rest), f.abs(f.residual(dividend, divisor, neighbour))), neighbour, near);
+
+  const [xExponent, yExponent] = [b.and(x, EXPONENT), b.and(y, EXPONENT)];
+  const shift = b.sub(xExponent, yExponent);
+  const scaled = b.integer(Op.UMin, b.integer(Op.UMax, b.add(quotient, shift), LEAST_NORMAL), EXPONENT);
+  // An exact quotient one step below the least normal is a tie among denormals, and rounds up to it.
+  const least = b.add(b.select(f.equal(rest, 0), -1, 0), LEAST_NORMAL);
+  const regular = b.select(b.icmp(IntPredicate.Slt, shift, b.sub(least, quotient)), 0, scaled);
+
+  // `Rsq` exchanges zero and infinity as `Rcp` does, but keeps every normal number normal.
+  const special = f.mul(x, f.unary(Op.Rsq, f.abs(y)));
+  const farthest = b.integer(Op.UMax, b.add(xExponent, -1), b.add(yExponent, -1));
+  return b.bfi(
+    b.i32(0x7fffffff),
+    b.select(b.icmp(IntPredicate.Ult, farthest, EXPONENT - 1), regular, special),
+    b.xor(x, y),
+  );
 }
 
 /** The bare approximation, where the flags and the mode allow it. */

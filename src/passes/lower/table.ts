@@ -15,7 +15,14 @@ import {
   roundDouble,
   roundHalfAway,
 } from "./float-arithmetic.ts";
-import { divideFloats, divideQuickly, quickSquareRoot, squareRootDouble, squareRootSingle } from "./float-divide.ts";
+import {
+  divideFloats,
+  divideFlushed,
+  divideQuickly,
+  quickSquareRoot,
+  squareRootDouble,
+  squareRootSingle,
+} from "./float-divide.ts";
 import {
   absolute,
   countOnesInWord,
@@ -179,6 +186,8 @@ function addSoftFloatRows(table: ExpansionTable, features: Features): void {
   if (!features.hasFma32) table.add([Op.Fma], both, softFma);
   if (!features.hasFloatHelpers) {
     table.add([Op.FDiv], both, (b, operation) => divideQuickly(b, operation) ?? softDivide(b, operation));
+    if (features.hasFma32)
+      table.add([Op.FDiv], On.Single, (b, operation) => divideQuickly(b, operation) ?? divideFlushed(b, operation));
     table.add([Op.Sqrt], both, (b, operation) => quickSquareRoot(b, operation) ?? softSquareRoot(b, operation));
     table.add([Op.Ldexp], both, softLdexp);
     table.add([Op.IsFpClass], both, classifyBits);

@@ -178,3 +178,53 @@ test("deep nests declare enough stack, on chips with and without the push erratu
   assert.match(listing(source, "redwood"), /\tPUSH/);
   assert.doesNotMatch(listing(source, "cypress"), /\tPUSH/);
 });
+
+test("neighbouring words of the LDS are read and written in pairs, but not across a write or a barrier", () => {
+  const at = (i: number) => `%p${i} = getelementptr i32, ptr addrspace(3) %row, i32 ${i}`;
+  const source = `@lds = internal addrspace(3) global [512 x i32] poison
+    ${kernel(`%row = getelementptr [8 x i32], ptr addrspace(3) @lds, i32 %t
+    ${lines(8, (i) => `${at(i)}\n%v${i} = mul i32 %x, ${2 * i + 3}\nstore i32 %v${i}, ptr addrspace(3) %p${i}`)}
+    call void @llvm.r600.group.barrier()
+    %k = and i32 %x, 7
+    %any = getelementptr i32, ptr addrspace(3) %row, i32 %k
+    ${lines(3, (i) => `%l${i} = load i32, ptr addrspace(3) %p${i}`)}
+    store i32 %t, ptr addrspace(3) %any
+    ${lines(5, (i) => `%l${i + 3} = load i32, ptr addrspace(3) %p${i + 3}`)}
+    %s0 = add i32 %t, 1
+    ${lines(8, (i) => `%m${i} = mul i32 %s${i}, 31\n%s${i + 1} = xor i32 %m${i}, %l${i}`)}
+    store i32 %s8, G %op
+    ret void`)}`;
+  for (const cpu of ["cypress", "cayman"]) assertRuns(source, cpu, { items: 40 });
+  const text = listing(source, "cypress");
+  assert.deepEqual(
+    [/LDS_WRITE_REL/g, /LDS_READ_REL_RET/g].map((name) => text.match(name)!.length),
+    [4, 3],
+  );
+});
+
+test("two conditions are combined by the predicate itself, and a clamp by an output modifier", () => {
+  for (const [op, first, second] of [
+    ["and", "yes", "end"],
+    ["and", "end", "yes"],
+    ["or", "yes", "end"],
+    ["or", "end", "yes"],
+  ]) {
+    const source = kernel(`%a = icmp slt i32 %x, 0
+      %b = icmp ugt i32 %t, 20
+      %c = ${op} i1 %a, %b
+      br i1 %c, label %${first}, label %${second}
+    yes:
+      %bits = shl i32 %x, 1
+      %f = bitcast i32 %bits to float
+      %g = fadd float %f, 0.5
+      %low = call float @llvm.${op === "or" ? "minnum.f32(float %g, float 1.0)" : "maxnum.f32(float %g, float 0.0)"}
+      %both = call float @llvm.${op === "or" ? "maxnum.f32(float %low, float 0.0)" : "minnum.f32(float %low, float 1.0)"}
+      store float %both, G %op
+      br label %end
+    end:
+      ret void`);
+    assertRuns(source, "cypress", { items: 40 });
+    assert.match(listing(source, "cypress"), /PRED_SETG[TE]_UINT[^]*_DX10_SAT/);
+    assert.doesNotMatch(listing(source, "cypress"), /\b(AND|OR)_INT/);
+  }
+});

@@ -6,11 +6,13 @@ import type { Value } from "../../../ir/value.ts";
 import { AluOp } from "../../../isa/terascale/alu-op.ts";
 import { SourceBit } from "../../../isa/terascale/source.ts";
 import { Generation } from "../../../target/chips.ts";
+import { Trait } from "../machine.ts";
 import { NO_OPERAND, type Operand, toggled } from "../operand.ts";
 import { selectDouble } from "./doubles.ts";
 import { isConstant, type Selector } from "./selector.ts";
 
 const SIGN = 1 << 31;
+const ONE = 0x3f800000;
 const TWO = 0x40000000;
 const TWO_PI = 0x40c90fdb;
 
@@ -116,6 +118,10 @@ function selectSpecial(s: Selector, value: Value): Operand | null {
       return s.alu2(AluOp.ADD, s.float(a), negated(s.float(b)));
     case Op.FMul:
       return isConstant(b, TWO) ? s.alu2(AluOp.ADD, s.float(a), s.float(a)) : null;
+    case Op.FMin:
+      return isConstant(b, ONE) ? clamp(s, a, Op.FMax, 0) : null;
+    case Op.FMax:
+      return isConstant(b, 0) ? clamp(s, a, Op.FMin, ONE) : null;
     case Op.FpExt:
       return s.alu1(AluOp.FLT16_TO_FLT32, s.use(a));
     case Op.FpToSI:
@@ -142,6 +148,14 @@ function fuseProduct(s: Selector, sum: Value, product: Value, addend: Value): Op
   if (s.usesOf(product) > 1 || product.block !== sum.block) return null;
   const op = product.op === Op.MulU24 ? AluOp.MULADD_UINT24 : AluOp.MULADD_INT24;
   return s.alu3(op, s.use(product.args[0]), s.use(product.args[1]), s.use(addend));
+}
+
+/** `inner` bounds one side of 0 to 1, and leaves no NaN. Its output clamp can bound the other. */
+function clamp(s: Selector, inner: Value, op: Op, bound: number): Operand | null {
+  if (inner.op !== op || !isConstant(inner.args[1], bound) || s.usesOf(inner) > 1) return null;
+  const result = selectPlain(s, inner);
+  s.block.last!.traits |= Trait.Clamp;
+  return result;
 }
 
 /** The conversions to integers round to nearest in some slots. */

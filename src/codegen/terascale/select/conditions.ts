@@ -115,9 +115,26 @@ export function selectPredicate(s: Selector, condition: Value, wanted: boolean):
       return s.predicate(ops[test], tested(s, condition, predicate, 0), tested(s, condition, predicate, 1));
     }
   }
+  if ((condition.op === Op.And || condition.op === Op.Or) && s.usesOf(condition) === 1) {
+    if (combineInPredicate(s, condition, 1, wanted) || combineInPredicate(s, condition, 0, wanted)) return;
+  }
   const inverse = s.inverses[condition.id];
   const op = wanted === (inverse === NO_OPERAND) ? AluOp.PRED_SETNE_INT : AluOp.PRED_SETE_INT;
   s.predicate(op, inverse === NO_OPERAND ? s.use(condition) : inverse, ZERO);
+}
+
+/** As unsigned masks, `a & b` is `a > ~b` and `a | b` is `a >= ~b`. Operand `index` is `b`, if it is free to invert. */
+function combineInPredicate(s: Selector, { op, args, block }: Value, index: number, wanted: boolean): boolean {
+  const compare = args[index];
+  if (!comparesWords(compare) || s.usesOf(compare) > 1 || compare.block !== block) return false;
+  const predicate = invertPredicate(compare.op, compare.imm);
+  const test = testOf(compare, predicate);
+  if (test === null) return false;
+  const a = s.use(args[1 - index]);
+  const notB = emitTest(s, (compare.op === Op.ICmp ? INTEGER_MASKS : FLOAT_MASKS)[test], compare, predicate);
+  const order = (op === Op.And) === wanted ? AluOp.PRED_SETGT_UINT : AluOp.PRED_SETGE_UINT;
+  s.predicate(order, wanted ? a : notB, wanted ? notB : a);
+  return true;
 }
 
 export function selectChoice(s: Selector, select: Value): Operand {

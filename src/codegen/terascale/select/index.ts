@@ -170,7 +170,7 @@ class Walker {
       case Op.Fence:
         return this.memory.select(value);
       case Op.Intrinsic:
-        if (value.intrinsic.name !== "r600.store.swizzle") return selectIntrinsic(s, value);
+        if (value.intrinsic.name !== "r600.store.swizzle") return selectIntrinsic(s, this.memory, value);
         return this.exports.select(value, this.outside === s.block ? null : this.outside);
       case Op.Call:
         throw s.refuse(describeCall(value), value);

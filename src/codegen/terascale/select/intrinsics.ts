@@ -11,7 +11,7 @@ import { Generation } from "../../../target/chips.ts";
 import { ARGUMENT_BANK, GROUP_ID_GPR, LOCAL_ID_GPR } from "../../../target/terascale-abi.ts";
 import { CHANNELS, Kind, Trait } from "../machine.ts";
 import { constantWord, type Operand, ZERO } from "../operand.ts";
-import { emitFence } from "./memory.ts";
+import type { MemorySelector } from "./memory.ts";
 import { type Selector } from "./selector.ts";
 
 /** In this order, three words each, they start the argument buffer. */
@@ -31,7 +31,7 @@ const TEXTURE_OPS: Readonly<Record<string, FetchOp | undefined>> = {
   "r600.ddy": FetchOp.TEX_GET_GRADIENTS_V,
 };
 
-export function selectIntrinsic(s: Selector, call: Value): void {
+export function selectIntrinsic(s: Selector, memory: MemorySelector, call: Value): void {
   const { name } = call.intrinsic;
   const texture = TEXTURE_OPS[name];
   if (texture !== undefined) return selectTexture(s, call, texture);
@@ -41,7 +41,7 @@ export function selectIntrinsic(s: Selector, call: Value): void {
       return s.define(call, ZERO);
     case "r600.group.barrier":
       requireEvergreen(s, call);
-      emitFence(s);
+      memory.fence();
       s.effect(Kind.Barrier, AluOp.GROUP_BARRIER).traits = Trait.Ordered;
       return;
     case "r600.recipsqrt.clamped":

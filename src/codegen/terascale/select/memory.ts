@@ -8,51 +8,44 @@ import type { Value } from "../../../ir/value.ts";
 import { AluOp } from "../../../isa/terascale/alu-op.ts";
 import { ratWrite, vertexRead } from "../../../isa/terascale/build.ts";
 import { CfOp } from "../../../isa/terascale/cf-table.ts";
-import { RatOp, ShareOp } from "../../../isa/terascale/memory-ops.ts";
+import { RatOp } from "../../../isa/terascale/memory-ops.ts";
 import { Channel, Select } from "../../../isa/terascale/source.ts";
 import { AddressSpace } from "../../../support/address-space.ts";
 import { Generation } from "../../../target/chips.ts";
 import { ARGUMENT_BANK, FetchBuffer, WAVES_PER_ENGINE } from "../../../target/terascale-abi.ts";
-import { CHANNELS, Kind, NONE, Role, Trait } from "../machine.ts";
-import { BANK_WORD_BITS, constantWord, inline, NO_OPERAND, type Operand, UNDEFINED, ZERO } from "../operand.ts";
+import { CHANNELS, Kind, type MachineBlock, NONE, Role, Trait } from "../machine.ts";
+import { BANK_WORD_BITS, constantWord, inline, type Operand, UNDEFINED, ZERO } from "../operand.ts";
+import { atomicOps, RETURNING } from "./atomics.ts";
 import { selectPrivate } from "./frame.ts";
+import { LdsSelector } from "./lds.ts";
 import { type Selector } from "./selector.ts";
 import { chooseWord, extractBytes, isNonNegative, positionBytes, splitAddress } from "./words.ts";
 
 const CONSTANT_BUFFERS = 16;
 const MAX_FETCH_OFFSET = 0xffff;
 const LANES_IN_WAVE = 64;
-/** Added to an atomic's opcode, in the LDS as in a random access target, to have the old value back. */
-const RETURNING = 32;
-
-/** The operation in the LDS and in global memory. Other kinds have become loops. */
-// prettier-ignore
-function atomicOps({ op, imm }: Value): [ShareOp, RatOp] {
-  if (op === Op.CmpXchg) return [ShareOp.CMP_STORE, RatOp.CMPXCHG_INT];
-  switch (imm as AtomicOp) {
-    case AtomicOp.Exchange: return [ShareOp.WRITE, RatOp.STORE_RAW];
-    case AtomicOp.Add: return [ShareOp.ADD, RatOp.ADD];
-    case AtomicOp.Sub: return [ShareOp.SUB, RatOp.SUB];
-    case AtomicOp.And: return [ShareOp.AND, RatOp.AND];
-    case AtomicOp.Or: return [ShareOp.OR, RatOp.OR];
-    case AtomicOp.Xor: return [ShareOp.XOR, RatOp.XOR];
-    case AtomicOp.SMax: return [ShareOp.MAX_INT, RatOp.MAX_INT];
-    case AtomicOp.SMin: return [ShareOp.MIN_INT, RatOp.MIN_INT];
-    case AtomicOp.UMax: return [ShareOp.MAX_UINT, RatOp.MAX_UINT];
-    case AtomicOp.UMin: return [ShareOp.MIN_UINT, RatOp.MIN_UINT];
-    case AtomicOp.IncrementWrap: return [ShareOp.INC, RatOp.INC_UINT];
-    case AtomicOp.DecrementWrap: return [ShareOp.DEC, RatOp.DEC_UINT];
-    default: throw new Error(`atomic operation ${imm} was not expanded`);
-  }
-}
 
 export class MemorySelector {
-  constructor(private readonly s: Selector) {}
+  private readonly lds: LdsSelector;
+  /** The base of the last global write, and the index of its word. */
+  private lastBase: { readonly value: Value; readonly block: MachineBlock; readonly index: Operand } | null = null;
+
+  constructor(private readonly s: Selector) {
+    this.lds = new LdsSelector(s);
+  }
+
+  /** The LDS works in order, so there is only global memory to wait for. */
+  fence(): void {
+    this.lds.fence();
+    this.s.effect(Kind.Fence, AluOp.NOP).traits = Trait.Global | Trait.Ordered;
+  }
 
   select(value: Value): void {
     const s = this.s;
-    if (value.op === Op.Fence) return emitFence(s);
+    if (value.op === Op.Fence) return this.fence();
     const { space } = value.access;
+    // An atomic orders the LDS too.
+    if (!value.access.isPlain) this.lds.fence();
     if (space === AddressSpace.Private) return selectPrivate(s, value);
     if (space === AddressSpace.Region || space >= AddressSpace.Buffer + CONSTANT_BUFFERS) {
       throw s.refuse(`address space ${space}`, value);
@@ -63,8 +56,8 @@ export class MemorySelector {
       const what = value.op === Op.Store ? "a global store" : "a global atomic operation";
       throw s.refuse(space === AddressSpace.Local ? "local memory" : what, value);
     }
-    if (value.op !== Op.Load && value.access.ordering >= Ordering.Release) emitFence(s);
-    if (space === AddressSpace.Local) this.accessLds(value);
+    if (value.op !== Op.Load && value.access.ordering >= Ordering.Release) this.fence();
+    if (space === AddressSpace.Local) this.lds.select(value);
     else if (value.op === Op.Store || (value.op === Op.AtomicRmw && this.isPlainExchange(value))) this.store(value);
     else this.updateGlobal(value);
   }
@@ -164,12 +157,23 @@ export class MemorySelector {
 
   private writeRat(access: Value, op: CfOp, ratOp: RatOp, words: readonly Operand[]): void {
     const s = this.s;
-    const address = access.args[0];
-    const index =
-      address.op === Op.Const ? s.immediate(address.imm >>> 2) : s.withImmediate(AluOp.LSHR_INT, s.use(address), 2);
+    const index = this.wordIndex(access.args[0]);
     const sources = s.gather(words);
     sources.push(s.carry(index, Channel.X));
     s.add(s.fn.newControl(ratWrite(op, ratOp, 0, 0, (1 << words.length) - 1), sources, Trait.Global | Trait.Ordered));
+  }
+
+  /** As for a fetch, a base is never below zero, so a constant can be added after the shift that neighbours share. */
+  private wordIndex(address: Value): Operand {
+    const s = this.s;
+    if (address.op === Op.Const) return s.immediate(address.imm >>> 2);
+    const { base, offset } = splitAddress(address);
+    if (base === null || (offset & ~(MAX_FETCH_OFFSET - 3)) !== 0)
+      return s.withImmediate(AluOp.LSHR_INT, s.use(address), 2);
+    if (offset === 0 || this.lastBase?.value !== base || this.lastBase.block !== s.block) {
+      this.lastBase = { value: base, block: s.block, index: s.withImmediate(AluOp.LSHR_INT, s.use(base), 2) };
+    }
+    return offset === 0 ? this.lastBase.index : s.withImmediate(AluOp.ADD_INT, this.lastBase.index, offset >> 2);
   }
 
   private updateGlobal(atomic: Value): void {
@@ -195,30 +199,4 @@ export class MemorySelector {
     );
     return s.alu3(AluOp.MULADD_UINT24, wave, s.immediate(LANES_IN_WAVE), counts[0]);
   }
-
-  private accessLds(access: Value): void {
-    const s = this.s;
-    const { bytes, signExtend, isPlain } = access.access;
-    const returns = access.op === Op.Load || s.usesOf(access) > 0;
-    let op: ShareOp;
-    if (access.op === Op.Store)
-      op = bytes === 4 ? ShareOp.WRITE : bytes === 2 ? ShareOp.SHORT_WRITE : ShareOp.BYTE_WRITE;
-    else if (access.op !== Op.Load) op = atomicOps(access)[0] + (returns ? RETURNING : 0);
-    else if (bytes === 4) op = ShareOp.READ_RET;
-    else if (bytes === 2) op = signExtend ? ShareOp.SHORT_READ_RET : ShareOp.USHORT_READ_RET;
-    else op = signExtend ? ShareOp.BYTE_READ_RET : ShareOp.UBYTE_READ_RET;
-    const { args } = access;
-    const result = returns ? s.newVariable() : NO_OPERAND;
-    const first = args.length > 1 ? s.use(args[1]) : NO_OPERAND;
-    const second = args.length > 2 ? s.use(args[2]) : NO_OPERAND;
-    const node = s.add(s.fn.newNode(Kind.Lds, AluOp.LDS_IDX_OP, result, s.use(args[0]), first, second));
-    node.detail = op;
-    node.traits = isPlain ? 0 : Trait.Ordered;
-    if (returns) s.define(access, result);
-  }
-}
-
-/** The LDS works in order, so there is only global memory to wait for. */
-export function emitFence(s: Selector): void {
-  s.effect(Kind.Fence, AluOp.NOP).traits = Trait.Global | Trait.Ordered;
 }

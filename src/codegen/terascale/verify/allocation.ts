@@ -10,7 +10,16 @@ import { TRANS_SLOT, WriteType } from "../../../isa/terascale/program.ts";
 import { channelOf, GPR_COUNT, isGpr, Select, selectOf } from "../../../isa/terascale/source.ts";
 import { FIRST_CLAUSE_TEMPORARY } from "../../../target/terascale-abi.ts";
 import { type Demands, propagate } from "../../shared/demands.ts";
-import { CHANNELS, FRAME_CHANNEL, Kind, type MachineBlock, type MachineFunction, type Node, NONE, UNREAD } from "../machine.ts";
+import {
+  CHANNELS,
+  FRAME_CHANNEL,
+  Kind,
+  type MachineBlock,
+  type MachineFunction,
+  type Node,
+  NONE,
+  UNREAD,
+} from "../machine.ts";
 import { UNDEFINED } from "../operand.ts";
 import { isCopy, type Meaning, Meanings } from "./meaning.ts";
 
@@ -61,7 +70,9 @@ class AllocationChecker {
       if (kept !== this.meanings.ofNode.size) throw new Error("a node is lost");
       const walk = (index: number, _: number, demands: Demands): void => this.walk(blocks[index], demands);
       const names = { place: placeName, value: (value: number): string => this.meanings.name(value) };
-      propagate({ count: blocks.length, predecessors: (index) => blocks[index].preds, walk }, names).start((place, value) => this.meanings.inputs.get(value) === place);
+      propagate({ count: blocks.length, predecessors: (index) => blocks[index].preds, walk }, names).start(
+        (place, value) => this.meanings.inputs.get(value) === place,
+      );
     } catch (error) {
       throw new Error(`@${source.name}, b${this.block}: ${(error as Error).message}`, { cause: error });
     }
@@ -102,13 +113,13 @@ class AllocationChecker {
       for (const place of this.resultPlaces(node, at)) defines.push(place, result + at - node.results);
   }
 
-  /** `queued` is the result of the last LDS operation. */
+  /** `queued` is the first result of the last LDS operation. */
   private readAdded(node: Node, { defines, copies }: Moment, queued: number): void {
     const { operands, channels } = this.fn;
     const { kind, results, sources } = node;
     const receive = (places: readonly number[]): void => {
       for (const place of places) {
-        if (kind === Kind.LdsPop) defines.push(place, queued);
+        if (kind === Kind.LdsPop) defines.push(place, queued + node.detail);
         else if (operands[sources] < 0) defines.push(place, operands[sources]);
         else copies.push(place, this.sourcePlace(node, sources));
       }
@@ -173,7 +184,11 @@ class AllocationChecker {
     const isTemporary = register >= FIRST_CLAUSE_TEMPORARY && register < GPR_COUNT && node.slots !== 0;
     if (register < 0 || (register >= fn.registers && !isTemporary) || (fixed !== NONE && register !== fixed))
       throw new Error(`%${variable} may not be in T${register}`);
-    if (channel === (FRAME_CHANNEL as number) && register >= fn.frameBase && register < fn.frameBase + fn.frameRegisters)
+    if (
+      channel === (FRAME_CHANNEL as number) &&
+      register >= fn.frameBase &&
+      register < fn.frameBase + fn.frameRegisters
+    )
       throw new Error(`%${variable} is in the frame's registers`);
     const isApart = (other: number, i: number): boolean =>
       fn.fields[node.results + i] !== UNREAD && fn.registerOf![other] !== register;
@@ -195,7 +210,8 @@ class AllocationChecker {
       const isGroup = this.fn.groups[time] !== null;
       if (isGroup || this.fn.groups[time + 1] !== null) {
         const lost = isGroup ? Place.PreviousVector : CHANNELS * FIRST_CLAUSE_TEMPORARY;
-        for (let place: number = lost; place < (isGroup ? Place.Address : Place.Scratch); place++) demands.destroy(place);
+        for (let place: number = lost; place < (isGroup ? Place.Address : Place.Scratch); place++)
+          demands.destroy(place);
       }
       for (const reads of [passed, moment?.reads ?? []])
         for (let i = 0; i < reads.length; i += 2) demands.read(reads[i], reads[i + 1]);

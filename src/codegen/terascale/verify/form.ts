@@ -43,7 +43,8 @@ function listFault(fn: MachineFunction, block: MachineBlock, taken: Uint8Array):
     const fault = operandFault(fn, node);
     if (fault !== null) return fault;
     if (node.slots === 0) continue;
-    if ((node.slots & (taken[node.time] | ~(fn.groups[node.time]?.slots ?? 0))) !== 0) return "a node's slots are not its own";
+    if ((node.slots & (taken[node.time] | ~(fn.groups[node.time]?.slots ?? 0))) !== 0)
+      return "a node's slots are not its own";
     taken[node.time] |= node.slots;
   }
   return block.last === previous ? null : "its list of nodes is broken";

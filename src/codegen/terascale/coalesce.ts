@@ -118,6 +118,8 @@ class Coalescer {
     for (let i = 0; i < liveOut.length; i++) if (this.merged[liveOut[i]] !== 0) liveOut[i] = this.rootOf(liveOut[i]);
     for (let node = block.first; node !== null; node = node.next) {
       if ((node.traits & Trait.Spill) !== 0) node.detail = this.rootOf(node.detail);
+      // Left in place, it would end the life of whatever its variable has been merged with.
+      if (node.kind === Kind.Define && fields[node.results] === UNREAD) block.remove(node);
       if (!isMove(node)) continue;
       if (fields[node.results] === UNREAD || operands[node.results] === operands[node.sources]) block.remove(node);
     }

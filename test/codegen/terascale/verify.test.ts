@@ -35,13 +35,14 @@ loop:
 done:
   %h0 = add i32 %w4, %w8
   ${lines(COUNT, (i) => `%m${i} = add i32 %h${i}, 31\n%h${i + 1} = xor i32 %m${i}, %v${i}`)}
-  %row = insertelement <4 x i32> zeroinitializer, i32 %h${COUNT}, i32 0
+  %half = insertelement <4 x i32> zeroinitializer, i32 %h${COUNT}, i32 0
+  %row = insertelement <4 x i32> %half, i32 %m1, i32 1
   %color = bitcast <4 x i32> %row to <4 x float>
   call void @llvm.r600.store.swizzle(<4 x float> %color, i32 0, i32 0)
   ret void
 }`;
 
-function allocated(cpu: string, words: number) {
+function allocated(cpu: string, words: number, change = (_fn) => {}) {
   const module = readModule(ROTATION, { file: "test.ll" });
   const options = { target: resolveTarget({ cpu }), optimise: true };
   prepareModule(module, options);
@@ -51,6 +52,7 @@ function allocated(cpu: string, words: number) {
   const fn = new MachineFunction(ir, options.target, { registers: 100, words, frameWords: 0 });
   select(fn, steps);
   removeDeadCode(fn);
+  change(fn);
   const check = watchAllocation(fn);
   for (const pass of [spill, coalesce, insertWaits, bundle, assignRegisters]) pass(fn);
   return { fn, check };
@@ -70,6 +72,15 @@ test("the allocation checker passes cycles of copies and spills, and inputs stay
     assert.ok(fn.spills > 0);
     check();
   }
+});
+
+test("a variable that is left undefined and never read does not cut short one that it is merged with", () => {
+  const undefineBeforeCopies = (fn) => {
+    const block = fn.blocks.at(-1);
+    for (const node of block.nodes().filter(({ traits }) => (traits & Trait.Copy) !== 0))
+      block.insert(fn.newDefinition(fn.operands[node.results]), node);
+  };
+  allocated("cypress", Infinity, undefineBeforeCopies).check();
 });
 
 const BROKEN_ALLOCATIONS: [string, number, (fn) => unknown, RegExp][] = [

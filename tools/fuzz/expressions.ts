@@ -3,7 +3,7 @@ import { settledBits } from "./float-bits.ts";
 import { floatChoices } from "./floats.ts";
 import { conditionChoices, integerChoices } from "./integers.ts";
 import { fitsInMemory, load } from "./memory.ts";
-import { constant, type Expression, expression } from "./program.ts";
+import { constant, type Expression, expression, type Resource, type Variable } from "./program.ts";
 import { type Choice, choose, type Scope } from "./scope.ts";
 import { BOOL, int, interestingLiteral, totalBits, type ValueType, withLanes, WORD } from "./types.ts";
 
@@ -163,8 +163,11 @@ export function randomCondition(scope: Scope): Expression {
   const { random, features, arenas, variables } = scope;
   if (!features.has("maze") || random.chance(0.1))
     return randomExpression({ ...scope, depth: random.between(1, 2), uniform: random.chance(0.3) }, BOOL);
-  // One bit of a word, which is as often set as not.
-  const source = random.pick([arenas.item, ...arenas.scalars.slice(0, 2), variables[0], variables[1]]);
+  return bitOf(scope, random.pick([arenas.item, ...arenas.scalars.slice(0, 2), variables[0], variables[1]]));
+}
+
+/** One of a word's lowest bits, which is as often set as not. */
+export function bitOf({ random }: Scope, source: Resource | Variable): Expression {
   const bit = String(1 << random.below(3));
   return expression(BOOL, [], (out) => {
     const word = "make" in source ? out.use(source) : out.get(source);

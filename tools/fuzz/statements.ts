@@ -1,8 +1,16 @@
 /** Random statements: assignments, calls and control flow. Every loop has a counter of its own, so every program ends. */
 import { effectChoices } from "./effects.ts";
-import { randomCondition, randomExpression } from "./expressions.ts";
+import { bitOf, randomCondition, randomExpression } from "./expressions.ts";
 import { offsetBy } from "./memory.ts";
-import { assignment, constant, expression, type Statement, statement, type Variable } from "./program.ts";
+import {
+  assignment,
+  constant,
+  expression,
+  type Expression,
+  type Statement,
+  statement,
+  type Variable,
+} from "./program.ts";
 import { choose, type Scope } from "./scope.ts";
 import { WORD } from "./types.ts";
 import type { FunctionWriter, Label } from "./writer.ts";
@@ -34,7 +42,8 @@ function randomStatement(scope: Scope): Statement {
     [nests("branches") && 1, () => partlyDefined(scope)],
     [features.has("loops") && 1, () => walk(flat)],
     [nests("irreducible") && 1.5, () => tangle(scope)],
-    [scope.loops.length > 0 && 5, () => leaveLoop(scope)],
+    [scope.loops.length > 0 && 4, () => leaveLoop(scope, randomCondition(scope))],
+    [scope.loops.length > 0 && 2, () => leaveLoopTogether(scope)],
     [features.has("returns") && !scope.converged && 1, () => earlyReturn(scope)],
   ]);
 }
@@ -102,9 +111,13 @@ function fanOut(out: FunctionWriter, bodies: readonly Statement[][], dispatch: (
 function conditional(scope: Scope): Statement {
   const bodies = [nested(scope, {}, 1), scope.random.chance(0.5) ? nested(scope) : []];
   if (scope.random.chance(0.3)) bodies.reverse();
+  return ifElse(randomCondition(scope), bodies);
+}
+
+function ifElse(when: Expression, bodies: Statement[][]): Statement {
   const emit: Statement["emit"] = (out, [condition]) =>
     fanOut(out, bodies, ([whenTrue, whenFalse]) => out.branch(condition, whenTrue, whenFalse));
-  return statement([randomCondition(scope)], emit, bodies);
+  return statement([when], emit, bodies);
 }
 
 /** Lets about five lanes of each 64 run `body`. That tries the high lanes at little cost to the interpreter. */
@@ -257,16 +270,23 @@ function convergedLoop(scope: Scope): Statement {
   return counted([trips], {}, nested(scope, { converged: true }, 1), false, null);
 }
 
-function leaveLoop(scope: Scope): Statement {
+function leaveLoop(scope: Scope, when: Expression): Statement {
   const key = scope.random.pick(scope.loops);
   const way = scope.random.pick(["exit", "exit", "latch"] as const);
-  return statement([randomCondition(scope)], (out, [condition]) => {
+  return statement([when], (out, [condition]) => {
     const target = out.loops.get(key);
     if (target === undefined) return;
     const rest = out.newLabel();
     out.branch(condition, target[way], rest);
     out.begin(rest);
   });
+}
+
+/** A uniform branch out of a loop, which only some lanes come to. */
+function leaveLoopTogether(scope: Scope): Statement {
+  const { random, arenas } = scope;
+  const bodies = [[leaveTrace(scope), leaveLoop(scope, bitOf(scope, random.pick(arenas.scalars)))], []];
+  return ifElse(bitOf(scope, arenas.item), bodies);
 }
 
 function earlyReturn(scope: Scope): Statement {

@@ -2,7 +2,7 @@
  * Allocates one bank: walks the blocks in order, starts each from the registers of a predecessor, and lets the assigner
  * do the rest. A word may end up in different places on the two sides of an edge; `reconcileEdges` mends that.
  */
-import { int16Table } from "../../../support/tables.ts";
+import { int16Table, int32Table } from "../../../support/tables.ts";
 import {
   type Bank,
   type Flow,
@@ -25,6 +25,8 @@ export class Walk {
   private readonly bank: Bank;
   /** By word, for the predecessor that `loadExit` was last given. */
   private readonly exitLocation: Int16Array;
+  /** By block: the loops round it. */
+  private readonly depths: Int32Array;
   private loaded: MachineBlock | null = null;
   /** The block at whose end the register file stands. */
   private last: MachineBlock;
@@ -37,6 +39,7 @@ export class Walk {
   ) {
     this.bank = file.bank;
     this.last = fn.blocks[0];
+    this.depths = int32Table(fn.blocks.length);
     this.assigner = new Assigner(fn, file, hints, nextUse);
     this.exitLocation = int16Table(fn.wordCount);
   }
@@ -122,6 +125,7 @@ export class Walk {
     file.position = block.start;
     while (loops.length > 0 && loops[loops.length - 1].end < block.start) loops.pop();
     if (latch >= 0) loops.push({ start: block.start, end: this.fn.blocks[latch].end });
+    this.depths[block.index] = loops.length;
     const left = this.last.flow(this.bank).liveOut;
     if (preds.length === 1 && preds[0] === this.last && phis.length === 0 && left === liveIn) {
       this.entryRegisters.push(this.exitRegisters[this.last.index]);
@@ -161,20 +165,29 @@ export class Walk {
     for (const word of unused.slice(0, surplus + 4)) assigner.spill(word);
   }
 
+  private takeOperandsRegisters(phis: readonly Phi[], pred: MachineBlock, place: number): void {
+    const { file } = this;
+    const location = this.loadExit(pred);
+    for (let i = 0; i < phis.length; i++) {
+      const phi = phis[i];
+      const operand = phi.operands[place];
+      if (phi.register !== NO_REGISTER || operand === NO_WORD || this.fn.banks[operand] !== this.bank) continue;
+      const register = location[operand];
+      if (register !== NO_REGISTER && file.occupant[register] === NO_WORD && !file.isVcc(register))
+        this.assigner.settle(phi.word, (phi.register = register));
+    }
+  }
+
   /** A phi takes an operand's register if it can. Those that find none at all start in memory. */
   private placePhis(block: MachineBlock, phis: readonly Phi[]): void {
-    const { assigner, file, fn, bank } = this;
-    const { preds } = block.flow(bank);
+    const { assigner, file, depths } = this;
+    const { preds } = block.flow(this.bank);
+    // Lanes leave a loop on any turn, so a copy on such an edge would run on every one.
     for (let place = 0; place < preds.length && preds[place].index < block.index; place++) {
-      const location = this.loadExit(preds[place]);
-      for (const phi of phis) {
-        const operand = phi.operands[place];
-        if (phi.register !== NO_REGISTER || operand === NO_WORD || fn.banks[operand] !== bank) continue;
-        const register = location[operand];
-        if (register !== NO_REGISTER && file.occupant[register] === NO_WORD && !file.isVcc(register))
-          assigner.settle(phi.word, (phi.register = register));
-      }
+      if (depths[preds[place].index] > depths[block.index]) this.takeOperandsRegisters(phis, preds[place], place);
     }
+    for (let place = 0; place < preds.length && preds[place].index < block.index; place++)
+      this.takeOperandsRegisters(phis, preds[place], place);
     for (const phi of phis) {
       if (phi.register !== NO_REGISTER) continue;
       let register = assigner.suggest(phi.word);

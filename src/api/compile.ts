@@ -82,10 +82,12 @@ export function compileModule(module: Module, options: CompileOptions): CompileR
   if (!EMIT_KINDS.includes(emit)) throw inputError(`emit must be one of ${EMIT_KINDS.join(", ")}, not '${emit}'`);
   if (![0, 1, 2, 3].includes(optLevel)) throw inputError(`optLevel must be 0, 1, 2 or 3, not '${optLevel}'`);
   const warnings: Diagnostic[] = [];
-  const target = chooseTarget(module, options, warnings);
+  const target = runStep("target", {}, () => chooseTarget(module, options, warnings));
   addDefaultAttributes(module, denormalAttributes(target.switches));
   const pipeline = { target, optimise: optLevel > 0, verify, onDump, onTime };
-  const { program, reports } = buildProgram(module, backEndFor(target), pipeline, emit === "asm");
+  const { program, reports } = runStep("gather", {}, () =>
+    buildProgram(module, backEndFor(target), pipeline, emit === "asm"),
+  );
   const report = {
     cpu: target.chip.name,
     triple: target.triple,

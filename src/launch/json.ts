@@ -84,8 +84,10 @@ export class JsonReader {
   private members(node: Json, closer: string, member: () => void): void {
     this.starts.set(node, this.at++);
     if (this.take(closer)) return;
-    do member();
-    while (this.take(","));
+    do {
+      if (this.peek() === closer) throw this.error(`JSON allows no comma before '${closer}'`);
+      member();
+    } while (this.take(","));
     if (!this.take(closer)) throw this.error(`expected ',' or '${closer}'`);
   }
 
@@ -119,6 +121,7 @@ export class JsonReader {
   }
 
   private error(message: string): SkerryError {
-    return inputError(message, this.source, this.at);
+    const isComment = /^(\/[/*]|#)/.test(this.text.slice(this.at, this.at + 2));
+    return inputError(isComment ? "JSON has no comments" : message, this.source, this.at);
   }
 }

@@ -11,7 +11,7 @@ const FOUR_GIB = 0x100000000;
 const NARROW_GAP = 0x100000;
 const MAX_ABSENT_BYTES = 1 << 20;
 /** Every region is aligned at least this far. */
-export const REGION_ALIGN = 256;
+const REGION_ALIGN = 256;
 
 /** The upper words of the flat addresses of local and of private memory. No region lies there. */
 export const LOCAL_APERTURE = 0x10000;

@@ -32,7 +32,7 @@ export interface ReadLaunchOptions {
   readonly readFile?: (path: string) => Uint8Array;
 }
 
-export const MAX_BUFFER_BYTES = 1 << 30;
+const MAX_BUFFER_BYTES = 1 << 30;
 /** Of all the buffers of a file. Each launch's result has a copy of the shared ones, so those count again for each. */
 const MAX_TOTAL_BYTES = 2 ** 32;
 const MAX_LOCAL_BYTES = 1 << 16;

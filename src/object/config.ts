@@ -89,7 +89,7 @@ export function configField(word: number, [, bit, width]: Field): number {
   return (word >>> bit) & (2 ** width - 1);
 }
 
-export function configRegisterName(address: number): ConfigRegister | undefined {
+function configRegisterName(address: number): ConfigRegister | undefined {
   return (Object.keys(CONFIG_REGISTERS) as ConfigRegister[]).find((name) => CONFIG_REGISTERS[name] === address);
 }
 

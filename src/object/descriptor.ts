@@ -20,7 +20,7 @@ export const DESCRIPTOR_SIZE = 64;
 export const DESCRIPTOR_ALIGN = 64;
 /** The distance from the descriptor to the code: 8 bytes, filled in by `Rel64` with this number as the addend. */
 export const ENTRY_OFFSET = 16;
-export const RSRC3 = 44;
+const RSRC3 = 44;
 export const RSRC1 = 48;
 export const RSRC2 = 52;
 export const PROPERTIES = 56;

@@ -34,7 +34,7 @@ export function numberExpression(value: bigint): Expression {
 }
 
 /** A scope with no symbols, for an instruction that stands alone. */
-export const emptyScope: Scope = {
+const emptyScope: Scope = {
   reference: (name, specifier) => ({ kind: "symbol", name, specifier }),
   constant: (expression) => (expression.kind === "number" ? expression.value : null),
   isFunction: () => false,

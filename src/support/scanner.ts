@@ -18,7 +18,7 @@ export function isDigit(code: number): boolean {
 }
 
 /** Letters of any script, digits, `_`, `.` and `$`. */
-export function isWordCharacter(code: number): boolean {
+function isWordCharacter(code: number): boolean {
   const lower = code | 32;
   return (lower >= 97 && lower <= 122) || isDigit(code) || code === 95 || code === 46 || code === 36 || code >= 0xc0;
 }

@@ -1,4 +1,8 @@
 /** Each limit of `docs/limits.md` is refused by name, and depth that has no limit does not reach the stack. */
+import { I32, I64 } from "../../src/ir/types.ts";
+import { Memory } from "../../src/launch/memory.ts";
+import { readModule } from "../../src/llvm/read.ts";
+import { joinText } from "../../src/support/text.ts";
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assemble, compile, disassemble, run, SkerryError } from "../../src/api/index.ts";
@@ -62,6 +66,7 @@ test("the limits of IR", () => {
     [gcn(loading(`${"[1 x ".repeat(300)}i8${"]".repeat(300)}`)), /types are nested more than 256 deep/],
     [gcn(kernel(`store i32 ${"add (i32 1, i32 ".repeat(300)}0${")".repeat(300)}, ${P} %p`)), /nested more than 256/],
     [gcn(`${lines(300, (i, j) => `@g${i} = alias i8, ptr @g${j}`)}\n@g300 = global i8 0`), /nested more than 256/],
+    [gcn(`%t0 = type {}\n${lines(21, (i, j) => `%t${j} = type { %t${i}, %t${i} }`)}\n${loading("%t21")}`), /1048576/],
     [gcn(loading("i8193")), /the limit is 8192/],
     [gcn(loading("<16385 x i8>")), /the limit is 16384/],
     [gcn(loading("[70000 x i32]")), /the limit is 262144/],
@@ -72,6 +77,13 @@ test("the limits of IR", () => {
       /more than 2000000/,
     ],
   ]);
+});
+
+test("a function stops growing at its limit", () => {
+  const [fn] = readModule(kernel(""), { file: "k.ll" }).functions;
+  fn.valueCount = 3_999_999;
+  fn.undef(I32);
+  refuses([[() => fn.undef(I64), /k.ll:1:1: error: @k is too large: the limit is 4000000 operations/]]);
 });
 
 test("the limits of the hardware", () => {
@@ -124,6 +136,7 @@ test("the limits of assembly", () => {
     [assembling(".rept 2000000000\ns_nop 0\n.endr"), /:1:1: error: .*too much text/],
     [assembling(`.long ${"(".repeat(201)}`), /nested too deeply/],
     [assembling(`s_mov_b32 s0, a${"*a".repeat(20000)}`), /nested too deeply/],
+    [assembling(".bss\n.rept 257\n.zero 1 << 32\n.endr"), /the limit is 1099511627776/],
     [assembling(".p2align 31"), /from 0 to 30/],
     [assembling('.rept 20000\n.warning "\\+"\n.endr'), /more than 10000 errors and warnings/],
     [assembling(".quad outside + 0x20000000000001"), /more than 53 bits/],
@@ -151,6 +164,7 @@ test("the limits of launches", () => {
     [() => run(kernel(""), "[".repeat(5000)), /nested more than 200 deep/],
     [() => run(kernel(""), { launches: [{ shader: "k", count: 2 ** 24 + 1 }] }), /from 1 to 16777216/],
     [() => run(kernel(""), { launches: [{ shader: "k", pixels: [16385, 1] }] }), /from 1 to 16384/],
+    [() => joinText(new Array(257).fill("x".repeat(1e6))), /a listing of 257000000 bytes/],
     [() => resultsToJson([result]), /the limit is 268435456; "save"/],
     [
       () =>
@@ -165,6 +179,10 @@ test("the limits of launches", () => {
       /a loaded program/,
     ],
   ]);
+});
+
+test("only so much memory can be non-resident", () => {
+  assert.throws(() => new Memory(64).evict(0, 2 ** 20 + 1), { name: "LaunchFault", message: /at most 1048576 bytes/ });
 });
 
 test("a message stays short, however long the name in it", () => {

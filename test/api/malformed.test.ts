@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { encode } from "@msgpack/msgpack";
 import { assemble, compile, disassemble, run } from "../../src/api/index.ts";
 import { packMetadata } from "../../src/object/message-pack.ts";
-import { findSection } from "../../src/object/object-file.ts";
+import { findSection, SectionType } from "../../src/object/object-file.ts";
 import { readElf } from "../../src/object/read-elf.ts";
 import { writeElf } from "../../src/object/write-elf.ts";
 
@@ -53,6 +53,17 @@ test("an argument with no bytes is passed as nothing", () => {
 test("an array is no vector of indices or of pointers", () => {
   assert.throws(inKernel("%q = getelementptr i8, ptr addrspace(1) %p, [1 x i8] [i8 1]"), refusal(/an index/));
   assert.throws(inKernel("%q = getelementptr i8, [1 x ptr] zeroinitializer, i32 %n"), refusal(/a pointer/));
+});
+
+test("a copy of more than 2 GiB is a loop like any other", () => {
+  const copy = "call void @llvm.memcpy(ptr addrspace(1) align 4 %p, ptr addrspace(1) null, i32 2147483649, i1 false)";
+  assert.ok(inKernel(copy)().report.functions[0].codeBytes < 1000);
+});
+
+test("code may lie far into its image", () => {
+  const object = readElf(assembled(reverse.replace(".text", '.section .far,"ax"')));
+  Object.assign(object.sections[0], { type: SectionType.Nobits, size: 20_000_000 });
+  assert.equal(run(writeElf(object), launches).launches[0].ok, true);
 });
 
 test("a name with a zero byte cannot go in an object", () => {

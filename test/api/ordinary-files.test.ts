@@ -12,6 +12,7 @@ const example = (name: string) => readFileSync(`examples/${name}`, "utf8");
 const crlf = (text: string) => text.replaceAll("\n", "\r\n");
 const SAVED_AS = {
   CRLF: (text: string) => Buffer.from(crlf(text)),
+  "CR alone": (text: string) => Buffer.from(text.replaceAll("\n", "\r")),
   "UTF-8 with a byte order mark": (text: string) => Buffer.from(`\ufeff${text}`),
   "UTF-16 from PowerShell": (text: string) => Buffer.from(`\ufeff${crlf(text)}`, "utf16le"),
   "big-endian UTF-16": (text: string) => Buffer.from(`\ufeff${text}`, "utf16le").swap16(),
@@ -55,10 +56,16 @@ test("a launch file's mistake is named by its place, and a misspelt kernel or ke
   const [ir, launches] = [example("saxpy.ll"), example("saxpy.launch.json")];
   assert.throws(() => run(ir, launches.replace("2.5 }", '"x" }')), /:\d+:\d+: error: launches\[0\]\.args\[2\]\.data: /);
   assert.throws(() => run(ir, launches.replace('"global"', '"globl"')), /launches\[0\]: .*did you mean 'global'/);
+  assert.throws(() => run(ir, `// mine\n${launches}`), /:1:1: error: JSON has no comments/);
+  assert.throws(() => run(ir, launches.replace("[64]", "[64,]")), /JSON allows no comma before '\]'/);
   for (const options of [{}, { interpret: true }, { cpu: "cypress", triple: "r600--" }]) {
     const [result] = run(ir, launches.replace('"saxpy"', '"saxpi"'), options).launches;
     assert.match(result.ok ? "" : result.error, /did you mean 'saxpy'/);
   }
+});
+
+test("a space that was copied from a web page is named", () => {
+  assert.throws(() => compile(example("saxpy.ll").replace("ret void", "ret\xa0void")), /no-break space/);
 });
 
 test("assembly takes other scripts in names without quotes", () => {

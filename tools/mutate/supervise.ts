@@ -94,7 +94,11 @@ function runWorker(script: string, orders: Orders, onFault: (fault: Fault) => vo
     if (now - since > MAX_SECONDS) stopped ??= `it takes more than ${MAX_SECONDS} seconds`;
     if (process.memoryUsage.rss() > MAX_RESIDENT_MEGABYTES * 2 ** 20)
       stopped ??= `it takes more than ${MAX_RESIDENT_MEGABYTES} MiB`;
-    if (stopped !== null) void worker.terminate();
+    if (stopped === null) return;
+    clearInterval(watch);
+    // A built-in function cannot be interrupted, and may exhaust the heap and end the whole process.
+    console.error(`stopping at seed ${seed}: ${stopped}`);
+    void worker.terminate();
   }, POLL_MILLISECONDS);
   worker.on("message", onFault);
   worker.on("error", (error) => (stopped ??= String(error)));

@@ -13,6 +13,9 @@ import { withoutNull } from "./sources.ts";
 import { type Block, chipTables, Step } from "./step.ts";
 import { type Action, type Wave, WaveState } from "./wave.ts";
 
+/** Code that lies further into the image, as behind a large table, makes the list of steps a sparse one. */
+const DENSE_WORDS = 1 << 22;
+
 export class Program {
   readonly base: number;
   readonly set: InstructionSet;
@@ -30,7 +33,7 @@ export class Program {
     const codeEnd = image.regions.findLast((region) => region.executable);
     const length = codeEnd === undefined ? 0 : (codeEnd.address + codeEnd.size - image.base) >> 2;
     this.words = new Int32Array(image.bytes.buffer, image.bytes.byteOffset, length);
-    this.steps = new Array<Step | undefined>(length).fill(undefined);
+    this.steps = new Array<Step | undefined>(Math.min(length, DENSE_WORDS)).fill(undefined);
   }
 
   stepAt(pc: number): Step {

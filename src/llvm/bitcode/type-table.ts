@@ -62,7 +62,7 @@ export class TypeTable {
   }
 
   private record(id: number): BitRecord {
-    if (id >>> 0 >= this.records.length) throw this.stream.malformed(`there is no type ${id}`);
+    if (!(id >= 0 && id < this.records.length)) throw this.stream.malformed(`there is no type ${id}`);
     return this.records[id];
   }
 

@@ -439,6 +439,7 @@ export class Lexer {
       }
       default:
         if (isDigit(code)) return this.numeral(start);
+        if (this.text[start] === "\xa0") throw this.error("this is a no-break space; put a plain one in its place");
         if (start < this.text.length) throw this.error(`unexpected character ${JSON.stringify(this.text[start])}`);
         this.token = Token.End;
         this.end = start;

@@ -55,7 +55,8 @@ class Transfer {
   emit(): void {
     const [to, from, length] = this.call.args;
     const mayOverlap = this.call.op === Op.MemMove && spacesMayMeet(to.type.space, from.type.space);
-    const known = length.op === Op.Const ? Number(constantBits(length)) : Infinity;
+    // Offsets are signed words here, so a greater length is treated as one that is not known.
+    const known = length.op === Op.Const && constantBits(length) < 2n ** 31n ? Number(constantBits(length)) : Infinity;
     if (known <= this.width * (mayOverlap ? PIECES_IN_FLIGHT : MAX_PIECES)) {
       this.run({ to, from, step: WIDEST }, 0, known);
     } else if (mayOverlap) {
@@ -82,7 +83,7 @@ class Transfer {
   private loops(known: number, backwards: boolean): void {
     const { builder, fn, width } = this;
     const [to, from, length] = this.call.args;
-    const narrow = known < 2 ** 31 || to.type.bits === 32 || (!this.isFill && from.type.bits === 32);
+    const narrow = known !== Infinity || to.type.bits === 32 || (!this.isFill && from.type.bits === 32);
     const counter = narrow ? I32 : fn.types.offset(to.type);
     const zero = fn.constant(counter, 0);
     let parts: (() => void)[];

@@ -302,7 +302,8 @@ export class MachineFunction {
   ) {
     this.isa = teraScaleIsa(target.generation);
     let expected = 16;
-    for (let i = 0; i < source.blocks.length; i++) expected += 2 * source.blocks[i].body.length;
+    for (let i = 0; i < source.blocks.length; i++) expected += source.blocks[i].body.length;
+    expected += expected >> 1;
     this.operands = int32Table(3 * expected);
     this.fields = int32Table(3 * expected);
     this.channels = int32Table(expected);

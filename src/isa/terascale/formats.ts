@@ -10,7 +10,7 @@ import type { CfInstruction, FetchInstruction } from "./program.ts";
 export interface Bits {
   readonly word: number;
   readonly shift: number;
-  /** Zero for a field that the format lacks. */
+  /** Zero for a field that the format lacks, and -1 for a whole word. */
   readonly mask: number;
 }
 
@@ -63,7 +63,7 @@ export interface AluFormats {
 }
 
 function bits(word: number, high: number, low: number = high): Bits {
-  return { word, shift: low, mask: 2 ** (high - low + 1) - 1 };
+  return { word, shift: low, mask: (-1 >>> (31 - high + low)) | 0 };
 }
 
 export function readBits(words: Int32Array, at: number, field: Bits): number {
@@ -71,7 +71,7 @@ export function readBits(words: Int32Array, at: number, field: Bits): number {
 }
 
 export function maximumOf<T>(field: Field<T>): number {
-  return field.rest === null ? field.mask : (field.mask + 1) * (field.rest.mask + 1) - 1;
+  return field.rest === null ? field.mask >>> 0 : (field.mask + 1) * (field.rest.mask + 1) - 1;
 }
 
 export function aluFormats(generation: Generation): AluFormats {

@@ -5,7 +5,7 @@ import type { Value } from "../../../ir/value.ts";
 import { AluOp } from "../../../isa/terascale/alu-op.ts";
 import { type Step, StepKind } from "../../../passes/structurise.ts";
 import { Entry, MachineBlock, type MachineFunction, NONE, Role } from "../machine.ts";
-import type { Variable } from "../operand.ts";
+import type { Operand, Variable } from "../operand.ts";
 import { selectArithmetic } from "./arithmetic.ts";
 import { choose, selectChoice, selectComparison, selectPredicate } from "./conditions.ts";
 import { Exports } from "./exports.ts";
@@ -151,11 +151,11 @@ class Walker {
       case Op.Branch:
       case Op.Return:
         return;
-      case Op.Tuple:
-        return s.defineWords(
-          value,
-          value.args.map((word) => s.use(word)),
-        );
+      case Op.Tuple: {
+        const words: Operand[] = [];
+        for (let i = 0; i < value.args.length; i++) words.push(s.use(value.args[i]));
+        return s.defineWords(value, words);
+      }
       case Op.Word:
         return s.define(value, s.word(value.args[0], value.imm));
       case Op.ICmp:

@@ -202,7 +202,9 @@ export class Selector {
       return words.slice();
     }
     const pack = fn.newPack();
-    return words.map((word, i) => (word === UNDEFINED ? word : this.carry(word, i, pack)));
+    const carriers = words.slice();
+    for (let i = 0; i < words.length; i++) if (words[i] !== UNDEFINED) carriers[i] = this.carry(words[i], i, pack);
+    return carriers;
   }
 
   /** Puts the words in any channels of one register, but for those that a swizzle can supply. */

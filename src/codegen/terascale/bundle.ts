@@ -31,9 +31,17 @@ import { inline, kindOf, NO_OPERAND, type Operand, OperandKind, ZERO } from "./o
 import { OPEN_GROUPS, Packer } from "./packer.ts";
 import { lockConstants } from "./windows.ts";
 
+/** A node waits for up to this many groups that are there anyway, if its literal then costs no slot. */
+const LITERAL_WAIT = 4;
+
 export function bundle(fn: MachineFunction): void {
   const bundler = new Bundler(fn);
   for (let index = 0; index < fn.blocks.length; index++) bundler.run(fn.blocks[index]);
+}
+
+function firstLiteral({ sources, end }: Node, operands: Int32Array): Operand {
+  for (let at = sources; at < end; at++) if (kindOf(operands[at]) === OperandKind.Literal) return operands[at];
+  return NO_OPERAND;
 }
 
 class Bundler {
@@ -288,6 +296,12 @@ class Bundler {
 
     const { units } = isa.aluRow(node.op);
     const choices = packer.choicesFor(node);
+    const literal = time + 1 < clause.end ? firstLiteral(node, operands) : NO_OPERAND;
+    for (let later = time; literal !== NO_OPERAND && later < clause.end && later <= time + LITERAL_WAIT; later++) {
+      const group = groups[later]!;
+      if (group.slots === this.everySlot || !packer.hasRoomFor(literal, clause, group, later)) continue;
+      if (packer.tryAdd(node, units, choices, clause, group, later)) return true;
+    }
     for (; time < clause.end; time++) {
       const group = groups[time]!;
       if (group.slots === this.everySlot || group.isClosed) continue;

@@ -32,8 +32,13 @@ export function coalesce(fn: MachineFunction): void {
   }
   coalescer.renameOperands();
   for (let index = 0; index < blocks.length; index++) {
-    coalescer.tidy(blocks[index]);
-    if (blocks[index].entry === Entry.Else) coalescer.hoistCopies(blocks[index]);
+    const block = blocks[index];
+    const next = index + 1 < blocks.length ? blocks[index + 1].entry : Entry.Start;
+    coalescer.tidy(block);
+    if (block.entry === Entry.Else && next === Entry.Join) coalescer.hoistCopies(block, block.preds[0]);
+    // What follows a loop's last break is in effect its first arm.
+    const isLatch = next === Entry.LoopExit && blocks[index - 1].leaves && block.preds[0] === blocks[index - 2];
+    if (isLatch) coalescer.hoistCopies(block, blocks[index - 3]);
   }
   fn.lastReads = coalescer.lifetimes.ends;
 }
@@ -84,7 +89,7 @@ class Coalescer {
     if (channels[a] !== channels[b]) {
       if (!this.mayTake(a, channels[b]) || !this.mayTake(b, channels[a])) return;
       const isLong = lifetimes.ends[b] - lifetimes.starts[b] > LONGEST_CARRIED;
-      if (isLong && roles[target] >= (Role.Carrier as number) && packIds[a] === 0 && channels[a] !== NONE) return;
+      if (isLong && roles[target] === (Role.Carrier as number) && packIds[a] === 0 && channels[a] !== NONE) return;
     }
 
     const kept = lifetimes.segmentCount(a) >= lifetimes.segmentCount(b) ? a : b;
@@ -125,11 +130,9 @@ class Coalescer {
     }
   }
 
-  /** A second arm that only copies needs no clause of its own, if the other lanes do not mind the copies too. */
-  hoistCopies(arm: MachineBlock): void {
-    const { operands, blocks } = this.fn;
-    if (blocks[arm.index + 1].entry !== Entry.Join) return;
-    const head = arm.preds[0];
+  /** An arm that only copies needs no clause of its own, if the other lanes of `head` do not mind the copies too. */
+  hoistCopies(arm: MachineBlock, head: MachineBlock): void {
+    const { operands } = this.fn;
     for (let node = arm.first; node !== null; node = node.next) {
       if (node.kind === Kind.Define) continue;
       if (!isMove(node) || this.lifetimes.isLiveWithin(operands[node.results], head.end - 2, head.end)) return;
@@ -140,7 +143,10 @@ class Coalescer {
       if (node.kind === Kind.Define) continue;
       arm.remove(node);
       head.insert(node, predicate).time = predicate.time;
-      head.liveOut.push(operands[node.results]);
+      const target = operands[node.results];
+      head.liveOut.push(target);
+      if (arm.preds[0] !== head) arm.preds[0].liveOut.push(target);
+      this.lifetimes.addSegment(target, predicate.time, head.end);
     }
   }
 }

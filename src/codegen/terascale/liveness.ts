@@ -176,7 +176,7 @@ export class Lifetimes {
     else for (let at = 0; at < pieces.length; at += 2) this.addSegment(kept, pieces[at], pieces[at + 1]);
   }
 
-  private addSegment(variable: Variable, start: number, end: number): void {
+  addSegment(variable: Variable, start: number, end: number): void {
     const { starts, ends } = this;
     if (this.pieces[variable] !== null || start > ends[variable] || end < starts[variable]) {
       const pieces = (this.pieces[variable] ??= [starts[variable], ends[variable]]);

@@ -56,8 +56,6 @@ export const enum Role {
   Goal,
   /** It is only carried into the node that constrains its place, so spilling it would free nothing. */
   Carrier,
-  /** A carrier that the node overwrites. */
-  Exchange,
 }
 
 export const enum Kind {

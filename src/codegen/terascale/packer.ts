@@ -22,7 +22,7 @@ import {
   type Statement,
   Trait,
 } from "./machine.ts";
-import { kindOf, OperandKind, valueOf, type Variable } from "./operand.ts";
+import { kindOf, type Operand, OperandKind, valueOf, type Variable } from "./operand.ts";
 import { lockedSource } from "./windows.ts";
 
 /** How many of the last groups can still take a node: a power of two. More fills more slots, and keeps more values live. */
@@ -93,6 +93,13 @@ export class Packer {
     if (node.results < node.sources) return this.loads.choicesFor(this.fn.operands[node.results]);
     if (node.kind === Kind.FrameWrite) return 1 << FRAME_CHANNEL;
     return node.op === AluOp.LDS_IDX_OP || node.op === AluOp.MOVA_INT ? 1 << Channel.X : ALL_CHANNELS;
+  }
+
+  /** The group has this literal already, or half a slot to spare. */
+  hasRoomFor(operand: Operand, clause: Statement, { literals }: Group, time: number): boolean {
+    if (literals === 0 || (literals & 1) === 1) return literals > 0;
+    const index = this.ring[(time - clause.start) & (OPEN_GROUPS - 1)].literals.indexOf(operand);
+    return index >= 0 && index < literals;
   }
 
   /** Unless it succeeds, it changes only the node's fields. */

@@ -13,7 +13,7 @@ import { Channel, Select } from "../../../isa/terascale/source.ts";
 import { AddressSpace } from "../../../support/address-space.ts";
 import { Generation } from "../../../target/chips.ts";
 import { ARGUMENT_BANK, FetchBuffer, WAVES_PER_ENGINE } from "../../../target/terascale-abi.ts";
-import { CHANNELS, Kind, type MachineBlock, NONE, Role, Trait } from "../machine.ts";
+import { CHANNELS, Kind, type MachineBlock, Trait } from "../machine.ts";
 import { BANK_WORD_BITS, constantWord, inline, type Operand, UNDEFINED, ZERO } from "../operand.ts";
 import { atomicOps, RETURNING } from "./atomics.ts";
 import { selectPrivate } from "./frame.ts";
@@ -135,8 +135,7 @@ export class MemorySelector {
       return results;
     }
     // A fetch of one word that does not overwrite its address can hang the chip.
-    const word = [s.fn.newVariable(NONE, Role.Exchange)];
-    s.copy(word[0], address);
+    const word = [s.carry(address)];
     s.add(s.fn.newFetch(fetch, word, word, traits));
     const loaded = s.newVariable();
     s.copy(loaded, word[0]);

@@ -7,7 +7,7 @@ import { LaunchFault } from "../../launch/launch.ts";
 import type { ImageRegion, LoadedImage } from "../../object/load.ts";
 import { NoSection, type ObjectFile, SymbolType } from "../../object/object-file.ts";
 import type { Target } from "../../target/target.ts";
-import { fuse, MOST_FUSED } from "./alu/fuse.ts";
+import { fuse, isHint, LONGEST_RUN } from "./alu/fuse.ts";
 import { hex } from "./machine.ts";
 import { withoutNull } from "./sources.ts";
 import { type Block, chipTables, Step } from "./step.ts";
@@ -63,7 +63,10 @@ export class Program {
   blockFrom(first: Step, wave: Wave): Block | null {
     const steps: Step[] = [];
     let step: Step | undefined = first;
-    for (; step?.isVectorAlu && steps.length < MOST_FUSED; step = this.steps[step.end >> 2]) steps.push(step);
+    while (step !== undefined && (step.isVectorAlu || isHint(step.instruction)) && steps.length < LONGEST_RUN) {
+      steps.push(step);
+      step = this.steps[step.end >> 2];
+    }
     const instructions = steps.map((each) => withoutNull(each.instruction));
     const fused = fuse(instructions, chipTables(this.target).vector, wave);
     return fused && { steps: steps.slice(0, fused.count), mode: wave.mode, run: fused.run };

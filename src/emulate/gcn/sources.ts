@@ -1,5 +1,5 @@
 /** Where a source operand is found in a wave's words, and the constants that fill the places that are no registers. */
-import { Instruction, Operand } from "../../isa/gcn/instruction.ts";
+import { Encoding, Instruction, Operand } from "../../isa/gcn/instruction.ts";
 import type { InstructionSet } from "../../isa/gcn/instruction-set.ts";
 import { isBfloat, OperandType } from "../../isa/gcn/opcode.ts";
 import { inlineHigh, inlineLow, isInlineConstant } from "../../isa/gcn/operands.ts";
@@ -111,4 +111,13 @@ export function sequence(actions: readonly Action[]): Action {
   return (wave) => {
     for (let i = 0; i < actions.length; i++) actions[i](wave);
   };
+}
+
+/** A dual instruction as two plain ones, in an order that gives the same result; null if each reads the other's. */
+export function inSequence(dual: Instruction, partner: Instruction): Instruction[] | null {
+  const reads = ({ src0, src1, src2 }: Instruction, { dst }: Instruction): boolean =>
+    src0 === dst || src1 === dst || src2 === dst;
+  const x = changed(dual, { partner: null });
+  const y = changed(partner, { encoding: Encoding.Native, literal: dual.literal });
+  return !reads(y, x) ? [x, y] : !reads(x, y) ? [y, x] : null;
 }

@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { HOT_STEP } from "../../../src/emulate/gcn/execute.ts";
 import { Random } from "../../../src/support/random.ts";
 import { DESCRIPTOR, run, wordsOf } from "./harness.ts";
+import { run as runOnRdna } from "./rdna-harness.ts";
 
 /** V is a VGPR, W a pair, S any source, F one that may have modifiers, and M a mask. */
 const FORMS = [
@@ -84,4 +85,19 @@ test("a fused run is checked like any other", () => {
     s_sub_u32 s20, s20, 1; s_cmp_lg_u32 s20, 1; s_cbranch_scc1 again
     global_load_dword v2, v1, s[12:13]; s_branch again`;
   assert.match(run(body).error, /v2 is read before s_waitcnt covers its load \(vmcnt\), in: v_add_u32/);
+});
+
+test("both halves of a dual instruction read before either writes, fused or not", () => {
+  for (const trips of [1, HOT_STEP + 2]) {
+    const body = `s_mov_b32 s4, ${trips}
+      again: v_dual_mov_b32 v4, 3 :: v_dual_add_nc_u32 v5, 100, v0
+      s_delay_alu instid0(VALU_DEP_1)
+      v_dual_mov_b32 v4, 1000 :: v_dual_add_nc_u32 v7, v4, v5
+      v_dual_mov_b32 v6, v5 :: v_dual_lshlrev_b32 v5, 1, v5
+      v_dual_mov_b32 v4, v5 :: v_dual_mov_b32 v5, v4
+      v_mad_u32_u24 v2, v4, v6, v7; v_sub_nc_u32 v2, v2, v5
+      s_sub_u32 s4, s4, 1; s_cmp_lg_u32 s4, 0; s_cbranch_scc1 again`;
+    const expected = Array.from({ length: 32 }, (_, lane) => 2 * (100 + lane) ** 2 + 103 + lane - 1000);
+    assert.deepEqual([...wordsOf(runOnRdna("gfx1100", body))], expected);
+  }
 });

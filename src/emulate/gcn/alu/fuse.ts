@@ -9,14 +9,16 @@
 import { Encoding, type Instruction, Modifier, Operand } from "../../../isa/gcn/instruction.ts";
 import { Format, is16Bit, OperandType, Trait } from "../../../isa/gcn/opcode.ts";
 import { compileText } from "../../compile-text.ts";
-import { sourcePlace } from "../sources.ts";
+import { inSequence, sourcePlace } from "../sources.ts";
 import { type Action, Mode, vgprPlace, type Wave } from "../wave.ts";
 import { LEAST_SINGLE } from "./lane-loop.ts";
 import type { LaneOp, SourceType } from "./lane-op.ts";
 import type { VectorOps } from "./vector.ts";
 
 /** The engine stops inlining after about this many lane functions. */
-export const MOST_FUSED = 8;
+const MOST_FUSED = 8;
+/** With the hints among them. */
+export const LONGEST_RUN = 2 * MOST_FUSED;
 
 /** How a word becomes a source of each integer type. */
 const INTEGER_READS: Partial<Record<SourceType, string>> = {
@@ -26,6 +28,8 @@ const INTEGER_READS: Partial<Record<SourceType, string>> = {
   i24: " << 8 >> 8",
   u24: " & 0xffffff",
 };
+
+const HALVED_TYPES = [OperandType.F16, OperandType.PackedF16, OperandType.PackedB16, OperandType.PackedBf16];
 
 function isSingle(type: string): boolean {
   return type.startsWith("f32");
@@ -38,11 +42,11 @@ function isFusible(instruction: Instruction, op: LaneOp): boolean {
     const changesSign = (((instruction.abs | instruction.neg) >> index) & 1) !== 0;
     if (operand === Operand.None || (operand > Operand.InverseTwoPi && operand < Operand.Literal)) return false;
     if (type === "b64" || type === "bit") return operand !== Operand.Literal && !changesSign;
-    return (isSingle(type) || type in INTEGER_READS) && opcode.sources[index] !== OperandType.F16;
+    return (isSingle(type) || type in INTEGER_READS) && !HALVED_TYPES.includes(opcode.sources[index]);
   };
   return (
     encoding <= Encoding.Vop3 &&
-    opcode.format < Format.Vop3p &&
+    (opcode.format < Format.Vop3p || opcode.format === Format.Vopd) &&
     (op.result === "bit" || dst >= Operand.Vgpr0) &&
     !is16Bit(opcode.results[0]) &&
     (opcode.traits & (Trait.WritesExec | Trait.ReadsVcc | Trait.ReadsM0)) === 0 &&
@@ -68,12 +72,29 @@ export interface Fused {
 export function fuse(instructions: readonly Instruction[], ops: VectorOps, wave: Wave): Fused | null {
   if (wave.mode & Mode.Rounding) return null;
   const writer = new LoopWriter(wave);
+  let count = 0;
   for (const instruction of instructions) {
-    const op = ops.find(instruction.opcode.name);
-    if (op === undefined || !isFusible(instruction, op) || writer.readsMaskWhole(instruction, op)) break;
-    writer.append(instruction, op);
+    const parts = partsOf(instruction);
+    const fits = (part: Instruction): boolean => {
+      const op = ops.find(part.opcode.name);
+      return op !== undefined && isFusible(part, op) && !writer.readsMaskWhole(part, op);
+    };
+    if (parts === null || writer.length + parts.length > MOST_FUSED || !parts.every(fits)) break;
+    for (const part of parts) writer.append(part, ops.find(part.opcode.name)!);
+    count++;
   }
-  return writer.finish();
+  const run = writer.finish();
+  return run && { count, run };
+}
+
+/** RDNA's hints and dependency waits do no work, so a run goes on through them. */
+export function isHint({ opcode }: Instruction): boolean {
+  return opcode.name === "s_delay_alu" || opcode.name === "s_waitcnt_depctr";
+}
+
+function partsOf(instruction: Instruction): Instruction[] | null {
+  const { partner } = instruction;
+  return partner !== null ? inSequence(instruction, partner) : isHint(instruction) ? [] : [instruction];
 }
 
 /** The variables that hold a VGPR's present value, as a word or as a float. */
@@ -94,6 +115,10 @@ class LoopWriter {
   private variables = 0;
 
   constructor(private readonly wave: Wave) {}
+
+  get length(): number {
+    return this.ops.length;
+  }
 
   readsMaskWhole(instruction: Instruction, op: LaneOp): boolean {
     const isMask = (register: number): boolean =>
@@ -118,7 +143,7 @@ class LoopWriter {
     this.ops.push(op);
   }
 
-  finish(): Fused | null {
+  finish(): Action | null {
     if (this.ops.length === 0) return null;
     for (const [operand, held] of this.vgprs) this.save(operand, held);
     const after: string[] = [];
@@ -139,7 +164,7 @@ class LoopWriter {
         }
         ${after.join("\n")}
       }`);
-    return make && { count: this.ops.length, run: make(...this.ops.map((op) => op.lane)) };
+    return make && make(...this.ops.map((op) => op.lane));
   }
 
   private define(expression: string, lines = this.body): string {

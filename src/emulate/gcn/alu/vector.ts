@@ -14,7 +14,7 @@ import { Generation } from "../../../target/chips.ts";
 import type { Target } from "../../../target/target.ts";
 import { notEmulated } from "../machine.ts";
 import { compileInterpolation, compileQuadInterpolation } from "../shader/interpolate.ts";
-import { changed, sequence, sourcePlace, stagingPlace } from "../sources.ts";
+import { changed, inSequence, sequence, sourcePlace, stagingPlace } from "../sources.ts";
 import { type Action, Area, ROW, STAGED_OPERAND, vgprPlace } from "../wave.ts";
 import { approximateOps } from "./approximate.ts";
 import { lowOnes } from "./bits.ts";
@@ -87,8 +87,10 @@ function compilerOf({ name, format }: Opcode): Compiler {
   };
 }
 
-/** Both halves read before either writes, so the first's result waits in a staging row. */
+/** Both halves read before either writes, so at worst the first's result waits in a staging row. */
 function compileDual(first: Instruction, second: Instruction, ops: VectorOps, target: Target): Action {
+  const halves = inSequence(first, second);
+  if (halves !== null) return sequence(halves.map((half) => compileVector(half, ops, target)));
   return sequence([
     compileVector(changed(first, { dst: STAGED_OPERAND, partner: null }), ops, target),
     compileVector(second, ops, target),

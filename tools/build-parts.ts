@@ -14,13 +14,7 @@ import { SUBCOMMANDS } from "../src/cli/start.ts";
 import { COMMON_OPTIONS } from "./bundling.ts";
 
 /** But for the first, these are too small to be worth a part each. */
-const COMPILER = [
-  "api/compile",
-  "codegen/shared/work-group",
-  "passes/ssa",
-  "support/remembered",
-  "support/symbol-name",
-];
+const COMPILER = ["api/compile", "codegen/shared/work-group", "support/remembered", "support/symbol-name"];
 const COMMAND = [...COMPILER, "cli/commands/llc"];
 
 /**
@@ -57,8 +51,12 @@ const DEFERRED: readonly { readonly after: readonly string[]; readonly modules: 
     after: [...COMPILER, "isa/terascale/encode", "isa/terascale/group-rules", "isa/terascale/isa"],
     modules: ["isa/terascale/print", "emulate/terascale/run"],
   },
-    { after: [...COMPILER, "codegen/terascale/index"], modules: ["codegen/terascale/verify/allocation", "codegen/terascale/verify/form"] },
-  { after: [...COMPILER, "codegen/gcn/index"],
+  {
+    after: [...COMPILER, "codegen/terascale/index"],
+    modules: ["codegen/terascale/verify/allocation", "codegen/terascale/verify/form"],
+  },
+  {
+    after: [...COMPILER, "codegen/gcn/index"],
     modules: [
       "codegen/gcn/listing",
       "codegen/gcn/dump",
@@ -184,8 +182,12 @@ export async function buildParts(folder: string): Promise<Metafile> {
   mkdirSync(folder, { recursive: true });
   const hash = createHash("sha256");
   for (const { path, text } of outputFiles) {
-    writeFileSync(path, asCommonJs(text));
-    hash.update(asCommonJs(text));
+    // esbuild escapes such characters everywhere but in regular expressions, and the loader would misread them.
+    const [foreign] = /\P{ASCII}.*/u.exec(text) ?? [];
+    if (foreign !== undefined) throw new Error(`a part must be all in ASCII, so write an escape for: ${foreign}`);
+    const part = asCommonJs(text);
+    writeFileSync(path, part);
+    hash.update(part);
   }
   const define = { BUILD_ID: JSON.stringify(hash.digest("hex").slice(0, 16)) };
   const start = await build({ ...options, entryPoints: ["src/cli/start.ts"], define });

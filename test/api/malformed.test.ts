@@ -33,10 +33,11 @@ test("an intrinsic is called with its own types, or refused", () => {
   }
 });
 
-test("an operand that the chip's instruction cannot hold is refused", () => {
+test("a call that the chip has no instruction for is refused", () => {
   for (const [cpu, type, call] of [
     ["gfx900", "i1", "inverse.ballot(i32 %n)"],
     ["gfx900", "i32", "mov.dpp(i32 %n, i32 512, i32 15, i32 15, i1 false)"],
+    ["gfx1030", "float", "fmad.ftz(float 1.0, float 2.0, float bitcast (i32 ptrtoint (ptr @k to i32) to float))"],
     ["gfx1100", "i32", "s.sendmsg.rtn(i32 256)"],
     ["gfx1100", "float", "interp.p2(float 1.0, float 1.0, i32 0, i32 0, i32 %n)"],
   ]) {
@@ -53,6 +54,11 @@ test("an argument with no bytes is passed as nothing", () => {
 test("an array is no vector of indices or of pointers", () => {
   assert.throws(inKernel("%q = getelementptr i8, ptr addrspace(1) %p, [1 x i8] [i8 1]"), refusal(/an index/));
   assert.throws(inKernel("%q = getelementptr i8, [1 x ptr] zeroinitializer, i32 %n"), refusal(/a pointer/));
+});
+
+test("only a pointer of 64 bits can be called", () => {
+  const call = "%f = inttoptr i32 %n to ptr addrspace(5)\ncall addrspace(5) void %f()";
+  assert.throws(inKernel(call), refusal(/:3:1: error: .*does not have 64 bits/));
 });
 
 test("a copy of more than 2 GiB is a loop like any other", () => {

@@ -231,6 +231,7 @@ export function selectCall(s: Selector, call: Value): Ref {
     });
   });
   if (signature.convention === Convention.C) passImplicitArguments(s, callee, pinned);
+  if (target.type.bits !== 64) throw s.unsupported("a call through a pointer that does not have 64 bits", call);
   const address = s.sgpr(s.ref(target));
   for (const [word, register] of inRegisters)
     pinned.use(bankOfRegister(register) === Bank.Vector ? s.vgpr(word) : s.sgpr(word), register);

@@ -1,7 +1,7 @@
 /**
  * The emulator's speed beside Oclgrind's, on one thread each, with our checks on. The results of both are checked.
  *
- * Our time is all of a call to `run` with the compiled object. Oclgrind's leaves out its compiling, reading and
+ * Our time is all of a call to `run` with the compiled object and the parsed launch file. Oclgrind's leaves out its compiling, reading and
  * printing: what it takes with `--quick`, which runs just two work-groups, is subtracted.
  */
 import { readFileSync, writeFileSync } from "node:fs";
@@ -16,7 +16,7 @@ import { exampleSource, prepare, type Settings, type Subject } from "./subjects.
 import { type Argument, describe, type Workload, WORKLOADS } from "./workloads.ts";
 
 /** The examples that do much work for their data, each at a scale that takes Oclgrind some seconds. */
-const SCALES: Readonly<Record<string, number>> = { fft: 16, matmul: 8, nbody: 24, sha256: 12, sort: 10 };
+const SCALES: Readonly<Record<string, number>> = { fft: 32, matmul: 12, nbody: 64, sha256: 24, sort: 16 };
 
 const OPENCL_TYPES: Partial<Record<ElementType, string>> = { i32: "int", u32: "uint", f32: "float" };
 
@@ -45,10 +45,11 @@ function timeEmulator(
 ): { instructions: number; milliseconds: number } {
   const { launch, expect } = describe(name, workload);
   const { bytes } = library.compile(readFileSync(irPath), { cpu });
+  const launchFile = JSON.parse(launch) as object;
   const least = { instructions: 0, milliseconds: Infinity };
   for (let round = 0; round < rounds; round++) {
     const start = performance.now();
-    const { launches } = library.run(bytes, launch, { cpu });
+    const { launches } = library.run(bytes, launchFile, { cpu });
     least.milliseconds = Math.min(least.milliseconds, performance.now() - start);
     const faults = judge(launches, readExpectations(expect));
     if (!launches[0].ok || faults.length > 0) throw new UsageError(`the emulator fails on ${faults[0]}`);

@@ -20,7 +20,7 @@ import { Area, Wave, WaveState } from "./wave.ts";
 
 const STEPS_IN_A_TURN = 10000;
 /** After this many runs a step has cost about as much as compiling a block from it will. */
-export const HOT_STEP = 2000;
+export const HOT_STEP = 100;
 
 export class Execution {
   instructions = 0;

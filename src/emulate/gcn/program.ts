@@ -7,8 +7,8 @@ import { LaunchFault } from "../../launch/launch.ts";
 import type { ImageRegion, LoadedImage } from "../../object/load.ts";
 import { NoSection, type ObjectFile, SymbolType } from "../../object/object-file.ts";
 import type { Target } from "../../target/target.ts";
-import { fuse, isHint, LONGEST_RUN } from "./alu/fuse.ts";
 import { hex } from "./machine.ts";
+import { Fuser, isHint, LONGEST_RUN } from "./simd/fuse.ts";
 import { withoutNull } from "./sources.ts";
 import { type Block, chipTables, Step } from "./step.ts";
 import { type Action, type Wave, WaveState } from "./wave.ts";
@@ -20,6 +20,7 @@ export class Program {
   readonly base: number;
   readonly set: InstructionSet;
   private readonly words: Int32Array;
+  private readonly fuser: Fuser;
   /** By word. */
   private readonly steps: (Step | undefined)[];
 
@@ -30,6 +31,7 @@ export class Program {
   ) {
     this.base = image.base;
     this.set = chipTables(target).set;
+    this.fuser = new Fuser(chipTables(target).vector);
     const codeEnd = image.regions.findLast((region) => region.executable);
     const length = codeEnd === undefined ? 0 : (codeEnd.address + codeEnd.size - image.base) >> 2;
     this.words = new Int32Array(image.bytes.buffer, image.bytes.byteOffset, length);
@@ -68,7 +70,7 @@ export class Program {
       step = this.steps[step.end >> 2];
     }
     const instructions = steps.map((each) => withoutNull(each.instruction));
-    const fused = fuse(instructions, chipTables(this.target).vector, wave);
+    const fused = this.fuser.fuse(instructions, wave);
     return fused && { steps: steps.slice(0, fused.count), mode: wave.mode, run: fused.run };
   }
 

@@ -65,8 +65,10 @@ export const enum Mode {
 export type Action = (wave: Wave) => void;
 
 export class Wave {
-  readonly words: Int32Array;
-  readonly floats: Float32Array;
+  words: Int32Array;
+  floats: Float32Array;
+  /** The memory that `moveTo` has put those in. */
+  home: ArrayBuffer | null = null;
   readonly counters = new Counters();
   readonly hazards = new Hazards();
   /** Counted from the start of the loaded object. While an instruction runs it is that of the next. */
@@ -124,6 +126,15 @@ export class Wave {
   ) {
     this.words = new Int32Array(Area.Vgprs + machine.kernel.vgprs * ROW);
     this.floats = new Float32Array(this.words.buffer);
+  }
+
+  /** Between two instructions, moves its words to `offset` bytes into other memory. */
+  moveTo(home: ArrayBuffer, offset: number): void {
+    const { words } = this;
+    this.home = home;
+    this.words = new Int32Array(home, offset, words.length);
+    this.floats = new Float32Array(home, offset, words.length);
+    this.words.set(words);
   }
 
   setMode(mode: number): void {

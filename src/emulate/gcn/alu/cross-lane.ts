@@ -35,7 +35,7 @@ export function compileIrregular({ opcode, dst, src0, src1, src2, opSel }: Instr
     },
     v_swap_b16: (wave) => {
       wave.listActiveLanes();
-      const halves = new Uint16Array(wave.words.buffer);
+      const halves = new Uint16Array(wave.words.buffer, wave.words.byteOffset);
       for (const lane of wave.lanes.subarray(0, wave.laneCount)) {
         const [x, y] = [2 * (row + lane) + (opSel >> 3), 2 * (a + lane) + (opSel & 1)];
         [halves[x], halves[y]] = [halves[y], halves[x]];

@@ -8,12 +8,15 @@ import type { RegisterUse } from "../checks/registers.ts";
 import { hex, notEmulated } from "../machine.ts";
 import { type Action, Area, ROW, vgprPlace, type Wave } from "../wave.ts";
 import { accessNothing, checkAlignment, hasLdsAlignmentBug, locate, offsets } from "./access.ts";
+import { WordAccess, type WordMove } from "./lds-words.ts";
 import { atomic, load, partOf, store, type Transfer } from "./transfer.ts";
 
 /** One of an instruction's one or two accesses. */
 interface Access {
   readonly transfer: Transfer;
   readonly offset: number;
+  /** The first register that it loads or stores. */
+  readonly register: number;
 }
 
 export function compileLds(instruction: Instruction, use: RegisterUse, target: Target): Action {
@@ -32,14 +35,33 @@ function compileAccesses(instruction: Instruction, target: Target): Action {
   const accesses = accessesOf(instruction, target);
   const addsLane = instruction.opcode.name.includes("_addtid_");
   const address = vgprPlace(instruction.src0);
-  if (accesses.length === 1 && !addsLane) return (wave) => perform(wave, accesses[0], address);
+  const usual = addsLane ? null : asWords(accesses, address, target);
   return (wave) => {
+    if (usual?.perform(wave, limitOf(wave)) === true) return;
+    if (accesses.length === 1 && !addsLane) return perform(wave, accesses[0], address);
     const { words } = wave;
     // The address registers are copied, since the first of two loads may overwrite them.
     if (!addsLane) words.copyWithin(Area.Staging, address, address + ROW);
     else for (let lane = 0; lane < ROW; lane++) words[Area.Staging + lane] = (words[Operand.M0] & 0xffff) + 4 * lane;
     for (let i = 0; i < accesses.length; i++) perform(wave, accesses[i], Area.Staging);
   };
+}
+
+function asWords(accesses: readonly Access[], address: number, target: Target): WordAccess | null {
+  const { transfer } = accesses[0];
+  const align = Math.max(alignmentOf(transfer, target), 4);
+  if (transfer.kind === "atomic" || transfer.bytes < 4 || accesses.some(({ offset }) => offset % align !== 0))
+    return null;
+  const moves: WordMove[] = [];
+  for (const { offset, register } of accesses) {
+    for (let word = 0; 4 * word < transfer.bytes; word++)
+      moves.push({ row: vgprPlace(register + word), offset: offset + 4 * word });
+  }
+  return new WordAccess(address, align, transfer.kind === "store", moves);
+}
+
+function limitOf({ words, machine: { lds, target } }: Wave): number {
+  return target.features.ldsNeedsM0 ? Math.min(lds.size, words[Operand.M0] >>> 0) : lds.size;
 }
 
 function accessesOf(instruction: Instruction, target: Target): Access[] {
@@ -57,11 +79,16 @@ function accessesOf(instruction: Instruction, target: Target): Access[] {
     if (transfer === undefined) throw notEmulated(opcode.mnemonic);
     return transfer;
   };
-  if (twice === undefined) return [{ transfer: transferOf(dst, src1), offset: immediate }];
+  if (twice === undefined)
+    return [{ transfer: transferOf(dst, src1), offset: immediate, register: stem === "read" ? dst : src1 }];
   const unit = twice === "2" ? bytes : 64 * bytes;
   return [
-    { transfer: transferOf(dst, src1), offset: immediate * unit },
-    { transfer: transferOf(dst + bytes / 4, src2), offset: immediate2 * unit },
+    { transfer: transferOf(dst, src1), offset: immediate * unit, register: stem === "read" ? dst : src1 },
+    {
+      transfer: transferOf(dst + bytes / 4, src2),
+      offset: immediate2 * unit,
+      register: stem === "read" ? dst + bytes / 4 : src2,
+    },
   ];
 }
 
@@ -90,8 +117,7 @@ function alignmentOf({ kind, bytes }: Transfer, target: Target): number {
 function perform(wave: Wave, { transfer, offset }: Access, bases: number): void {
   const { words, lanes, laneCount, machine } = wave;
   const { lds, target } = machine;
-  const limit = target.features.ldsNeedsM0 ? Math.min(lds.size, words[Operand.M0] >>> 0) : lds.size;
-  const last = (limit - transfer.bytes) | 0;
+  const last = (limitOf(wave) - transfer.bytes) | 0;
   const found = offsets;
   // The sign bit of `trouble` is set by any lane that is out of range, or whose register alone is negative.
   let trouble = 0;

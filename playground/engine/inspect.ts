@@ -1,10 +1,11 @@
 /** Compiles or assembles for one chip, and gathers all that the page shows of the code. */
 import { assemble } from "../../src/api/assemble.ts";
 import { backEndFor } from "../../src/api/back-ends.ts";
-import { type BackEnd, buildProgram, type MachineCode } from "../../src/api/build-program.ts";
+import { type BackEnd, buildProgram } from "../../src/api/build-program.ts";
 import { chooseTarget } from "../../src/api/choose-target.ts";
 import { readSource } from "../../src/api/compile.ts";
 import { disassemble } from "../../src/api/disassemble.ts";
+import type { CompiledFunction } from "../../src/codegen/shared/compiled-function.ts";
 import { KERNEL_CODE_SIZE } from "../../src/object/kernel-code.ts";
 import { SectionFlag, SymbolType } from "../../src/object/object-file.ts";
 import type { FunctionReport } from "../../src/object/program/report.ts";
@@ -68,7 +69,7 @@ export function inspect(input: Input & { readonly pass: string }): Inspection {
 function compileInput({ source, cpu, optimise }: Input, dumps: Dumps, warnings: Diagnostic[]): [Target, Listed[]] {
   const module = readSource(source, { cpu, file: SOURCE_FILE });
   const target = chooseTarget(module, { cpu }, warnings);
-  const machines: MachineCode[] = [];
+  const machines: CompiledFunction[] = [];
   const backEnd: BackEnd = (fn, options) => {
     machines.push(backEndFor(target)(fn, options));
     dumps.endFunction();

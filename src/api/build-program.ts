@@ -1,4 +1,5 @@
 /** Drives the passes and a back end over a module, a function at a time, and gathers what they make into a program. */
+import type { CompiledFunction } from "../codegen/shared/compiled-function.ts";
 import { type Func, Global, type GlobalValue, isCallable, Linkage, type Module, stageOf } from "../ir/module.ts";
 import { hiddenArgumentBytes } from "../object/program/setup.ts";
 import { type FunctionReport, reportFunction } from "../object/program/report.ts";
@@ -20,19 +21,7 @@ import {
 import type { Target } from "../target/target.ts";
 import { type Caller, includeCallees } from "./call-resources.ts";
 
-export type BackEnd = (fn: Func, options: PipelineOptions) => MachineCode;
-
-export interface MachineCode extends Pick<ProgramFunction, "code" | "fixups" | "listing" | "resources"> {
-  readonly inputs: number;
-  readonly usesHiddenArguments: boolean;
-  readonly maxWorkGroupSize: number;
-  /** Null stands for an indirect call. */
-  readonly callees?: ReadonlySet<string | null>;
-  /** For each line of `listing`, the `position` of the IR value that it was made for, or `NO_POSITION`. */
-  readonly origins: () => readonly number[];
-  /** Of a shader: what applies to the family. */
-  readonly shader?: Partial<ShaderInterface>;
-}
+export type BackEnd = (fn: Func, options: PipelineOptions) => CompiledFunction;
 
 /** Uses the module up. Unless `keepListings` is set, nothing of a function outlives its turn but its bytes. */
 export function buildProgram(
@@ -99,7 +88,12 @@ function symbolOf({ name, linkage, visibility }: GlobalValue): ProgramSymbol {
   return { name, binding, visibility };
 }
 
-function kernelInterface(fn: Func, machine: MachineCode, sharesDynamicLds: boolean, target: Target): KernelInterface {
+function kernelInterface(
+  fn: Func,
+  machine: CompiledFunction,
+  sharesDynamicLds: boolean,
+  target: Target,
+): KernelInterface {
   const layout = layOutKernelArguments(fn, target);
   const sizes = (name: string): number[] | null => fn.metadata.get(name)?.map(Number) ?? null;
   return {
@@ -116,7 +110,7 @@ function kernelInterface(fn: Func, machine: MachineCode, sharesDynamicLds: boole
   };
 }
 
-function shaderInterface(fn: Func, machine: MachineCode): ShaderInterface | null {
+function shaderInterface(fn: Func, machine: CompiledFunction): ShaderInterface | null {
   const stage = stageOf(fn.signature.convention);
   if (stage === null) return null;
   return { stage, kills: false, inputsEnabled: 0, inputsAddressed: 0, ...machine.shader };

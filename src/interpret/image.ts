@@ -1,11 +1,11 @@
 /** Loads a module for one launch: every variable and function gets an address, and variables their initial bytes. */
 import { Func, Global, type GlobalValue, type Module } from "../ir/module.ts";
 import { Op } from "../ir/ops.ts";
-import { alignUp } from "../ir/types.ts";
 import type { Value } from "../ir/value.ts";
 import { LaunchFault } from "../launch/launch.ts";
 import type { Host } from "../launch/run.ts";
 import { AddressSpace } from "../support/address-space.ts";
+import { alignUp } from "../support/numbers.ts";
 import { writeBits } from "./datum.ts";
 
 export class Image {

@@ -4,11 +4,11 @@
  * folder, and is written to be plainly right: it runs a few million instructions a second.
  */
 import { type Func, type Global, type Module, ParameterFlag, stageOf } from "../ir/module.ts";
-import { alignUp } from "../ir/types.ts";
 import { explicitOffset, launchAbiOf } from "../launch/abi.ts";
 import { workGroups } from "../launch/grid.ts";
 import { type Launch, LaunchFault, type LaunchResult } from "../launch/launch.ts";
 import { type ArgumentSlot, runLaunches } from "../launch/run.ts";
+import { alignUp } from "../support/numbers.ts";
 import { didYouMean } from "../support/suggest.ts";
 import { readDatum } from "./accesses.ts";
 import { findLocalVariables, Image } from "./image.ts";

@@ -1,5 +1,6 @@
 /** IR types, with their layout in memory. Each type exists once, so types compare with `===`. */
 import { AddressSpace } from "../support/address-space.ts";
+import { alignUp, compact } from "../support/numbers.ts";
 
 export const enum Kind {
   Void,
@@ -71,19 +72,6 @@ export class Type {
         return ["void", "", "half", "bfloat", "float", "double", "fp128"][this.kind];
     }
   }
-}
-
-export function alignUp(size: number, align: number): number {
-  return compact(Math.ceil(size / align) * align);
-}
-
-/**
- * The same number, as a small integer where it is one. Once a field has held a double, even a whole one, V8 boxes that
- * field in every object of the class.
- */
-export function compact(number: number): number {
-  const word = number | 0;
-  return word === number ? word : number;
 }
 
 export const VOID = new Type(Kind.Void, 0, 1);

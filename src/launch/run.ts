@@ -4,6 +4,7 @@
  *
  * Shared buffers are allocated first and the program second, so both keep their addresses from launch to launch.
  */
+import { alignUp } from "../support/numbers.ts";
 import { didYouMean } from "../support/suggest.ts";
 import {
   DISPATCH_PACKET_BYTES,
@@ -405,8 +406,4 @@ function save(files: SavedFile[], { save: path, shape, contents }: LaunchBuffer,
   const type = contents.type;
   const array = { type, shape: shape ?? [Math.floor(bytes.length / elementSize(type))], bytes };
   files.push({ path, bytes: path.toLowerCase().endsWith(".npy") ? writeNpy(array) : bytes });
-}
-
-function alignUp(size: number, align: number): number {
-  return Math.ceil(size / align) * align;
 }

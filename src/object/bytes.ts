@@ -2,10 +2,6 @@
 
 const WORD = 2 ** 32;
 
-export function alignUp(value: number, align: number): number {
-  return align > 1 ? Math.ceil(value / align) * align : value;
-}
-
 export function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }

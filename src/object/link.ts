@@ -4,7 +4,8 @@
  * loader is to add its base to the stored addresses. Linear.
  */
 import { inputError } from "../support/diagnostics.ts";
-import { alignUp, encodeUtf8, packWords, setInt64, viewOf } from "./bytes.ts";
+import { alignUp } from "../support/numbers.ts";
+import { encodeUtf8, packWords, setInt64, viewOf } from "./bytes.ts";
 import { recordSizes } from "./elf-format.ts";
 import { joinFunctionArrays } from "./function-arrays.ts";
 import { assignGotSlots } from "./load.ts";

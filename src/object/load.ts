@@ -4,7 +4,8 @@
  */
 import { inputError } from "../support/diagnostics.ts";
 import { tooLarge } from "../support/limits.ts";
-import { alignUp, setInt64, viewOf } from "./bytes.ts";
+import { alignUp } from "../support/numbers.ts";
+import { setInt64, viewOf } from "./bytes.ts";
 import { joinFunctionArrays } from "./function-arrays.ts";
 import {
   Binding,

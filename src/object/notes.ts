@@ -1,6 +1,7 @@
 /** ELF notes, and the one among them that holds a code object's metadata as MessagePack. */
 import { inputError } from "../support/diagnostics.ts";
-import { alignUp, encodeUtf8, packWords, readString, viewOf } from "./bytes.ts";
+import { alignUp } from "../support/numbers.ts";
+import { encodeUtf8, packWords, readString, viewOf } from "./bytes.ts";
 import { type MetadataMap, packMetadata } from "./message-pack.ts";
 import { type ObjectFile, SectionType } from "./object-file.ts";
 

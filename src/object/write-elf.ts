@@ -4,8 +4,9 @@
  */
 import { inputError } from "../support/diagnostics.ts";
 import { MAX_FILE_BYTES, tooLarge } from "../support/limits.ts";
+import { alignUp } from "../support/numbers.ts";
 import { type ElfIdentity, OsAbi } from "../target/elf-identity.ts";
-import { alignUp, encodeUtf8, setInt64, viewOf } from "./bytes.ts";
+import { encodeUtf8, setInt64, viewOf } from "./bytes.ts";
 import {
   Cursor,
   ELF_MAGIC,

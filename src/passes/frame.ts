@@ -8,8 +8,8 @@ import type { Block } from "../ir/block.ts";
 import { emptyList, truncate } from "../ir/lists.ts";
 import type { Func } from "../ir/module.ts";
 import { Op } from "../ir/ops.ts";
-import { alignUp, compact } from "../ir/types.ts";
 import { constantBits, NO_ARGS, type Value } from "../ir/value.ts";
+import { alignUp, compact } from "../support/numbers.ts";
 import { redirectAll } from "./edit.ts";
 
 /** The scratch size field of the hardware gives a lane a little under this. */

@@ -5,9 +5,10 @@
 import type { Builder } from "../ir/builder.ts";
 import { type Func, type Parameter, ParameterFlag } from "../ir/module.ts";
 import { Op } from "../ir/ops.ts";
-import { alignUp, Kind, type Type } from "../ir/types.ts";
+import { Kind, type Type } from "../ir/types.ts";
 import { NO_ARGS, type Value } from "../ir/value.ts";
 import { AddressSpace } from "../support/address-space.ts";
+import { alignUp } from "../support/numbers.ts";
 import { Family } from "../target/chips.ts";
 import type { KernelArgument } from "../target/program.ts";
 import { Abi, type Target } from "../target/target.ts";

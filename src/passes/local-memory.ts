@@ -5,9 +5,9 @@
  */
 import { type Func, Global, type GlobalValue, isCallable, type Module } from "../ir/module.ts";
 import { Op } from "../ir/ops.ts";
-import { alignUp } from "../ir/types.ts";
 import { AddressSpace } from "../support/address-space.ts";
 import { inputError } from "../support/diagnostics.ts";
+import { alignUp } from "../support/numbers.ts";
 import type { Target } from "../target/target.ts";
 import { findAddresses, symbolsUsedBy } from "./references.ts";
 

@@ -6,9 +6,10 @@
 import type { Builder } from "../ir/builder.ts";
 import type { Func, Module, Signature } from "../ir/module.ts";
 import { Flag, Op } from "../ir/ops.ts";
-import { alignUp, type Types, VOID } from "../ir/types.ts";
+import { type Types, VOID } from "../ir/types.ts";
 import type { Value } from "../ir/value.ts";
 import { AddressSpace } from "../support/address-space.ts";
+import { alignUp } from "../support/numbers.ts";
 import { detachedBuilder, expandAll, offsetPointer, prepend } from "./edit.ts";
 
 const SLOT_BYTES = 4;

@@ -30,10 +30,10 @@ const SUMMED = ["instructions", "llc", "cold", "warm"] as const;
 export async function compareCompilers(toolchain: Toolchain, settings: Settings): Promise<boolean> {
   const { library, rounds } = settings;
   const subjects = await prepare(await listApplications(), toolchain, settings);
+  const compilable = subjects.filter((each) => warmUp(each, toolchain, library));
+  const warm = timeLibrary(compilable, toolchain, library, rounds);
   const rows: Row[] = [];
-  for (const subject of subjects.filter((each) => warmUp(each, toolchain, library))) {
-    rows.push(await measure(subject, toolchain, library, rounds));
-  }
+  for (const subject of compilable) rows.push(await measure(subject, toolchain, library, rounds, warm[rows.length]));
   if (rows.length === 0) return false;
   report(toolchain.target.chip.name, rows, await timeCommand("llc-22", [...toolchain.llcFlags, "/dev/null"], 5));
   return rows.length === subjects.length;
@@ -50,24 +50,40 @@ function warmUp({ name, irPath }: Subject, { target }: Toolchain, library: Libra
   }
 }
 
-async function measure(subject: Subject, toolchain: Toolchain, library: Library, rounds: number): Promise<Row> {
+/** Each round goes through all the files, so that none is timed on the heels of itself. */
+function timeLibrary(subjects: readonly Subject[], { target }: Toolchain, library: Library, rounds: number): number[] {
+  const least = subjects.map(() => Infinity);
+  for (let round = 0; round < rounds; round++) {
+    subjects.forEach(({ irPath }, i) => {
+      const text = readFileSync(irPath, "utf8");
+      const start = performance.now();
+      library.compile(text, { cpu: target.chip.name });
+      least[i] = Math.min(least[i], performance.now() - start);
+    });
+  }
+  return least;
+}
+
+async function measure(
+  subject: Subject,
+  toolchain: Toolchain,
+  library: Library,
+  rounds: number,
+  warm: number,
+): Promise<Row> {
   const { target, llcFlags } = toolchain;
   const { name, irPath } = subject;
   const text = readFileSync(irPath, "utf8");
   const kernels = kernelNames(text);
-  const runs = Array.from({ length: rounds }, () => {
-    const start = performance.now();
-    const { bytes } = library.compile(text, { cpu: target.chip.name });
-    return { bytes, milliseconds: performance.now() - start };
-  });
+  const { bytes } = library.compile(text, { cpu: target.chip.name });
   const blocks = readModule(text, { file: irPath }).functions.flatMap((fn) => fn.blocks);
   return {
     name,
     instructions: blocks.reduce((sum, block) => sum + block.phis.length + block.body.length, 0),
     llc: await timeCommand("llc-22", [...llcFlags, irPath], rounds),
     cold: await timeCommand(process.execPath, [COMMAND, "llc", ...llcFlags, irPath], rounds),
-    warm: Math.min(...runs.map(({ milliseconds }) => milliseconds)),
-    ours: readCosts(runs[0].bytes, kernels, target),
+    warm,
+    ours: readCosts(bytes, kernels, target),
     theirs: readCosts(readFileSync(subject.llcObjectPath), kernels, target),
   };
 }
@@ -91,10 +107,12 @@ function report(cpu: string, rows: readonly Row[], llcStartUp: number): void {
     cells("all", rows),
   ]);
   const [instructions, llc, cold, warm] = SUMMED.map((key) => sum(rows.map((row) => row[key])));
-  console.log(`cold: ${(llc / cold).toFixed(1)}x llc's speed`);
+  const both = (bySum: number, ofRow: (row: Row) => number): string =>
+    `${bySum.toFixed(2)}x llc's speed in all, and ${geometricMean(rows.map(ofRow)).toFixed(2)}x by geometric mean`;
+  console.log(`cold: ${both(llc / cold, (row) => row.llc / row.cold)}`);
   console.log(
-    `warm: ${((llc - rows.length * llcStartUp) / warm).toFixed(1)}x, leaving out llc's ${llcStartUp.toFixed(0)} ms of start-up; ` +
-      `${((1000 * warm) / instructions).toFixed(1)} µs for each IR instruction`,
+    `warm: ${both((llc - rows.length * llcStartUp) / warm, (row) => Math.max(row.llc - llcStartUp, 1) / row.warm)}, ` +
+      `leaving out llc's ${llcStartUp.toFixed(0)} ms of start-up; ${((1000 * warm) / instructions).toFixed(1)} µs for each IR instruction`,
   );
 }
 

@@ -30,7 +30,7 @@ export function readCosts(bytes: Uint8Array, kernels: readonly string[], target:
       return {
         codeBytes: code.length + share,
         registers: configField(resources, CONFIG_FIELDS.NUM_GPRS),
-        scratchBytes: 0,
+        scratchBytes: 4 * (config.SQ_LSTMP_RING_ITEMSIZE ?? 0),
       };
     }
     if (target.abi === Abi.Hsa) {

@@ -3,8 +3,9 @@
  * memory behind each pointer, and room for the result. Local and private memory is copied from there and back.
  */
 import { Convention, type Func, type Parameter, ParameterFlag } from "../../src/ir/module.ts";
-import { alignUp, Kind, type Type, VOID } from "../../src/ir/types.ts";
+import { Kind, type Type, VOID } from "../../src/ir/types.ts";
 import { AddressSpace } from "../../src/support/address-space.ts";
+import { alignUp } from "../../src/support/numbers.ts";
 
 export interface WrapperShape {
   readonly lanes: number;

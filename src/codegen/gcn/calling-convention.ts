@@ -1,7 +1,7 @@
 /** LLVM's calling convention for AMDGPU functions: where arguments and results go, and which registers a call keeps. */
 import { Convention, ParameterFlag, type Signature } from "../../ir/module.ts";
-import { alignUp } from "../../ir/types.ts";
 import { Operand } from "../../isa/gcn/instruction.ts";
+import { alignUp } from "../../support/numbers.ts";
 import type { Features } from "../../target/features.ts";
 import { Bank } from "./machine.ts";
 

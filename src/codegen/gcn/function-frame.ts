@@ -3,8 +3,8 @@
  * go to its frame, and the preserved SGPRs to the lanes of a VGPR. A VGPR whose lanes hold SGPRs is saved in every
  * lane, since writing a lane takes no notice of EXEC.
  */
-import { alignUp } from "../../ir/types.ts";
 import { Operand } from "../../isa/gcn/instruction.ts";
+import { alignUp } from "../../support/numbers.ts";
 import { accessFrame, accessLane } from "./allocate/spills.ts";
 import { FRAME_POINTER, isPreserved, STACK_ALIGN, STACK_POINTER, VOLATILE_SGPRS } from "./calling-convention.ts";
 import { Bank, Condition, Drain, type MachineFunction, type MachineInstruction, Role } from "./machine.ts";

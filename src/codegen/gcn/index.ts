@@ -3,7 +3,7 @@ import { type Func, stageOf } from "../../ir/module.ts";
 import { floatModeOf } from "../../passes/float-mode.ts";
 import { type Form, type Pass, type PipelineOptions, runPasses, runStep } from "../../passes/pass.ts";
 import { withTables } from "../../support/tables.ts";
-import type { Fixup, Resources, ShaderInterface } from "../../target/program.ts";
+import type { CompiledFunction } from "../shared/compiled-function.ts";
 import { allocateRegisters } from "./allocate/index.ts";
 import { removeDeadCode } from "./dead-code.ts";
 import { printMachineFunction } from "./dump.ts";
@@ -63,21 +63,6 @@ function assignWholeWaveChecked(fn: MachineFunction): void {
 }
 
 const machineForm: Form<MachineFunction> = { print: printMachineFunction, verify: verifyMachineFunction };
-
-export interface CompiledFunction {
-  readonly code: Uint8Array;
-  readonly fixups: readonly Fixup[];
-  readonly listing: (showEncoding: boolean) => string;
-  readonly origins: () => number[];
-  readonly resources: Resources;
-  /** A set of `KernelInput`. */
-  readonly inputs: number;
-  readonly usesHiddenArguments: boolean;
-  readonly maxWorkGroupSize: number;
-  /** Null stands for an indirect call. */
-  readonly callees: ReadonlySet<string | null>;
-  readonly shader?: Partial<ShaderInterface>;
-}
 
 export function compileFunction(source: Func, options: PipelineOptions, assemble: InlineAssembler): CompiledFunction {
   const fn = new MachineFunction(source, options.target, assemble);

@@ -1,7 +1,7 @@
 /** The code with which a kernel or a shader sets up its scratch memory. */
-import { alignUp } from "../../ir/types.ts";
 import { Operand } from "../../isa/gcn/instruction.ts";
 import { flatScratchCode } from "../../isa/gcn/operands.ts";
+import { alignUp } from "../../support/numbers.ts";
 import { Generation } from "../../target/chips.ts";
 import { KernelInput } from "../../target/program.ts";
 import { Abi, type Target } from "../../target/target.ts";

@@ -4,8 +4,9 @@
  * whatever code the driver puts after it.
  */
 import { ParameterFlag } from "../../ir/module.ts";
-import { alignUp, VOID } from "../../ir/types.ts";
+import { VOID } from "../../ir/types.ts";
 import { Operand } from "../../isa/gcn/instruction.ts";
+import { alignUp } from "../../support/numbers.ts";
 import type { ShaderInterface, ShaderStage } from "../../target/program.ts";
 import { Abi } from "../../target/target.ts";
 import { FRAME_POINTER, RETURN_ADDRESS, STACK_ALIGN, STACK_POINTER } from "./calling-convention.ts";

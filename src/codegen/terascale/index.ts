@@ -12,8 +12,8 @@ import { type Form, type Pass, type PipelineOptions, runPasses, runStep } from "
 import { structurise } from "../../passes/structurise.ts";
 import { NO_POSITION } from "../../support/diagnostics.ts";
 import { withTables } from "../../support/tables.ts";
-import type { Fixup, Resources } from "../../target/program.ts";
 import { FIRST_CLAUSE_TEMPORARY } from "../../target/terascale-abi.ts";
+import type { CompiledFunction } from "../shared/compiled-function.ts";
 import { maxWorkGroupSize } from "../shared/work-group.ts";
 import { assignRegisters } from "./assign.ts";
 import { bundle } from "./bundle.ts";
@@ -44,18 +44,6 @@ const machineForm: Form<MachineFunction> = { print: printMachineFunction, verify
 /** The parts of the registers' words that successive attempts may keep live. Packs and channels waste the rest. */
 const LIVE_SHARES = [0.85, 0.7, 0.45, 0.2];
 const FEWEST_LIVE_WORDS = 8;
-
-export interface CompiledFunction {
-  readonly code: Uint8Array;
-  readonly fixups: readonly Fixup[];
-  readonly listing: (showEncoding: boolean) => string;
-  readonly origins: () => number[];
-  readonly resources: Resources;
-  readonly inputs: number;
-  readonly usesHiddenArguments: boolean;
-  readonly maxWorkGroupSize: number;
-  readonly shader: { readonly kills: boolean };
-}
 
 export function compileFunction(source: Func, options: PipelineOptions): CompiledFunction {
   return withTables(() => finish(fit(source, options), options));

@@ -2,8 +2,8 @@
  * LLVM's bitstream container: nested blocks of records, each a code and a list of 64-bit numbers, packed as the
  * abbreviations in force say. A block gives its length, so it can be passed over now and read later.
  */
-import { compact } from "../../ir/types.ts";
 import { inputError, type SkerryError } from "../../support/diagnostics.ts";
+import { compact } from "../../support/numbers.ts";
 
 const enum Builtin {
   EndBlock,

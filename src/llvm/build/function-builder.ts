@@ -8,10 +8,11 @@ import { filledList } from "../../ir/lists.ts";
 import { MemoryAccess, Ordering } from "../../ir/memory-access.ts";
 import type { Func } from "../../ir/module.ts";
 import { AtomicOp, Flag, isLeaf, Op } from "../../ir/ops.ts";
-import { alignUp, I1, I32, Kind, type Type, VOID } from "../../ir/types.ts";
+import { I1, I32, Kind, type Type, VOID } from "../../ir/types.ts";
 import { NO_ARGS, resolve, Value } from "../../ir/value.ts";
 import { AddressSpace } from "../../support/address-space.ts";
 import { inputError, NO_POSITION, type SkerryError } from "../../support/diagnostics.ts";
+import { alignUp } from "../../support/numbers.ts";
 import { MAX_ALIGNMENT, MAX_OBJECT_BYTES, MAX_VALUE_BYTES, tooLarge } from "../limits.ts";
 
 /** The id of a value that stands in for one whose definition comes later. */

@@ -3,8 +3,8 @@
  * character and a zero at the end, so that offsets agree with the text's and no loop tests for the end. Nothing is
  * allocated but the first occurrence of a name.
  */
-import { compact } from "../../ir/types.ts";
 import { inputError, type SkerryError, type SourceText } from "../../support/diagnostics.ts";
+import { compact } from "../../support/numbers.ts";
 import { keywords, METADATA_START, WORD_START } from "./keywords.ts";
 import { hashStep, Names } from "./names.ts";
 import { Attachment, Token } from "./tokens.ts";

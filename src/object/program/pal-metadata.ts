@@ -2,10 +2,10 @@
  * The metadata of a PAL pipeline: the front end's own, with each stage's resources added. Before version 3 these are
  * register values, keyed by word address and joined bit by bit with what the front end gave; from then on, named fields.
  */
+import { alignUp } from "../../support/numbers.ts";
 import { isRdna } from "../../target/chips.ts";
 import { isEntryPoint, type Program, type ProgramFunction } from "../../target/program.ts";
 import type { Target } from "../../target/target.ts";
-import { alignUp } from "../bytes.ts";
 import { CONFIG_REGISTERS, type ConfigRegister, ldsGranule } from "../config.ts";
 import { isMetadataMap, type Metadata, type MetadataMap } from "../message-pack.ts";
 import { PIXEL_INPUT_FIELDS, WAVE32_BITS } from "../pal.ts";

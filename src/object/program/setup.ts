@@ -3,6 +3,7 @@
  * `amd_kernel_code_t` or config registers. All three come from the descriptor, so they cannot disagree.
  */
 import { inputError } from "../../support/diagnostics.ts";
+import { alignUp } from "../../support/numbers.ts";
 import { Family, Generation, isRdna } from "../../target/chips.ts";
 import { kernelUserSgprs, usesXnack } from "../../target/occupancy.ts";
 import {
@@ -14,7 +15,7 @@ import {
   type ShaderStage,
 } from "../../target/program.ts";
 import { Abi, type Target } from "../../target/target.ts";
-import { alignUp, viewOf } from "../bytes.ts";
+import { viewOf } from "../bytes.ts";
 import {
   type Config,
   CONFIG_FIELDS,

@@ -1,5 +1,6 @@
 /** Turns a program into a relocatable object: the same one that an assembler makes of its listing. Linear. */
 import { inputError } from "../../support/diagnostics.ts";
+import { alignUp } from "../../support/numbers.ts";
 import { Family } from "../../target/chips.ts";
 import { elfIdentity } from "../../target/elf-identity.ts";
 import type {
@@ -11,7 +12,7 @@ import type {
   ProgramSymbol,
 } from "../../target/program.ts";
 import { Abi, type Target, targetId } from "../../target/target.ts";
-import { alignUp, packWords, viewOf } from "../bytes.ts";
+import { packWords, viewOf } from "../bytes.ts";
 import { CONFIG_SECTION, configWords } from "../config.ts";
 import { DESCRIPTOR_ALIGN, DESCRIPTOR_SIZE, encodeDescriptor, ENTRY_OFFSET } from "../descriptor.ts";
 import { arraySectionType } from "../function-arrays.ts";

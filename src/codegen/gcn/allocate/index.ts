@@ -5,7 +5,7 @@
 import { emptyList, truncate } from "../../../ir/lists.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { Convention } from "../../../ir/module.ts";
-import { alignUp } from "../../../ir/types.ts";
+import { alignUp } from "../../../support/numbers.ts";
 import { Abi } from "../../../target/target.ts";
 import { FRAME_POINTER, isPreserved, RETURN_ADDRESS, STACK_POINTER } from "../calling-convention.ts";
 import { addFunctionFrame, registersToSave } from "../function-frame.ts";

@@ -3,8 +3,8 @@
  * a little over that count as the budget, loads are issued early in all blocks.
  */
 import { filledList } from "../../../ir/lists.ts";
-import { alignUp } from "../../../ir/types.ts";
 import { Trait } from "../../../isa/gcn/opcode.ts";
+import { alignUp } from "../../../support/numbers.ts";
 import { byteTable, int32Table } from "../../../support/tables.ts";
 import { registerOccupancy, vgprsForWaves } from "../../../target/occupancy.ts";
 import { limitsOf } from "../limits.ts";

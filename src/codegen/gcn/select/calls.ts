@@ -1,10 +1,11 @@
 /** Selection of both sides of a call: a function's arguments and return, and the call itself. */
 import { Convention, Func, isCallable, ParameterFlag } from "../../../ir/module.ts";
 import { Flag, Op } from "../../../ir/ops.ts";
-import { alignUp, Kind, type Type } from "../../../ir/types.ts";
+import { Kind, type Type } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { layOutKernelArguments } from "../../../passes/kernel-arguments.ts";
+import { alignUp } from "../../../support/numbers.ts";
 import { Abi } from "../../../target/target.ts";
 import {
   type ArgumentLayout,

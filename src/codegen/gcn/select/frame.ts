@@ -2,9 +2,9 @@
  * Addresses in the stack. A kernel's frame is at zero. A function's starts with its stack arguments, where the stack
  * pointer was when it was called; its variables follow.
  */
-import { alignUp } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
+import { alignUp } from "../../../support/numbers.ts";
 import { STACK_ALIGN, STACK_POINTER } from "../calling-convention.ts";
 import { Bank, type MachineInstruction, type Ref } from "../machine.ts";
 import { STACK_OFFSETS, stackAccess, stackScale } from "../stack-access.ts";

@@ -72,7 +72,8 @@ export function selectFloat(s: Selector, value: Value): Ref {
   const name = floatNames(op)?.[formatIndex(type)];
   if (!name) throw new Error(`operation ${op} on ${type.toString()} was not lowered`);
   // The IR can ask for this one by name, also on the chips that have dropped it.
-  if (op === Op.FMad) s.require(availableName(s, name), value);
+  if (op === Op.FMad && s.fn.set.find(availableName(s, name)) === undefined)
+    throw s.unsupported("llvm.amdgcn.fmad.ftz", value);
 
   const exponent = op === Op.Ldexp ? exponentOf(s, value) : Operand.None;
   const a = floatSource(s, args[0], type, 0);

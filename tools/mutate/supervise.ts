@@ -101,7 +101,10 @@ function runWorker(script: string, orders: Orders, onFault: (fault: Fault) => vo
     void worker.terminate();
   }, POLL_MILLISECONDS);
   worker.on("message", onFault);
-  worker.on("error", (error) => (stopped ??= String(error)));
+  worker.on("error", (error) => {
+    clearInterval(watch);
+    stopped ??= String(error);
+  });
   return new Promise((resolve) => {
     worker.on("exit", () => {
       clearInterval(watch);

@@ -5,12 +5,13 @@ import { Kind } from "../ir/types.ts";
 import { constantBits, type Value } from "../ir/value.ts";
 import { LaunchFault } from "../launch/launch.ts";
 import type { Dispatch } from "../launch/run.ts";
+import { AddressSpace } from "../support/address-space.ts";
 import { type Datum, fillDatum, joinElements, unsigned } from "./datum.ts";
 import { type EvaluationOptions, Evaluator } from "./evaluate.ts";
 import { findQuadWork } from "./helpers.ts";
 import type { Image } from "./image.ts";
 import { BlockOrder } from "./progress.ts";
-import type { MemoryMap } from "./spaces.ts";
+import { type MemoryMap, widenShortPointer } from "./spaces.ts";
 
 export interface InterpretOptions extends EvaluationOptions {
   /** The instructions that one launch may run, over all its work-items. By default 100 million. */
@@ -64,7 +65,11 @@ export class Routine {
     readonly fn: Func,
     private readonly machine: Machine,
   ) {
-    this.evaluator = new Evaluator(fn, machine.options, (pointer, from, to) => machine.map.cast(pointer, from, to));
+    this.evaluator = new Evaluator(fn, machine.options, (pointer, from, to) =>
+      from.space === AddressSpace.Constant32 && to.bits === 64
+        ? widenShortPointer(fn, pointer)
+        : machine.map.cast(pointer, from, to),
+    );
     this.order = new BlockOrder(fn);
     this.constants = new Array<Datum | undefined>(fn.valueCount);
   }

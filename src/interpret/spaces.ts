@@ -2,6 +2,7 @@
  * The address spaces as one work-item sees them. Global and constant pointers are addresses in device memory; local
  * and private ones count from 0, and their null is -1; a flat pointer reaches those two through an aperture.
  */
+import type { Func } from "../ir/module.ts";
 import type { Type } from "../ir/types.ts";
 import { LaunchFault } from "../launch/launch.ts";
 import { addressOf, LOCAL_APERTURE, type Memory, PRIVATE_APERTURE, type Region } from "../launch/memory.ts";
@@ -105,6 +106,12 @@ export class MemoryMap {
     if (space === AddressSpace.Private) return this.privateBase;
     return space === AddressSpace.Parameter ? BigInt(this.kernarg.base) : 0n;
   }
+}
+
+/** A 32-bit constant pointer has the upper word that the function names. */
+export function widenShortPointer({ attributes }: Func, pointer: bigint): bigint {
+  const high = BigInt(Number(attributes.get("amdgpu-32bit-address-high-bits") ?? 0) >>> 0);
+  return unsigned(32, pointer) | (high << 32n);
 }
 
 function nullOf(space: AddressSpace): bigint {

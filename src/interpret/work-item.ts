@@ -3,6 +3,7 @@ import type { Block } from "../ir/block.ts";
 import { Effect } from "../ir/intrinsics.ts";
 import { type Func, ParameterFlag } from "../ir/module.ts";
 import { isPure, Op } from "../ir/ops.ts";
+import { Kind, type Type } from "../ir/types.ts";
 import type { InlineAssembly, Value } from "../ir/value.ts";
 import { localId, type WorkGroup } from "../launch/grid.ts";
 import { LaunchFault } from "../launch/launch.ts";
@@ -13,7 +14,7 @@ import { type Datum, fillDatum, unsigned } from "./datum.ts";
 import { callIntrinsic } from "./intrinsics.ts";
 import type { Machine, Routine } from "./machine.ts";
 import type { Invocation } from "./shader.ts";
-import { type Place, Segment } from "./spaces.ts";
+import { type Place, Segment, widenShortPointer } from "./spaces.ts";
 
 const MAX_CALL_DEPTH = 10_000;
 
@@ -147,10 +148,9 @@ export class WorkItem implements AddressSpaces {
     if (this.machine.options.checkClaims === true && align > 1 && pointer % BigInt(align) !== 0n) {
       throw new LaunchFault(`the address 0x${pointer.toString(16)} is not aligned to ${align} bytes`);
     }
-    const { types, attributes } = this.routine.fn;
+    const { types } = this.routine.fn;
     if (space === AddressSpace.Constant32 && types.widePointers) {
-      const high = BigInt(Number(attributes.get("amdgpu-32bit-address-high-bits") ?? 0) >>> 0);
-      return this.locate(AddressSpace.Constant, unsigned(32, pointer) | (high << 32n), bytes, 1, write);
+      return this.locate(AddressSpace.Constant, widenShortPointer(this.routine.fn, pointer), bytes, 1, write);
     }
     if (space >= AddressSpace.Buffer && !types.widePointers && this.inShader !== null && !write) {
       const { region, offset } = this.inShader.invocations.constantBuffer(space - AddressSpace.Buffer);
@@ -285,8 +285,15 @@ export class WorkItem implements AddressSpaces {
     }
     this.stack.size = this.frames.pop()!.stackMark;
     this.frame = this.frames[this.frames.length - 1];
-    this.complete(result);
+    const { type } = this.instruction;
+    this.complete(type.kind === Kind.Struct && typeof result === "bigint" ? fieldsOf(type, result) : result);
   }
+}
+
+/** A lowered function returns a struct as one run of words, which its caller receives field by field. */
+function fieldsOf({ fields }: Type, words: bigint): Datum {
+  let taken = 0;
+  return fields.map(({ bits }) => unsigned(bits, words >> BigInt((taken += bits) - bits)));
 }
 
 /** Assembly with no instructions is a common way to hide a value from the optimiser. */

@@ -2,7 +2,7 @@
 import { test } from "node:test";
 import { Random } from "../../src/support/random.ts";
 import { type Case, check, edgeInteger, FLUSH } from "./harness.ts";
-import { caseOf } from "./terms.ts";
+import { Body, caseOf } from "./terms.ts";
 
 const FLUSH_ALL = '"denormal-fp-math"="preserve-sign,preserve-sign"';
 
@@ -192,15 +192,17 @@ test("each way to divide and to take a root", () => {
 test("the forms of index that a constant can leave", () => {
   const indices = `(or.disjoint (and a 12) 3); (or (and a 12) 3); (mul (add (and a 7) 2) 3); (shl.nuw (add.nuw (and a 7) 2) 2)
     (zext/i64 (or (and a 12) 3)); (zext/i64 (mul.nuw (add.nuw (and a 7) 2) 3)); (mul (add (zext/i64 (and a 7)) 2) 3)
-    (mul.nuw (add.nuw (zext/i64 (and a 7)) 2) 5); (or.disjoint (zext/i64 (and a 12)) 3); (shl.nuw (add.nuw (zext/i64 (and a 7)) 2) 1)`;
-  for (const index of indices.split(/[;\n]/)) {
-    const { result, body } = caseOf(["i32", "i64"], [index]);
-    const type = result.slice("<1 x ".length, -1);
-    const lines = `${body.replace("%r =", "%indices =")}
-      %index = extractelement ${result} %indices, i32 0
-      %address = getelementptr inbounds nuw i8, ptr addrspace(1) %p0, ${type} %index
-      %r = ptrtoint ptr addrspace(1) %address to i32`;
-    for (const cpu of ["gfx900", "cayman"]) check({ operands: ["i32"], result: "i32", body: lines, cpus: [cpu] });
+    (mul.nuw (add.nuw (zext/i64 (and a 7)) 2) 5); (or.disjoint (zext/i64 (and a 12)) 3); (shl.nuw (add.nuw (zext/i64 (and a 7)) 2) 1)
+    (or (and b 12) 5); (add (and b 7) 8589934593); (shl (shl (shl (shl (shl (shl (add (and b 7) 1) 1) 1) 1) 1) 1) 1)`;
+  for (const term of indices.split(/[;\n]/)) {
+    const body = new Body(["i32", "i64"]);
+    const [type, index] = body.add(term);
+    const flags = term.includes("8589934593") ? "" : "inbounds nuw";
+    const lines = `${body.lines.join("\n")}
+      %address = getelementptr ${flags} i8, ptr addrspace(1) %p0, ${type} ${index}
+      %r = ptrtoint ptr addrspace(1) %address to i64`;
+    for (const cpu of ["gfx900", "cayman"])
+      check({ operands: ["i32", "i64"], result: "i64", body: lines, cpus: [cpu] });
   }
 });
 
@@ -235,4 +237,34 @@ test("a pointer keeps its place through the spaces of constants, and null stays 
     %zero = ptrtoint ptr %flat to i64
     %r = add i64 %low, %zero`;
   check({ operands: ["i32"], result: "i64", body, cpus: ["gfx900"] });
+});
+
+test("sums and differences that cancel, or that stay within a word", () => {
+  holds(
+    "i32",
+    "gfx900 cayman",
+    `(add (sub (mul a c) b) b); (add b (sub (mul a c) b)); (add (sub a (mul b c)) (mul b c)); (sub a (sub 0 b))
+    (add (sext/i64 ${signed(20, "a")}) (sext/i64 ${signed(31, "b")})); (sub (mul (zext/i64 a) (sext/i64 c)) (shl (zext/i64 b) 32))
+    (@fshr a b (and c 31)); (@fshr a b (or c 96)); (@cttz (or (trunc/i8 a) 64) i1=true)`,
+  );
+  holds(
+    "i32",
+    "tahiti",
+    "(add (mul (zext/i64 a) (zext/i64 b)) (sext/i64 c)); (add (mul (sext/i64 a) (sext/i64 b)) (zext/i64 c))",
+  );
+  holds("i64", "gfx900", "(mul (zext/i128 a) (zext/i128 i64=-3)); (sub a (shl b 32))");
+  holds("float", "gfx900", "(@sqrt.ulp1 a)", { ulp: 1 });
+});
+
+test("a short constant pointer gets the upper word that its function names", () => {
+  const body = `%short = inttoptr i32 %a to ptr addrspace(6)
+    %wide = addrspacecast ptr addrspace(6) %short to ptr addrspace(4)
+    %r = ptrtoint ptr addrspace(4) %wide to i64`;
+  check({
+    operands: ["i32"],
+    result: "i64",
+    body,
+    cpus: ["gfx900"],
+    attributes: '"amdgpu-32bit-address-high-bits"="0x8000"',
+  });
 });

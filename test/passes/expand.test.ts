@@ -148,3 +148,119 @@ test("division and float conversions of wide integers", () => {
     });
   }
 });
+
+test("a compare-exchange in private memory succeeds and fails", () => {
+  const source = kernel(`
+  %mine = alloca [2 x i32], addrspace(5)
+  %side = and i32 %t, 1
+  %p = getelementptr i32, P %mine, i32 %side
+  store i32 %x, P %p
+  %pair = cmpxchg P %p, i32 5, i32 77 seq_cst seq_cst
+  %old = extractvalue { i32, i1 } %pair, 0
+  %done = extractvalue { i32, i1 } %pair, 1
+  %now = load i32, P %p
+  %sum = add i32 %now, %old
+  %r = select i1 %done, i32 %sum, i32 %now
+  store i32 %r, G %op
+  ret void`);
+  assertPreserved(source, { input: [5, 6, 5, -1] });
+});
+
+test("a move between a global and a generic pointer finds its direction", () => {
+  for (const [to, from] of [
+    [3, 10],
+    [10, 3],
+  ]) {
+    const source = kernel(`
+  %n = zext i32 %x to i64
+  %to = getelementptr i8, G %in, i32 ${to}
+  %address = ptrtoint G %in to i64
+  %generic = inttoptr i64 %address to ptr
+  %from = getelementptr i8, ptr %generic, i32 ${from}
+  call void @llvm.memmove.p1.p0.i64(G %to, ptr %from, i64 %n, i1 false)
+  ret void`);
+    assertPreserved(source, { input: [40], items: 1 });
+  }
+});
+
+test("a switch whose cases are out of order", () => {
+  const values = [9, -1, 4, 0, 7, 3, 2147483647, 8];
+  const source = kernel(`
+  switch i32 %x, label %end [${values.map((value, i) => `i32 ${value}, label %c${i}`).join(" ")}]
+${values.map((_, i) => `c${i}:\n  store volatile i32 ${i + 1}, G %op\n  br label %end`).join("\n")}
+end:
+  ret void`);
+  assertPreserved(source, { input: [...values, 1, 5, 10, -2], items: 12 });
+});
+
+test("conversions between floats and integers of 128 bits, in vectors too", () => {
+  const source = kernel(`
+  %wide = load <2 x i128>, G %in, align 4
+  %halved = lshr <2 x i128> %wide, <i128 2, i128 70>
+  %floats = uitofp <2 x i128> %halved to <2 x float>
+  %back = fptoui <2 x float> %floats to <2 x i128>
+  %quotient = udiv <2 x i128> %wide, %back
+  %r = xor <2 x i128> %quotient, %back
+  store <2 x i128> %r, G %out, align 4
+  ret void`);
+  assertPreserved(source, { items: 1 });
+});
+
+test("TeraScale's queries of the grid have the same answers on GCN", () => {
+  const names = ["tidig", "tgid", "ngroups", "global.size", "local.size"];
+  const stores = names.map(
+    (name, i) => `%v${i} = call i32 @llvm.r600.read.${name}.x()
+  %p${i} = getelementptr [16 x i32], G %op, i32 ${i}
+  store i32 %v${i}, G %p${i}`,
+  );
+  assertPreserved(kernel(`${stores.join("\n")}\nret void`), { items: 5 });
+});
+
+test("stores of partly undefined vectors, and halves that pass a join in pairs", () => {
+  const source = kernel(`
+  %halves = load <4 x i16>, G %ip, align 4
+  %odd = trunc i32 %x to i1
+  br i1 %odd, label %side, label %join
+side:
+  %tripled = mul <4 x i16> %halves, splat (i16 3)
+  store volatile i32 %x, G %op
+  br label %join
+join:
+  %merged = phi <4 x i16> [ %halves, %entry ], [ %tripled, %side ]
+  %far = getelementptr [8 x i32], G %out, i32 %t, i32 16
+  %some = insertelement <4 x i32> undef, i32 %x, i32 0
+  store <4 x i32> %some, G %far, align 16
+  store <4 x i32> undef, G %far, align 16
+  %whole = shufflevector <4 x i16> %merged, <4 x i16> zeroinitializer, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 3, i32 2, i32 1>
+  store <8 x i16> %whole, G %far, align 16
+  ret void`);
+  assertPreserved(source, { input: [1, 2, 3, 4] });
+});
+
+test("nested aggregates and odd vectors pass through a call that stays one", () => {
+  const type = "{ i8, [2 x <3 x i16>], { i64, bfloat } }";
+  const callee = `define ${type} @change(${type} %s, i1 %again) {
+  br i1 %again, label %deeper, label %done
+deeper:
+  %v = extractvalue ${type} %s, 1, 1
+  %w = add <3 x i16> %v, <i16 1, i16 2, i16 3>
+  %u = insertvalue ${type} %s, <3 x i16> %w, 1, 0
+  %inner = call ${type} @change(${type} %u, i1 false)
+  %marked = insertvalue ${type} %inner, i8 7, 0
+  ret ${type} %marked
+done:
+  ret ${type} %s
+}`;
+  const body = `%s = load ${type}, G %in
+  %r = call ${type} @change(${type} %s, i1 true)
+  %first = extractvalue ${type} %r, 1, 0
+  %rest = extractvalue ${type} %r, 2, 0
+  %short = extractvalue ${type} %r, 2, 1
+  %p = getelementptr i64, G %out, i32 1
+  %q = getelementptr i64, G %out, i32 2
+  store <3 x i16> %first, G %out
+  store i64 %rest, G %p
+  store bfloat %short, G %q
+  ret void`;
+  assert.equal(instructions(assertPreserved(kernel(body, callee), { items: 1 }), Op.Call).length, 1);
+});

@@ -91,11 +91,6 @@ export class Expander extends FoldingBuilder {
     return expanded ?? this.build(op, type, args, flags, imm, data, value);
   }
 
-  /** The chip's own instruction, for an expansion that has prepared its operands. */
-  native(op: Op, type: Type, args: Value[], imm = 0, data: Payload = null): Value {
-    return this.build(op, type, args, 0, imm, data, null);
-  }
-
   cast(op: Op, value: Value, from: Type, to: Type): Value {
     return this.emit(op, to, [value], 0, 0, from);
   }

@@ -71,6 +71,12 @@ export function resolveTarget(options: TargetOptions): Target {
   } else if (family === Family.Gcn && switches.get("wavefrontsize32") === true) {
     throw inputError(`${name} has no wavefrontsize32: its waves have 64 lanes`);
   }
+  // It decides what the hardware gives a kernel at its start, so it is not ours to choose.
+  if (switches.get("architected-flat-scratch") === !features.hasArchitectedScratch) {
+    throw inputError(
+      `architected-flat-scratch cannot be switched ${features.hasArchitectedScratch ? "off" : "on"} for ${name}`,
+    );
+  }
   const setting = (supported: boolean, feature: string): Setting =>
     !supported ? "unsupported" : !switches.has(feature) ? "any" : switches.get(feature) ? "on" : "off";
   return {

@@ -181,6 +181,7 @@ test("RDNA's own rules are kept", () => {
     ["gfx1100", "v_add_f16_e32 v128, v0, v1", /v127/],
     ["gfx1100", "v_dual_mov_b32 v0, v1 :: v_dual_mov_b32 v2, v2", /one even and one odd/],
     ["gfx1100", "v_dual_mov_b32 v0, v1 :: v_dual_mov_b32 v3, v5", /banks/],
+    ["gfx1200", "v_dual_min_num_f32 v6, v5, v2 :: v_dual_mov_b32 v7, v5", /banks/],
     ["gfx1100 +wavefrontsize64", "v_dual_mov_b32 v0, v1 :: v_dual_mov_b32 v3, v2", /waves of 32/],
     ["gfx1201", "image_load v0, v[1:2], s[0:7] dmask:0x1 dim:2D", /list of 1 \+ 1/],
   ];

@@ -39,6 +39,7 @@ test("what cannot be a target is refused by name", () => {
     [{ cpu: "fiji:xnack+" }, /fiji has no xnack/],
     [{ cpu: "gfx900:xnack" }, /not a setting/],
     [{ cpu: "gfx900", features: "+wavefrontsize32" }, /wavefrontsize32/],
+    [{ cpu: "gfx1010", features: "+architected-flat-scratch" }, /cannot be switched on for gfx1010/],
     [{ cpu: "gfx900", codeObjectVersion: 3 }, /version 3/],
     [{ cpu: "gfx9-generic", codeObjectVersion: 5 }, /version 6/],
   ] as const) {

@@ -114,7 +114,10 @@ function checkConstantBus(set: InstructionSet, instruction: Instruction): Violat
   return reads.size > limit ? { message } : null;
 }
 
-/** The two halves of VOPD read their sources together, each from a register bank of its own. */
+/**
+ * The two halves of VOPD read their sources together, each from a register bank of its own. One line of RDNA 4's manual
+ * lets both read the same register, but a later one does not, and nor does llvm-mc.
+ */
 export function checkPair(first: Instruction, second: Instruction): Violation | null {
   const bothMove =
     first.opcode.generation >= Generation.Gfx12 && first.src1 === Operand.None && second.src1 === Operand.None;
@@ -122,9 +125,7 @@ export function checkPair(first: Instruction, second: Instruction): Violation | 
     const a = operandAt(first, place);
     const b = operandAt(second, place);
     const clash = a >= Operand.Vgpr0 && b >= Operand.Vgpr0 && ((a ^ b) & (place === Place.Src2 ? 1 : 3)) === 0;
-    const shared = a === b && first.opcode.generation >= Generation.Gfx12;
-    if (clash && !shared)
-      return { message: "the two instructions' sources must be in different register banks", place };
+    if (clash) return { message: "the two instructions' sources must be in different register banks", place };
   }
   let one: number = Operand.None;
   let other: number = Operand.None;

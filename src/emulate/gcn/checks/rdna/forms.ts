@@ -38,12 +38,12 @@ function busFault(instruction: Instruction): string | null {
 function pairFault(x: Instruction, y: Instruction, { features, generation }: Target): string | null {
   if (features.waveSize !== 32) return "a dual instruction needs a wave of 32";
   const portsOf = ({ src0, src1, src2 }: Instruction): number[] => [src0, src1, src2];
-  const isGfx12 = generation >= Generation.Gfx12;
-  const areMoves = isGfx12 && x.opcode.name === "v_dual_mov_b32" && y.opcode.name === "v_dual_mov_b32";
+  const areMoves =
+    generation >= Generation.Gfx12 && x.opcode.name === "v_dual_mov_b32" && y.opcode.name === "v_dual_mov_b32";
   const others = areMoves ? [Operand.None, Operand.None, y.src0] : portsOf(y);
   for (const [port, first] of portsOf(x).entries()) {
     const second = others[port];
-    if (first < Operand.Vgpr0 || second < Operand.Vgpr0 || (isGfx12 && first === second)) continue;
+    if (first < Operand.Vgpr0 || second < Operand.Vgpr0) continue;
     if (((first ^ second) & (port === 2 ? 1 : 3)) === 0) {
       return `its halves read v${first - Operand.Vgpr0} and v${second - Operand.Vgpr0} from one bank`;
     }

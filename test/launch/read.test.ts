@@ -67,7 +67,8 @@ for (const [argument, message] of [
   ['{"shared": "a"}', '"buffers" has no "a"'],
   ["{}", "expected one of the keys"],
   ["3", "launches[0].args[0]: expected an object, not 3"],
-  ['{"local": 4,}', "expected a key in double quotes"],
+  ['{"local": 4,}', "JSON allows no comma before '}'"],
+  ["{local: 4}", "expected a key in double quotes"],
   ["[".repeat(1000), "nested more than 200 deep"],
 ]) {
   test(`${argument.slice(0, 50)} is refused by place`, () => {

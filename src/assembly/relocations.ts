@@ -6,6 +6,7 @@ import {
   type ObjectSymbol,
   RelocationType,
   SectionFlag,
+  SectionType,
   SymbolType,
   Visibility,
 } from "../object/object-file.ts";
@@ -92,6 +93,7 @@ export class Linkage {
 
   /** A local symbol is reached through its section, unless the linker must know which symbol is meant. */
   relocate({ section, offset, at }: Field, type: RelocationType, symbol: AssemblySymbol, addend: number): void {
+    if (section.type === SectionType.Nobits) throw new StatementError(`${section.name} can hold only zeros`, at);
     if (!symbol.isDefined && symbol.temporary) throw new StatementError(`'${symbol.name}' is not defined`, at);
     const home = symbol.section >= 0 && isLocal(symbol) ? this.sections[symbol.section] : null;
     const throughTable = type >= RelocationType.GotPcRel && type <= RelocationType.GotPcRel32Hi;

@@ -204,6 +204,7 @@ test("input that would never end, or cannot be resolved, is an error", () => {
     [".amdhsa_kernel k\n.end_amdhsa_kernel", /needs \.amdhsa_next_free_vgpr/],
     ['.amdgcn_target "amdgcn-amd-amdhsa--gfx803"', /is for .*gfx803/],
     [".bss\n.long 1", /only zeros/],
+    [".bss\n.long elsewhere", /only zeros/],
   ];
   for (const [text, cause] of cases) assert.match(errorsOf(text).join("\n"), cause);
 });

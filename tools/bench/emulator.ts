@@ -16,7 +16,7 @@ import { exampleSource, prepare, type Settings, type Subject } from "./subjects.
 import { type Argument, describe, type Workload, WORKLOADS } from "./workloads.ts";
 
 /** The examples that do much work for their data, each at a scale that takes Oclgrind some seconds. */
-const SCALES: Readonly<Record<string, number>> = { fft: 32, matmul: 12, nbody: 64, sha256: 24, sort: 16 };
+const SCALES: Readonly<Record<string, number>> = { fft: 32, matmul: 12, nbody: 24, sha256: 24, sort: 16 };
 
 const OPENCL_TYPES: Partial<Record<ElementType, string>> = { i32: "int", u32: "uint", f32: "float" };
 

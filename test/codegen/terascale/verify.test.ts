@@ -126,9 +126,21 @@ for (const [name, words, spoil, message] of BROKEN_ALLOCATIONS) {
 const BROKEN_FORMS: [string, (fn) => unknown, RegExp][] = [
   ["a broken list", (fn) => (lastXor(fn).previous = null), /list/],
   ["a missing source", (fn) => lastXor(fn).end--, /XOR_INT has 1 sources/],
-  ["a branch with no predicate", (fn) => remove(fn, nodesOf(fn).find(({ kind }) => kind === Kind.Predicate)), /predicate/],
+  [
+    "a branch with no predicate",
+    (fn) =>
+      remove(
+        fn,
+        nodesOf(fn).find(({ kind }) => kind === Kind.Predicate),
+      ),
+    /predicate/,
+  ],
   ["a slot that is not the node's", (fn) => (lastXor(fn).slots = 31), /slots/],
-  ["a pack with a channel twice", (fn) => (fn.channels[fn.packs[1].members[0]] = fn.channels[fn.packs[1].members[1]]), /shares/],
+  [
+    "a pack with a channel twice",
+    (fn) => (fn.channels[fn.packs[1].members[0]] = fn.channels[fn.packs[1].members[1]]),
+    /shares/,
+  ],
 ];
 
 for (const [name, spoil, message] of BROKEN_FORMS) {

@@ -23,6 +23,9 @@ const PADDING = 256;
 /** These expect NaNs or infinities that IEEE 754 does not give, such as NaN for 4/0. Only their finite values count. */
 const EXPECTS_WRONG_SPECIALS = /^(fdiv-modifiers|builtin-float-(copysign|fmod|lgamma|lgamma_r|pow|tgamma))-/;
 
+/** It expects a call to preserve s40, as LLVM's convention no longer does. llc 22's code fails it in the same way. */
+const EXPECTS_OLD_CONVENTION = "call-clobbers-amdgcn";
+
 export interface PiglitEntry {
   readonly name: string;
   readonly path: string;
@@ -69,6 +72,7 @@ export class PiglitProgram {
     if (lines.some((line) => /^\d+\s+(image|sampler)/.test(line))) return "needs images";
     if (this.needsOpenCl2 && target.abi !== Abi.Hsa) return "needs OpenCL 2.0";
     if (!new RegExp(this.config.get("device_regex") ?? "").test(target.chip.name)) return "is for other chips";
+    if (this.source.name === EXPECTS_OLD_CONVENTION) return "expects an older calling convention";
     if (this.source.name === "calls" && target.family === Family.Gcn && target.generation < Generation.Gfx8) {
       return "is for other chips";
     }

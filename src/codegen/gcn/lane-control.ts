@@ -1,10 +1,11 @@
 /** Rewrites the IR where lanes need managing: kill and helper lanes, operands that must be uniform, whole-wave values. */
 import { Op } from "../../ir/ops.ts";
 import type { Value } from "../../ir/value.ts";
+import { endsLanes, modeAskedBy, scalarOperands } from "./lane-needs.ts";
 import type { MachineFunction } from "./machine.ts";
-import { arrangeQuadMode, endsLanes } from "./quad-mode.ts";
-import { insertWaterfalls, scalarOperands } from "./waterfall.ts";
-import { modeAskedBy, separateWholeWave } from "./whole-wave.ts";
+import { arrangeQuadMode } from "./quad-mode.ts";
+import { insertWaterfalls } from "./waterfall.ts";
+import { separateWholeWave } from "./whole-wave.ts";
 
 function needsControl(body: readonly Value[]): boolean {
   for (let i = 0; i < body.length; i++) {

@@ -20,12 +20,9 @@ import { expandAll, forEachInstruction } from "../../passes/edit.ts";
 import { fixShape } from "../../passes/shape/index.ts";
 import { AddressSpace } from "../../support/address-space.ts";
 import { Guards } from "./guards.ts";
+import { endsLanes, isNamed } from "./lane-needs.ts";
 import type { MachineFunction } from "./machine.ts";
 import { keepsQuadsToTheEnd } from "./select/shader-io.ts";
-
-function isNamed(value: Value, name: string): boolean {
-  return value.op === Op.Intrinsic && value.intrinsic.name === name;
-}
 
 /** It reads its neighbours' coordinates. */
 export function takesDerivatives(value: Value): boolean {
@@ -34,10 +31,6 @@ export function takesDerivatives(value: Value): boolean {
     (value.intrinsic.effects & Effect.Convergent) !== 0 &&
     resourceForm(value.intrinsic) !== null
   );
-}
-
-export function endsLanes(value: Value): boolean {
-  return isNamed(value, "amdgcn.kill") || isNamed(value, "amdgcn.wqm.demote");
 }
 
 /** A helper lane must not do it. */

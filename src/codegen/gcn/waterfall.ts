@@ -6,7 +6,6 @@
 import type { Builder } from "../../ir/builder.ts";
 import type { Func } from "../../ir/module.ts";
 import { IntPredicate, Op } from "../../ir/ops.ts";
-import { resourceForm } from "../../ir/resource-forms.ts";
 import { I1, I32 } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import { expandAll } from "../../passes/edit.ts";
@@ -14,19 +13,8 @@ import { fixShape } from "../../passes/shape/index.ts";
 import type { Target } from "../../target/target.ts";
 import { Divergence, Level } from "./divergence.ts";
 import { Guards, joinWords, splitWords } from "./guards.ts";
+import { scalarOperands } from "./lane-needs.ts";
 import { takesDerivatives } from "./quad-mode.ts";
-
-const NONE: readonly number[] = [];
-
-/** The operands that every active lane must agree on. */
-export function scalarOperands(value: Value): readonly number[] {
-  if (value.op !== Op.Intrinsic) return value.op === Op.Call && value.args[0].op !== Op.Address ? [0] : NONE;
-  const form = resourceForm(value.intrinsic);
-  if (value.intrinsic.name === "amdgcn.image.bvh.intersect.ray") return [value.args.length - 1];
-  if (form === null) return value.intrinsic.name === "amdgcn.s.buffer.load" ? [0] : NONE;
-  if (form.kind === "buffer") return [form.descriptor, form.offset + 1];
-  return form.sampled ? [form.descriptor, form.descriptor + 1] : [form.descriptor];
-}
 
 export function insertWaterfalls(fn: Func, target: Target): void {
   const candidates: Value[] = [];

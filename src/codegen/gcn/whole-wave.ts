@@ -13,19 +13,8 @@ import { Op } from "../../ir/ops.ts";
 import { I1, Kind } from "../../ir/types.ts";
 import { hasSideEffects, type Value } from "../../ir/value.ts";
 import { Divergence, Level } from "./divergence.ts";
+import { modeAskedBy } from "./lane-needs.ts";
 import { LaneMode, type MachineFunction } from "./machine.ts";
-
-const MODES: Readonly<Record<string, LaneMode | undefined>> = {
-  "amdgcn.wwm": LaneMode.Wave,
-  "amdgcn.strict.wwm": LaneMode.Wave,
-  "amdgcn.strict.wqm": LaneMode.Quads,
-  "amdgcn.lds.param.load": LaneMode.Quads,
-  "amdgcn.lds.direct.load": LaneMode.Quads,
-};
-
-export function modeAskedBy(value: Value): LaneMode | undefined {
-  return value.op === Op.Intrinsic ? MODES[value.intrinsic.name] : undefined;
-}
 
 /** A whole quad must run it, whatever is done with the result. */
 function loadsForQuad(value: Value): boolean {

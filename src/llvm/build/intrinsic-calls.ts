@@ -8,10 +8,11 @@ import { I1, I32, I64, Kind, VOID } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
 import type { CallSite } from "./calls.ts";
 import type { FunctionBuilder } from "./function-builder.ts";
-import { addExpansions, CONSTRAINED } from "./intrinsic-expansions.ts";
+import { addExpansions } from "./intrinsic-expansions.ts";
 import {
   addRules,
   constantArgument,
+  CONSTRAINED,
   floats,
   ints,
   isWord,

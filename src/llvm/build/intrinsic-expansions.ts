@@ -7,6 +7,7 @@ import type { FunctionBuilder } from "./function-builder.ts";
 import {
   addRules,
   constantArgument,
+  CONSTRAINED,
   floats,
   ints,
   type Rule,
@@ -56,8 +57,6 @@ export function addExpansions(table: Rules): void {
     fptrunc: Op.FpTrunc, fpext: Op.FpExt, fptosi: Op.FpToSI, fptoui: Op.FpToUI, sitofp: Op.SIToFp, uitofp: Op.UIToFp,
   }, CONSTRAINED);
 }
-
-export const CONSTRAINED = "experimental.constrained.";
 
 /** LangRef asks for null where the address cannot be told, and any function may have been inlined. */
 function unknownAddress(builder: FunctionBuilder, { result }: CallSite): Value | undefined {

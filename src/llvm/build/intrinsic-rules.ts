@@ -13,6 +13,8 @@ export type Rules = Map<string, Rule>;
 
 export type TypeTest = (type: Type) => boolean;
 
+export const CONSTRAINED = "experimental.constrained.";
+
 /** Each key of `rows` lists names, with spaces between. */
 export function addRules<Row>(rules: Rules, make: (row: Row) => Rule, rows: Record<string, Row>, prefix = ""): void {
   for (const names in rows) {

@@ -9,7 +9,6 @@ import { Modifier, Operand } from "../../../isa/gcn/instruction.ts";
 import { AddressSpace } from "../../../support/address-space.ts";
 import { Generation } from "../../../target/chips.ts";
 import { Abi } from "../../../target/target.ts";
-import { maxWorkGroupSize } from "../../shared/work-group.ts";
 import { Drain, type MachineInstruction, Memory, Role } from "../machine.ts";
 import type { Selector } from "./selector.ts";
 
@@ -110,7 +109,7 @@ export function finishVolatile(s: Selector, access: MemoryAccess): void {
 /** A work-group of one wavefront has nobody to wait for. */
 export function selectBarrier(s: Selector): void {
   drain(s, Drain.Everything);
-  if (s.source.signature.convention === Convention.Kernel && maxWorkGroupSize(s.source) <= s.features.waveSize) return;
+  if (s.source.signature.convention === Convention.Kernel && s.fn.maxWorkGroupSize <= s.features.waveSize) return;
   if (s.fn.set.find("s_barrier_signal") === undefined) return void cacheControl(s, "s_barrier");
   signalBarrier(s);
   awaitBarrier(s);

@@ -195,6 +195,11 @@ export class MachineInstruction extends Instruction {
   /** Likewise: a set of `Needs`. */
   needs = 0;
 
+  // The bundler's own constructor would spread `arguments`, which is slow.
+  constructor(opcode: Opcode) {
+    super(opcode);
+  }
+
   source(index: number): Ref {
     return index === 0 ? this.src0 : index === 1 ? this.src1 : index === 2 ? this.src2 : this.src3;
   }

@@ -203,6 +203,12 @@ test("what cannot be computed is refused by name, at its line", () => {
     /test\.ll:\d+:\d+: error: fp128 arithmetic is not supported/,
   );
   assert.throws(refused("double", "%r = call double @llvm.sin.f64(double %a)"), /a sine or cosine of double/);
+  // The pipeline expands these two beforehand.
+  assert.throws(refused("i96", "%r = udiv i96 %a, %a"), /division of more than 64 bits is not supported/);
+  assert.throws(
+    refused("i96", "%f = uitofp i96 %a to float\n%r = fptoui float %f to i96"),
+    /a float and more than 64 bits/,
+  );
 });
 
 test("the sine of a zero keeps its sign, and that of a tiny angle is not flushed", () => {

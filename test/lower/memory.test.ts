@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Op } from "../../src/ir/ops.ts";
+import { AddressSpace } from "../../src/support/address-space.ts";
 import { CHIPS, GCN } from "./chips.ts";
 import { check, kernelText, lowerText } from "./harness.ts";
 
@@ -88,6 +89,30 @@ test("phis of several words, around a loop", () => {
   check({ operands: ["<2 x i64>", "<2 x i64>"], result: "<2 x i64>", body, cpus: CHIPS, count: 8 });
 });
 
+test("a phi of a struct, and phis that have one value or none", () => {
+  const type = "{i8, [2 x i64], i1}";
+  const body = `%x = load ${type}, ptr addrspace(1) %p0
+    %odd = trunc i32 %b to i1
+    br i1 %odd, label %side, label %join
+    side:
+      %y = insertvalue ${type} %x, i64 -2, 1, 1
+      %own = mul i32 %b, %b
+      br label %join
+    join:
+      %z = phi ${type} [%x, %entry], [%y, %side]
+      %none = phi i32 [undef, %entry], [poison, %side]
+      %one = phi i32 [undef, %entry], [%own, %side]
+      %first = extractvalue ${type} %z, 1, 0
+      %second = extractvalue ${type} %z, 1, 1
+      %sum = add i64 %first, %second
+      %low = trunc i64 %sum to i32
+      %nothing = and i32 %none, 0
+      %chosen = select i1 %odd, i32 %one, i32 %nothing
+      %r = xor i32 %low, %chosen`;
+  for (const cpu of ["gfx900", "barts"])
+    check({ operands: ["<3 x i64>", "i32"], result: "i32", body, cpus: [cpu], count: 8 });
+});
+
 test("a constant leaves an index only when the index cannot wrap", () => {
   const indexed = (flag: string, extension: string) => `%i = add ${flag} i32 %a, 3
     %w = ${extension} i32 %i to i64
@@ -104,6 +129,12 @@ test("a constant leaves an index only when the index cannot wrap", () => {
     const rows = [[0n], [2n], ...(flag === "nuw" ? [] : [[0xfffffffdn]])];
     check({ operands: ["i32"], result: "i32", body: indexed(flag, extension), cpus: GCN, rows, count: 0 });
   }
+});
+
+test("without flat instructions, a generic pointer points to global memory", () => {
+  const body = "%q = addrspacecast ptr addrspace(1) %p0 to ptr\n%r = load i32, ptr %q";
+  assert.equal(loadsOf(body, "i32", "tahiti").at(-1)!.access.space, AddressSpace.Global);
+  check({ operands: ["i32"], result: "i32", body, cpus: ["tahiti"], count: 2 });
 });
 
 test("a load shrinks to the words that are used", () => {

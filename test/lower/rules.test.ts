@@ -69,7 +69,11 @@ test("operations on constant floats", () => {
     for (const make of makers)
       check({ ...caseOf(["i32"], Array.from({ length: 8 }, make)), cpus: ["gfx900"], attributes, count: 1 });
   }
-  holds("bfloat", "gfx900", "(fmul a 0xR3F80); (fadd a (fadd bfloat=0xR3FC0 0xR4049))");
+  holds(
+    "bfloat",
+    "gfx900",
+    "(fmul a 0xR3F80); (@copysign a 0xRBF80); (@round a); (fadd a (fadd bfloat=0xR3FC0 0xR4049))",
+  );
 });
 
 test("sums and products of words", () => {
@@ -193,11 +197,12 @@ test("the forms of index that a constant can leave", () => {
   const indices = `(or.disjoint (and a 12) 3); (or (and a 12) 3); (mul (add (and a 7) 2) 3); (shl.nuw (add.nuw (and a 7) 2) 2)
     (zext/i64 (or (and a 12) 3)); (zext/i64 (mul.nuw (add.nuw (and a 7) 2) 3)); (mul (add (zext/i64 (and a 7)) 2) 3)
     (mul.nuw (add.nuw (zext/i64 (and a 7)) 2) 5); (or.disjoint (zext/i64 (and a 12)) 3); (shl.nuw (add.nuw (zext/i64 (and a 7)) 2) 1)
-    (or (and b 12) 5); (add (and b 7) 8589934593); (shl (shl (shl (shl (shl (shl (add (and b 7) 1) 1) 1) 1) 1) 1) 1)`;
+    (or (and b 12) 5); (mul (add (and a 7) 2) -3); (xor (add a 2) 9)
+    (sext/i64 (shl.nsw (add.nsw (ashr a 28) 2) 2)); (add (and b 7) 8589934593); (shl (shl (shl (shl (shl (shl (add (and b 7) 1) 1) 1) 1) 1) 1) 1)`;
   for (const term of indices.split(/[;\n]/)) {
     const body = new Body(["i32", "i64"]);
     const [type, index] = body.add(term);
-    const flags = term.includes("8589934593") ? "" : "inbounds nuw";
+    const flags = /8589934593|-3|xor|sext/.test(term) ? "" : "inbounds nuw";
     const lines = `${body.lines.join("\n")}
       %address = getelementptr ${flags} i8, ptr addrspace(1) %p0, ${type} ${index}
       %r = ptrtoint ptr addrspace(1) %address to i64`;
@@ -210,7 +215,7 @@ test("what is undefined spoils nothing else", () => {
   const unchosen = `(select (ult a c) undef c); (bitcast/i32 (fneg float=undef)); (bitcast/i32 (fmul (bitcast/float c) undef))
     (bitcast/i32 (@fma (bitcast/float c) undef 1.0)); (bitcast/i32 (fdiv (bitcast/float c) undef)); (freeze i32=undef)
     (bitcast/i32 (@canonicalize (select (ult a c) undef float=1.0))); (trunc/i32 (lshr (fptoui/i64 (fneg double=undef)) 32))
-    (trunc/i32 (shl (zext/i64 c) 70)); (udiv c 0)`;
+    (trunc/i32 (shl (zext/i64 c) 70)); (udiv c 0); (bitcast/i32 (@canonicalize float=undef))`;
   for (const term of unchosen.split(/[;\n]/))
     holds("i32", "gfx900", `(select (ule a b) a ${term})`, { where: (a, b) => a <= b });
 });
@@ -236,7 +241,7 @@ test("a pointer keeps its place through the spaces of constants, and null stays 
     %flat = ${cast(3, 0, "%none")}
     %zero = ptrtoint ptr %flat to i64
     %r = add i64 %low, %zero`;
-  check({ operands: ["i32"], result: "i64", body, cpus: ["gfx900"] });
+  for (const cpu of ["gfx900", "cayman"]) check({ operands: ["i32"], result: "i64", body, cpus: [cpu] });
 });
 
 test("sums and differences that cancel, or that stay within a word", () => {
@@ -256,15 +261,64 @@ test("sums and differences that cancel, or that stay within a word", () => {
   holds("float", "gfx900", "(@sqrt.ulp1 a)", { ulp: 1 });
 });
 
-test("a short constant pointer gets the upper word that its function names", () => {
+test("a short constant pointer gets the upper word that its function names, or zero", () => {
   const body = `%short = inttoptr i32 %a to ptr addrspace(6)
     %wide = addrspacecast ptr addrspace(6) %short to ptr addrspace(4)
     %r = ptrtoint ptr addrspace(4) %wide to i64`;
-  check({
-    operands: ["i32"],
-    result: "i64",
-    body,
-    cpus: ["gfx900"],
-    attributes: '"amdgpu-32bit-address-high-bits"="0x8000"',
-  });
+  for (const attributes of ['"amdgpu-32bit-address-high-bits"="0x8000"', ""])
+    check({ operands: ["i32"], result: "i64", body, cpus: ["gfx900"], attributes });
+});
+
+test("rules for operands that a front end would have folded", () => {
+  holds(
+    "i32",
+    "gfx900",
+    `(@amdgcn:ubfe a b 7); (@AMDGPU:bfi i32=0 a b); (@AMDGPU:bfi i32=-1 a b); (mul (zext/i64 i32=-3) (zext/i64 i32=-5))
+    (mul (sext/i64 i32=-2000000000) (sext/i64 i32=1999999999)); (or (and a undef) a); (mul undef (and a 0))`,
+  );
+  holds("float", "gfx900", "(fadd (@amdgcn:div:fixup a 2.0 3.0) (@amdgcn:frexp:mant a))");
+});
+
+test("vectors of words and of floats", () => {
+  for (const [type, body] of [
+    ["<2 x i32>", "%r = call <2 x i32> @llvm.fshl.v2i32(<2 x i32> %a, <2 x i32> %b, <2 x i32> %c)"],
+    ["<2 x i32>", "%r = call <2 x i32> @llvm.fshr.v2i32(<2 x i32> %a, <2 x i32> %b, <2 x i32> %c)"],
+    ["<3 x float>", "%r = fsub <3 x float> %a, %b"],
+    [
+      "<2 x i64>",
+      `%p = getelementptr i16, ptr addrspace(1) %p0, <2 x i64> %a
+      %r = ptrtoint <2 x ptr addrspace(1)> %p to <2 x i64>`,
+    ],
+    [
+      "<4 x i8>",
+      `%outside = extractelement <4 x i8> %a, i32 4
+      %x = insertelement <4 x i8> %a, i8 %outside, i32 1
+      %y = shufflevector <4 x i8> %x, <4 x i8> %b, <4 x i32> <i32 2, i32 poison, i32 5, i32 1>
+      %r = shufflevector <4 x i8> %y, <4 x i8> %c, <4 x i32> <i32 0, i32 2, i32 4, i32 0>`,
+    ],
+    [
+      "<2 x i32>",
+      `%x = shufflevector <2 x i32> %a, <2 x i32> poison, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>
+      %y = bitcast <4 x i32> %x to <2 x i64>
+      %z = bitcast <2 x i64> %y to <4 x i32>
+      %r = shufflevector <4 x i32> %z, <4 x i32> poison, <2 x i32> <i32 1, i32 0>`,
+    ],
+  ]) {
+    for (const cpu of ["gfx900", "rv730"]) check({ operands: [type, type, type], result: type, body, cpus: [cpu] });
+  }
+});
+
+test("bit fields that are stored side by side", () => {
+  for (const width of [7, 8, 9]) {
+    const fields = [4, 12].map((offset) => `(trunc/i8 (@amdgcn:sbfe a ${offset} ${width}))`);
+    check({ ...caseOf(["i32"], [...fields, `(trunc/i8 (@amdgcn:ubfe a 20 ${width}))`]), cpus: ["gfx900"] });
+  }
+});
+
+test("no product is fused through an arithmetic fence", () => {
+  for (const product of ["(fmul.contract a b)", "(fneg (fmul.contract a b))"]) {
+    const fenced = `(@arithmetic:fence ${product})`;
+    for (const type of ["half", "float", "double"])
+      holds(type, "gfx900", `(fadd.contract ${fenced} c); (fsub.contract c ${fenced})`, { count: 64 });
+  }
 });

@@ -39,7 +39,7 @@ export class Body {
     if (name.startsWith("@")) {
       const suffix = (to ?? usual)
         .replace(/^<(\d+)x(.*)>$/, "v$1$2")
-        .replace(/half|float|double/, (type) => SUFFIXES[type]);
+        .replace(/half|b?float|double/, (type) => SUFFIXES[type]);
       const callee = `@llvm.${name.slice(1).replaceAll(":", ".")}.${suffix}`;
       return define(to ?? usual, `call ${given}${to ?? usual} ${callee}(${typed.join(", ")})${accuracy}`);
     }
@@ -52,7 +52,7 @@ export class Body {
   }
 }
 
-const SUFFIXES = { half: "f16", float: "f32", double: "f64" };
+const SUFFIXES = { half: "f16", bfloat: "bf16", float: "f32", double: "f64" };
 
 /** A case for `check`, but for its chips. Several terms, all of one type, give a vector. */
 export function caseOf(operands: string[], terms: readonly string[]) {

@@ -264,3 +264,31 @@ done:
   ret void`;
   assert.equal(instructions(assertPreserved(kernel(body, callee), { items: 1 }), Op.Call).length, 1);
 });
+
+test("the atomics that need no loop, and one on a byte at the start of its word", () => {
+  const source = kernel(
+    `store double 1.0, L @least
+  %a = atomicrmw fmin L @least, double -2.5 monotonic
+  %b = load double, L @least
+  store double %b, G %out
+  %c = cmpxchg G %in, i32 %x, i32 7 monotonic monotonic
+  %d = atomicrmw add G %in, i8 -3 monotonic, align 4
+  ret void`,
+    "@least = addrspace(3) global double undef",
+  );
+  const fn = assertPreserved(source, { items: 1 });
+  assert.deepEqual([instructions(fn, Op.AtomicRmw).length, instructions(fn, Op.CmpXchg).length], [1, 2]);
+});
+
+test("a switch with a case for every value", () => {
+  const values = Array.from({ length: 8 }, (_, i) => i);
+  const source = (cases: number[]) =>
+    kernel(`
+  %low = trunc i32 %t to i3
+  switch i3 %low, label %never [${cases.map((target, i) => `i3 ${i}, label %c${target}`).join(" ")}]
+${[...new Set(cases)].map((i) => `c${i}:\n  store volatile i32 ${i + 1}, G %op\n  ret void`).join("\n")}
+never:
+  store volatile i32 99, G %op
+  ret void`);
+  for (const cases of [values, values.map(() => 0)]) assertPreserved(source(cases), { items: 8 });
+});

@@ -92,3 +92,8 @@ export function assertPreserved(source: string, setup: Setup = {}) {
 export function instructions(fn: Func, op: Op): Value[] {
   return fn.blocks.flatMap((block) => [...block.phis, ...block.body]).filter((value) => value.op === op);
 }
+
+/** What the kernel, as read, leaves in `out`, in hexadecimal. */
+export function outputOf(source: string) {
+  return run(read(source, "gfx900").module, {}, 1)[0];
+}

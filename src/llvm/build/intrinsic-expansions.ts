@@ -10,6 +10,7 @@ import {
   CONSTRAINED,
   floats,
   ints,
+  pointers,
   type Rule,
   type Rules,
   same,
@@ -96,8 +97,7 @@ function unknownSize(builder: FunctionBuilder, { args, result }: CallSite): Valu
 /** An offset from the pointer, not a cast from an integer, so that it still shows which object it points into. */
 function maskPointer(builder: FunctionBuilder, site: CallSite): Value | undefined {
   const { args, result } = site;
-  if (!takes(site, 2, (type) => type.element.kind === Kind.Pointer, 1) || !shaped(args[1], ints, result))
-    return undefined;
+  if (!takes(site, 2, pointers, 1) || !shaped(args[1], ints, result)) return undefined;
   const types = builder.fn.types;
   const bits = builder.convert(Op.PtrToInt, args[0], types.like(result, types.offset(result.element)));
   const kept = builder.binary(Op.And, bits, builder.resize(args[1], bits.type, false));
@@ -189,7 +189,9 @@ function reverseVector(builder: FunctionBuilder, site: CallSite): Value | undefi
 
 function extractVector(builder: FunctionBuilder, { args, result }: CallSite): Value | undefined {
   if (args.length !== 2 || result.kind !== Kind.Vector) return undefined;
-  return pickElements(builder, args[0], result.length, (i) => constantArgument(builder, args[1]) + i);
+  const first = constantArgument(builder, args[1]);
+  if (first < 0 || first + result.length > args[0].type.length) return undefined;
+  return pickElements(builder, args[0], result.length, (i) => first + i);
 }
 
 function roundToInteger(op: Op): Rule {
@@ -261,14 +263,14 @@ function masked(op: Op): Rule {
   return (builder, { args, attributes }) => {
     if (args.length !== 3 && args.length !== 4) return undefined;
     const place = op === Op.Load ? 0 : 1;
-    const pointers = args[place];
+    const address = args[place];
     const [data, mask] =
       op === Op.Load ? [args[args.length - 1], args[args.length - 2]] : [args[0], args[args.length - 1]];
     const { element, length } = data.type;
-    const scattered = pointers.type.kind === Kind.Vector;
+    const scattered = address.type.kind === Kind.Vector;
     if (data.type.kind !== Kind.Vector || mask.type !== builder.fn.types.like(data.type, I1)) return undefined;
-    if (pointers.type.element.kind !== Kind.Pointer || element.bits % 8 !== 0) return undefined;
-    if (scattered && pointers.type.length !== length) return undefined;
+    if (!pointers(address.type) || element.bits % 8 !== 0) return undefined;
+    if (scattered && address.type.length !== length) return undefined;
     const given = args.length === 4 ? constantArgument(builder, args[place + 1]) : attributes[place].align || 1;
     const align = builder.alignment(given, element);
     const member = (vector: Value, i: number): Value =>
@@ -278,8 +280,8 @@ function masked(op: Op): Rule {
       const before = loaded;
       loaded = builder.when(member(mask, i), before, () => {
         const offset = scattered ? 0 : i * element.storeSize;
-        const bytes = builder.integer(builder.fn.types.offset(pointers.type.element), offset);
-        const pointer = scattered ? member(pointers, i) : builder.ptrAdd(pointers, bytes);
+        const bytes = builder.integer(builder.fn.types.offset(address.type.element), offset);
+        const pointer = scattered ? member(address, i) : builder.ptrAdd(address, bytes);
         const access = builder.access(pointer, element, offset === 0 ? align : Math.min(align, offset & -offset));
         if (before === null) return builder.emit(op, VOID, [pointer, member(data, i)], 0, 0, access);
         return builder.llvmInsertElement(before, builder.emit(op, element, [pointer], 0, 0, access), builder.fn.i32(i));

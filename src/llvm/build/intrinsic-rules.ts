@@ -33,6 +33,11 @@ export function floats(type: Type): boolean {
   return type.element.isFloat && type.kind !== Kind.Array;
 }
 
+/** A pointer, or a vector of them. */
+export function pointers(type: Type): boolean {
+  return type.element.kind === Kind.Pointer && type.kind !== Kind.Array;
+}
+
 export function isWord(type: Type): boolean {
   return type === I32;
 }

@@ -51,19 +51,25 @@ export function renameOnLegacyGcn(name: string): string {
     .replace(/^r600\.read\.tgid\./, "amdgcn.workgroup.id.");
 }
 
+/** By LLVM's numbers. Any other number asks for the strongest. */
+const WEAK_ORDERINGS: Readonly<Partial<Record<number, Ordering>>> = {
+  2: Ordering.Monotonic,
+  4: Ordering.Acquire,
+  5: Ordering.Release,
+  6: Ordering.AcquireRelease,
+};
+
 /** The pointer and the value may be followed by an ordering, a scope that never worked, and whether it is volatile. */
 function atomic(operation: AtomicOp): Rule {
   return (builder, { args }) => {
     if (args.length !== 2 && args.length !== 5) return undefined;
     // Pairs of bfloat were once spelt as integers.
     const { type } = args[1];
-    const isSpelt = operation === AtomicOp.FAdd && type.element === I16;
+    const isSpelt = operation === AtomicOp.FAdd && ints(type) && type.element === I16;
     const data = isSpelt ? builder.convert(Op.Bitcast, args[1], builder.fn.types.like(type, BF16)) : args[1];
     const access = builder.access(args[0], data.type, 0);
-    // These count as C's orderings do in LLVM, with 3 left free for "consume".
     const given = args.length === 5 ? constantArgument(builder, args[2]) : 0;
-    access.ordering =
-      given === 2 ? Ordering.Monotonic : given >= 4 && given <= 6 ? given - 1 : Ordering.SequentiallyConsistent;
+    access.ordering = WEAK_ORDERINGS[given] ?? Ordering.SequentiallyConsistent;
     access.scope = Scope.Agent;
     access.volatile = args.length === 5 && constantArgument(builder, args[4]) !== 0;
     const old = builder.llvmAtomicRmw(operation, args[0], data, access);

@@ -100,8 +100,9 @@ export const enum Relation {
 /** The bit of an `IntPredicate` that makes it signed. */
 export const SIGNED = 8;
 
+/** Neither may be a NaN. */
 export function relate(a: number, b: number): Relation {
-  return a < b ? Relation.Less : a > b ? Relation.Greater : a === b ? Relation.Equal : Relation.Unordered;
+  return a < b ? Relation.Less : a > b ? Relation.Greater : Relation.Equal;
 }
 
 export function compareWords(predicate: number, a: number, b: number): boolean {

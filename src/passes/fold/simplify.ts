@@ -81,14 +81,16 @@ function narrow(b: FoldingBuilder, value: Value, demanded: number): Value | null
     return null;
   }
   if (op === Op.Load) return narrowLoad(b, value, demanded);
+  // An amount that has only now become constant is not yet reduced to the bits that count.
+  const shifts = (op === Op.Shl || op === Op.LShr || op === Op.AShr) && args[1].op === Op.Const;
+  const amount = shifts ? args[1].imm & 63 : 0;
   if (needsOnlyLowWords(value, demanded)) {
     if (op === Op.Add || op === Op.Sub) return b.pair(b.integer(op, b.low(args[0]), b.low(args[1])), unused);
-    if (op === Op.Shl) return b.pair(args[1].imm < 32 ? b.shl(b.low(args[0]), args[1]) : b.i32(0), unused);
+    if (op === Op.Shl) return b.pair(amount < 32 ? b.shl(b.low(args[0]), amount) : b.i32(0), unused);
     return b.pair(b.add(b.mul(args[0], args[1]), b.low(args[2])), unused);
   }
-  const shifts = (op === Op.Shl || op === Op.LShr || op === Op.AShr) && args[1].op === Op.Const;
-  if (!shifts || (demanded !== LOW_WORD && demanded !== HIGH_WORD) || (args[1].imm & 63) === 0) return null;
-  return shiftWords(b, op, args[0], args[1].imm & 63);
+  if (amount === 0 || (demanded !== LOW_WORD && demanded !== HIGH_WORD)) return null;
+  return shiftWords(b, op, args[0], amount);
 }
 
 function narrowLoad(b: FoldingBuilder, load: Value, demanded: number): Value | null {

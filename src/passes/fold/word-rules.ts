@@ -166,12 +166,10 @@ function foldMulHigh(b: FoldingBuilder, op: Op, x: Value, y: Value): Value | nul
 
 /** The bounds of a word as a signed number. */
 export function signedMaximum(value: Value): number {
-  if (value.op === Op.Const) return value.imm;
   return isNonNegative(value) ? maximum(value) : 0x7fffffff >> (value.signBits - 1);
 }
 
 export function signedMinimum(value: Value): number {
-  if (value.op === Op.Const) return value.imm;
   return isNonNegative(value) ? 0 : -0x80000000 >> (value.signBits - 1);
 }
 

@@ -91,7 +91,7 @@ function isPowerOfTwo(number: bigint): boolean {
 }
 
 function bitLength(number: bigint): number {
-  return number === 0n ? 0 : number.toString(2).length;
+  return number.toString(2).length;
 }
 
 function constantLike(b: Expander, model: Value, bits: bigint): Value {

@@ -63,8 +63,8 @@ export class Floats {
   }
 
   /** `exponent` is an integer. */
-  ldexp(x: Operand, exponent: Operand): Value {
-    return this.binary(Op.Ldexp, x, typeof exponent === "number" ? this.b.i32(exponent) : exponent);
+  ldexp(x: Operand, exponent: Value): Value {
+    return this.binary(Op.Ldexp, x, exponent);
   }
 
   /** `ldexp` in single precision, for an exponent from -126 to 127, whose power of two is a float. */

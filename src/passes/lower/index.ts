@@ -135,9 +135,6 @@ function lowerEffect(b: Expander, parts: Parts, value: Value): void {
     case Op.Unreachable:
       b.append(value);
       return;
-    case Op.LifetimeStart:
-    case Op.LifetimeEnd:
-      return;
     default:
       throw new Error(`operation ${value.op} should have been expanded before lowering`);
   }

@@ -127,7 +127,7 @@ export function funnelPair(b: Expander, { op, args }: Operation): Value {
 }
 
 /** The 64-bit product of two words. */
-export function wideProduct(b: Expander, x: Value, y: Value, signed: boolean): Value {
+function wideProduct(b: Expander, x: Value, y: Value, signed: boolean): Value {
   const fitsWord = signed ? x.signBits + y.signBits >= 34 : maximum(x) * maximum(y) <= 0xffffffff;
   if (fitsWord) return signed ? b.signedPair(b.mul(x, y)) : b.unsignedPair(b.mul(x, y));
   const has24Bits = signed ? x.signBits > 8 && y.signBits > 8 : leadingZeros(x) >= 8 && leadingZeros(y) >= 8;

@@ -86,11 +86,16 @@ function compareThreeWays(b: Expander, op: Op, x: Value, y: Value, from: number,
   return resize(b, b.select(less, -1, b.select(greater, 1, 0)), 32, to, true);
 }
 
-/** Lowered code has no poison, but it has `Undef`, and flags that promise no wrap. */
+/**
+ * Lowered code has no poison, but it has `Undef`, and flags that promise no wrap. An arithmetic fence is read as a
+ * freeze, so a frozen product must not be fused into a sum either.
+ */
 function freeze(b: Expander, x: Value): Value {
   if (x.op === Op.Undef) return b.like(x, 0);
   if (x.op === Op.Tuple) return b.join(mapped(x.args, (word) => freeze(b, word)));
   if (x.type === I32 || x.op === Op.Add)
     x.flags &= ~(Flag.NoSignedWrap | Flag.NoUnsignedWrap | Flag.InBounds | Flag.Disjoint);
+  const product = x.op === Op.FNeg ? x.args[0] : x;
+  if (product.op === Op.FMul) product.flags &= ~Flag.Contract;
   return x;
 }

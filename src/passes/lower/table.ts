@@ -50,7 +50,6 @@ import {
   reverseWords,
   selectWords,
   shiftMultiword,
-  wideProduct,
 } from "./multiword.ts";
 import { fusedThroughWider, multiplyThenAdd, throughSingle } from "./short-floats.ts";
 import {
@@ -128,11 +127,6 @@ function addIntegerRows(table: ExpansionTable, features: Features): void {
   if (!features.hasMulU24) table.add([Op.MulU24], On.Word, multiply24);
   if (!features.hasMulS24) table.add([Op.MulS24], On.Word, multiply24);
   if (!features.hasMulHi24) table.add([Op.MulHiU24, Op.MulHiS24], On.Word, multiply24);
-  if (!features.hasWideMad) {
-    table.add([Op.MadWideU, Op.MadWideS], On.Pair, (b, { op, args: [x, y, addend] }) =>
-      b.add(wideProduct(b, x, y, op === Op.MadWideS), addend),
-    );
-  }
 }
 
 function addFloatRows(table: ExpansionTable, features: Features): void {

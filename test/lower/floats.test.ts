@@ -37,6 +37,7 @@ test("doubles in software, with denormals and without", () => {
     for (const op of ["fadd", "fmul", "fdiv"]) operation("double", 2, `%r = ${op} double %a, %b`, shared);
     call("double", "fma", 3, shared);
     call("double", "sqrt", 1, shared);
+    for (const name of ["minnum", "maxnum"]) call("double", name, 2, { ...shared, rows: [[5n, 6n]], count: 8 });
   }
 });
 

@@ -173,8 +173,10 @@ export function softCompare(b: Expander, { from, imm: predicate, args }: Operati
 }
 
 /** Any NaN loses. Of equal operands the signs are merged, which orders the zeros. */
-export function softMinOrMax(b: Expander, { op, type, args: [x, y] }: Operation): Value {
+export function softMinOrMax(b: Expander, { op, type, args }: Operation): Value {
   const f = new Floats(b, type);
+  // Denormals that count as zero are equal, and merging them would make up a new number.
+  const [x, y] = b.flushesDenormals(type) ? args.map((arg) => f.unary(Op.Canonicalize, arg)) : args;
   const chosen = b.select(b.or(op === Op.FMin ? f.less(x, y) : f.greater(x, y), f.isNaN(y)), x, y);
   return b.select(f.equal(x, y), b.integer(op === Op.FMin ? Op.Or : Op.And, x, y), chosen);
 }

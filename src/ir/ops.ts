@@ -267,6 +267,8 @@ export const enum Flag {
   Tail = 1 << 18,
   /** The call must not make the stack grow. It is read with `Tail` as well. */
   MustTail = 1 << 19,
+  /** A lowered `Add` that was a `PtrAdd`: unless a constant has changed places, its first operand is the pointer. */
+  PointerFirst = 1 << 20,
 }
 
 /** Bits 0 to 2 say which of less, equal and greater make it true, as in GCN's compare opcodes; bit 3 is "signed". */

@@ -7,6 +7,7 @@ import { isFlatPointer } from "./address-spaces.ts";
 import { isResourceIntrinsic } from "./expand/resources.ts";
 import { isWaveIntrinsic } from "./expand/wave-intrinsics.ts";
 import { isWideArithmetic } from "./expand/wide-integers.ts";
+import { mayReturnInMemory } from "./large-results.ts";
 import { isVariadic } from "./variadics.ts";
 
 export const enum Contains {
@@ -23,11 +24,14 @@ export const enum Contains {
   Resources = 1 << 9,
   /** Only in a body that was read after the module's passes. */
   Variadics = 1 << 10,
+  /** Its own, or a callee's. */
+  LargeResults = 1 << 11,
 }
 
 /** A set of `Contains`. */
 export function takeCensus(fn: Func): number {
   let found = (fn.isKernel ? Contains.Kernel : 0) | (fn.blocks.length > 1 ? Contains.Branches : 0);
+  if (mayReturnInMemory(fn.signature)) found |= Contains.LargeResults;
   for (let b = 0; b < fn.blocks.length; b++) found |= censusOfBody(fn.blocks[b].body);
   return found;
 }
@@ -49,7 +53,9 @@ function censusOfBody(body: readonly Value[]): number {
 }
 
 function censusOfEffect(value: Value): number {
-  if (isVariadic(value)) return Contains.Variadics | Contains.Allocas | Contains.FlatAccesses;
+  const results =
+    value.op === Op.Call && mayReturnInMemory(value.signature) ? Contains.LargeResults | Contains.Allocas : 0;
+  if (isVariadic(value)) return results | Contains.Variadics | Contains.Allocas | Contains.FlatAccesses;
   switch (value.op) {
     case Op.Intrinsic:
       return (
@@ -72,6 +78,6 @@ function censusOfEffect(value: Value): number {
     case Op.Switch:
       return Contains.Switches;
     default:
-      return 0;
+      return results;
   }
 }

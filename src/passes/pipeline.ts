@@ -20,6 +20,7 @@ import { simplifyInductions } from "./induction.ts";
 import { inlineCalls } from "./inline.ts";
 import { markInvariantLoads } from "./invariant-loads.ts";
 import { loadKernelArguments } from "./kernel-arguments.ts";
+import { expandLargeResults } from "./large-results.ts";
 import { layOutLocalMemory } from "./local-memory.ts";
 import { lower } from "./lower/index.ts";
 import { combineAccesses } from "./memory/index.ts";
@@ -51,6 +52,7 @@ const MODULE_PASSES: readonly Pass<Module>[] = [
 /** Promotion is not optional: on a chip without flat instructions, it is what lets a pointer's space be inferred. */
 const BEFORE_LOWERING: readonly FunctionPass[] = [
   { name: "variadics", run: expandVariadicsIn, when: Contains.Variadics },
+  { name: "large-results", run: expandLargeResults, when: Contains.LargeResults },
   { name: "resources", run: describeResources, when: Contains.Resources },
   { name: "simplify-cfg", run: simplifyControlFlow, when: Contains.Branches },
   { name: "promote", run: promoteAllocas, when: Contains.Allocas },

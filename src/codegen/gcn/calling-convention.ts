@@ -66,22 +66,14 @@ export interface Home {
 export interface ArgumentLayout {
   /** For each parameter, each of its words. A `byval` one has the place of its copy. */
   readonly homes: Home[][];
-  /** The results do not fit registers, so the first VGPR says where they go. */
-  readonly returnsInMemory: boolean;
   readonly stackBytes: number;
 }
 
-export function layOutArguments(
-  signature: Signature,
-  words: readonly number[],
-  resultWords: number,
-  features: Features,
-): ArgumentLayout {
+export function layOutArguments(signature: Signature, words: readonly number[], features: Features): ArgumentLayout {
   const graphics = signature.convention === Convention.Gfx;
-  const returnsInMemory = resultWords > (graphics ? 136 : 32);
   // Scalar arguments take what the scratch descriptor and the implicit arguments leave.
   let scalar = graphics ? 4 : features.hasArchitectedScratch ? 0 : 16;
-  let vector = Operand.Vgpr0 + (returnsInMemory ? 1 : 0);
+  let vector: number = Operand.Vgpr0;
   let stackBytes = 0;
   const onStack = (bytes: number, align: number): Home => {
     const offset = alignUp(stackBytes, align);
@@ -90,7 +82,7 @@ export function layOutArguments(
   };
   const homes = signature.parameters.map(({ flags, pointee, align }, index) => {
     if ((flags & ParameterFlag.ByValue) !== 0 && pointee !== null)
-      return [onStack(Math.max(pointee.size, 4), Math.max(align, pointee.align, 4))];
+      return [onStack(Math.max(pointee.size, 4), Math.max(align || pointee.align, 4))];
     const inRegister = (flags & ParameterFlag.InReg) !== 0;
     return Array.from({ length: words[index] }, (): Home => {
       if (!graphics && scalar === 4) scalar = 16;
@@ -99,5 +91,5 @@ export function layOutArguments(
       return fits ? { register: vector++, offset: 0 } : onStack(4, 4);
     });
   });
-  return { homes, returnsInMemory, stackBytes };
+  return { homes, stackBytes };
 }

@@ -55,7 +55,7 @@ export function lowerPointerAdd(b: Expander, parts: Parts, value: Value): Value 
   }
   // After reordering, a partial sum is within the object only if no term is negative.
   const kept = noWrap || (constant === 0 && base.op !== Op.Const) ? flags : 0;
-  const sum = b.add(base, offset, kept);
+  const sum = b.add(base, offset, kept | Flag.PointerFirst);
   return constant === 0 ? sum : b.add(sum, constant, kept);
 }
 

@@ -120,5 +120,5 @@ define void @f(<40 x i32> %a) {
   musttail call void @far(<40 x i32> %a)
   ret void
 }`;
-  assert.throws(() => compile(source, { cpu: "fiji" }), /a musttail call with arguments or results on the stack/);
+  assert.throws(() => compile(source, { cpu: "fiji" }), /a musttail call with arguments on the stack/);
 });

@@ -163,7 +163,7 @@ function globalAddress(s: Selector, address: Value): Address {
   return result;
 }
 
-/** It was made by arithmetic on indices, so what it is added to is the pointer. */
+/** It was made by arithmetic on indices, so what it is added to is no mere difference of addresses. */
 function isIndex(s: Selector, value: Value): boolean {
   if (s.is(Op.Shl, value)) return true;
   if (s.is(Op.MadWideU, value) || s.is(Op.MadWideS, value)) return value.args[2].op === Op.Const;
@@ -196,10 +196,10 @@ function bufferAddress(s: Selector, address: Value): Address {
     return result;
   }
   result.modifiers = Modifier.Addr64;
-  for (let side = 0; side < 2 && base.type.bits === 64 && s.is(Op.Add, base); side++) {
-    if (!s.isScalar(base.args[1 - side]) || !isIndex(s, base.args[side])) continue;
-    result.resource = rawDescriptor(s, s.ref(base.args[1 - side]), 0);
-    result.base = s.vgpr(s.ref(base.args[side]));
+  const isIndexed = base.type.bits === 64 && s.is(Op.Add, base) && (base.flags & Flag.PointerFirst) !== 0;
+  if (isIndexed && s.isScalar(base.args[0]) && isIndex(s, base.args[1])) {
+    result.resource = rawDescriptor(s, s.ref(base.args[0]), 0);
+    result.base = s.vgpr(s.ref(base.args[1]));
     return result;
   }
   result.resource = rawDescriptor(s, s.pair(s.constant(0), s.constant(0)), 0);

@@ -25,13 +25,12 @@ import { NOBODY_WAITS } from "../divergence.ts";
 import { findKernelInput, type InputRow } from "../kernel-entry.ts";
 import { Bank, Drain, Memory, Pinned, type Ref, Role } from "../machine.ts";
 import { RING_POINTER } from "../shader-entry.ts";
-import { accessStack, pointerIntoFrame, reserveInFrame } from "./frame.ts";
+import { accessStack, pointerIntoFrame } from "./frame.ts";
 import { addWide } from "./integer.ts";
 import { drain } from "./memory-model.ts";
 import { type Selector, wordsIn } from "./selector.ts";
 import { selectShaderEntry, selectShaderReturn } from "./shader-io.ts";
 
-const RESULT_POINTER = "result pointer";
 const KERNEL_ARGUMENTS = "amdgcn.kernarg.segment.ptr";
 /** The bare ABI has no dispatch id. A function gets the kernel's argument pointer in its place. */
 const GRID_CARRIER = "amdgcn.dispatch.id";
@@ -44,7 +43,7 @@ function resultFields({ type }: Value): readonly Type[] {
 function layOutCall(s: Selector, call: Value): ArgumentLayout & { resultWords: number } {
   const resultWords = resultFields(call).reduce((sum, field) => sum + wordsIn(field), 0);
   const words = call.args.slice(1).map(({ type }) => wordsIn(type));
-  return { ...layOutArguments(call.signature, words, resultWords, s.features), resultWords };
+  return { ...layOutArguments(call.signature, words, s.features), resultWords };
 }
 
 /** Why a call cannot be a jump that lets the callee return to this function's caller; null if it can. */
@@ -54,8 +53,8 @@ function obstacleToJump(s: Selector, call: Value): string | null {
   if (convention !== s.source.signature.convention) return "to a function of another convention";
   // The lanes that wait would never be woken.
   if (s.divergence.nextWaiting[call.block!.index] !== NOBODY_WAITS) return "that only some lanes may make";
-  const { homes, stackBytes, returnsInMemory, resultWords } = layOutCall(s, call);
-  if (stackBytes > 0 || returnsInMemory) return "with arguments or results on the stack";
+  const { homes, stackBytes, resultWords } = layOutCall(s, call);
+  if (stackBytes > 0) return "with arguments on the stack";
   const results = Array.from({ length: resultWords }, (_, i) => Operand.Vgpr0 + i);
   const written = [...homes.flat().map(({ register }) => register), ...results];
   const overwrites = written.some((register) => isPreserved(convention, register, s.features));
@@ -71,10 +70,6 @@ function movesStackPointer(s: Selector, body: readonly Value[]): boolean {
   return false;
 }
 
-function returnedWords(fn: Func): number {
-  return fn.blocks[fn.blocks.length - 1].terminator.args.reduce((sum, { type }) => sum + wordsIn(type), 0);
-}
-
 /** Lays out the frame and, for a callable function, defines its arguments. */
 export function selectEntry(s: Selector): void {
   const { fn, source } = s;
@@ -83,15 +78,9 @@ export function selectEntry(s: Selector): void {
   if (!fn.isCallable) return;
   fn.frameRegister = fn.hasStackPointer ? FRAME_POINTER : STACK_POINTER;
   const words = source.arguments.map(({ type }) => wordsIn(type));
-  const { homes, returnsInMemory, stackBytes } = layOutArguments(
-    source.signature,
-    words,
-    returnedWords(source),
-    s.features,
-  );
+  const { homes, stackBytes } = layOutArguments(source.signature, words, s.features);
   fn.variablesOffset = alignUp(stackBytes, STACK_ALIGN);
   fn.scratchBytes = fn.variablesOffset + source.frameBytes + (source.frameAlign > STACK_ALIGN ? source.frameAlign : 0);
-  if (returnsInMemory) s.inputAt(RESULT_POINTER, Operand.Vgpr0, 1);
   source.arguments.forEach((argument, index) => {
     const byValue = (source.signature.parameters[index].flags & ParameterFlag.ByValue) !== 0;
     const parts = homes[index].map(({ register, offset }, word) => {
@@ -108,12 +97,8 @@ export function selectReturn(s: Selector, value: Value): void {
   if (!fn.isCallable) return void s.effect("s_endpgm");
   const words = value.args.flatMap((result) => s.wordsOf(result));
   const pinned = new Pinned();
-  const pointer = fn.inputs.get(RESULT_POINTER);
-  if (pointer === undefined) fn.resultVgprs = Math.max(fn.resultVgprs, words.length);
-  words.forEach((word, i) => {
-    if (pointer !== undefined) accessStack(s, Operand.Zero, pointer, 4 * i, word);
-    else pinned.use(s.vgpr(word), Operand.Vgpr0 + i);
-  });
+  fn.resultVgprs = Math.max(fn.resultVgprs, words.length);
+  words.forEach((word, i) => pinned.use(s.vgpr(word), Operand.Vgpr0 + i));
   if (source.signature.convention === Convention.Gfx && (source.signature.resultFlags & ParameterFlag.InReg) !== 0) {
     throw s.unsupported("an inreg result of an amdgpu_gfx function", value);
   }
@@ -213,14 +198,12 @@ export function selectCall(s: Selector, call: Value): Ref {
   if (!isCallable(signature.convention))
     throw s.source.error("only functions of the C, fast or amdgpu_gfx convention can be called", call);
   const callee = target.op === Op.Address && target.imm === 0 && target.symbol instanceof Func ? target.symbol : null;
-  const { homes, returnsInMemory, resultWords } = layOutCall(s, call);
+  const { homes, resultWords } = layOutCall(s, call);
   const obstacle = obstacleToJump(s, call);
   if (obstacle !== null && (call.flags & Flag.MustTail) !== 0) throw s.unsupported(`a musttail call ${obstacle}`, call);
 
   const pinned = new Pinned();
   const inRegisters: [Ref, number][] = [];
-  const resultOffset = returnsInMemory ? reserveInFrame(s, 4 * resultWords) : 0;
-  if (returnsInMemory) inRegisters.push([pointerIntoFrame(s, resultOffset), Operand.Vgpr0]);
   args.forEach((arg, index) => {
     const { flags, pointee, align } = signature.parameters[index];
     if ((flags & ParameterFlag.ByValue) !== 0 && pointee !== null)
@@ -250,14 +233,13 @@ export function selectCall(s: Selector, call: Value): Ref {
   jump.pinned = pinned;
   fn.hasClobbers = true;
   if (obstacle !== null) fn.overwritten.add(RETURN_ADDRESS).add(RETURN_ADDRESS + 1);
-  if (!returnsInMemory) fn.resultVgprs = Math.max(fn.resultVgprs, resultWords);
+  fn.resultVgprs = Math.max(fn.resultVgprs, resultWords);
   fn.callees.add(callee?.name ?? null);
   fn.usesFlatScratch ||= s.features.hasFlat && callee?.attributes.has("amdgpu-no-flat-scratch-init") !== true;
   s.resetM0();
 
   let next = 0;
   const receive = (): Ref => {
-    if (returnsInMemory) return accessStack(s, fn.frameRegister, Operand.None, resultOffset + 4 * next++).dst;
     const word = fn.newRegister(Bank.Vector, 1);
     pinned.define(word, Operand.Vgpr0 + next++);
     return word;

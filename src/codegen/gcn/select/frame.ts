@@ -4,7 +4,6 @@
  */
 import type { Value } from "../../../ir/value.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
-import { alignUp } from "../../../support/numbers.ts";
 import { STACK_ALIGN, STACK_POINTER } from "../calling-convention.ts";
 import { Bank, type MachineInstruction, type Ref } from "../machine.ts";
 import { STACK_OFFSETS, stackAccess, stackScale } from "../stack-access.ts";
@@ -36,13 +35,6 @@ export function pointerToVariable(s: Selector, offset: number): Ref {
     s.salu("s_and_b32", pointerIntoFrame(s, variablesOffset + align - 1), s.constant(-align)),
   );
   return offset === 0 ? start : s.salu("s_add_i32", start, s.constant(offset));
-}
-
-/** Room for something that the back end itself needs. Gives its offset in the frame. */
-export function reserveInFrame(s: Selector, bytes: number): number {
-  const offset = alignUp(s.fn.scratchBytes, STACK_ALIGN);
-  s.fn.scratchBytes = offset + bytes;
-  return offset;
 }
 
 /** Loads a word, or with `data` stores it, at `pointer` plus `offset` from what the scalar register `base` marks. */

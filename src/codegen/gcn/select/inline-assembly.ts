@@ -155,11 +155,11 @@ export function selectInlineAssembly(s: Selector, value: Value): Ref {
   instruction.pinned = pinned;
   instruction.assembly = { text, operands, origin: value };
   instruction.earlyClobber = statement.earlyClobber;
-  instruction.ordered =
-    sideEffects || types.length === 0 || constraints.includes("m0") || constraints.includes("~{memory}");
+  const namesM0 = /\{m0\}/i.test(constraints);
+  instruction.ordered = sideEffects || types.length === 0 || namesM0 || constraints.includes("~{memory}");
   s.fn.hasClobbers = true;
   const results = statement.results.map((result) => result());
-  if (constraints.includes("m0")) s.resetM0();
+  if (namesM0) s.resetM0();
   if (value.type.kind === Kind.Struct)
     return s.carryFields(
       value,

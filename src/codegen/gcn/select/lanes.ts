@@ -2,6 +2,7 @@
 import type { Value } from "../../../ir/value.ts";
 import { Encoding, Modifier, Operand } from "../../../isa/gcn/instruction.ts";
 import { OperandType } from "../../../isa/gcn/opcode.ts";
+import { hasDppControl } from "../../../isa/gcn/syntax/dpp.ts";
 import { Generation } from "../../../target/chips.ts";
 import { NOBODY_WAITS } from "../divergence.ts";
 import { Bank, LaneMode, type MachineInstruction, type Ref } from "../machine.ts";
@@ -142,6 +143,9 @@ function permuteRows(s: Selector, value: Value): Ref {
 /** Lanes that the masks leave out keep the old value, which for `mov.dpp` is the source itself. */
 function moveDpp(s: Selector, value: Value, source: number): Ref {
   if (!s.features.hasDpp) throw s.unsupported(`llvm.${value.intrinsic.name}`, value);
+  const control = s.bitField(value, source + 1, 9);
+  if (!hasDppControl(s.fn.target.generation, control))
+    throw s.unsupported(`the DPP control 0x${control.toString(16)}`, value);
   const olds = wordsOfOperand(s, value.args[0]);
   return eachWord(s, value, source, (word, i) => {
     const old = s.vgpr(olds[i]);
@@ -149,7 +153,7 @@ function moveDpp(s: Selector, value: Value, source: number): Ref {
     move.encoding = Encoding.Dpp;
     move.src2 = old;
     move.tied = 2;
-    move.dppControl = s.bitField(value, source + 1, 9);
+    move.dppControl = control;
     move.rowMask = s.immediate(value, source + 2) & 15;
     move.bankMask = s.immediate(value, source + 3) & 15;
     if (s.immediate(value, source + 4) !== 0) move.modifiers = Modifier.BoundControl;

@@ -101,6 +101,11 @@ export function setCachePolicy(
     instruction.modifiers |= Modifier.Dlc;
 }
 
+/** On gfx12 a store of system scope that is not atomic must not start while the wavefront has other accesses under way. */
+export function prepareSystemStore(s: Selector): void {
+  if (s.features.hasSplitCounters) drain(s, Drain.Everything & ~Drain.Lds);
+}
+
 /** A volatile access is complete before the next begins. */
 export function finishVolatile(s: Selector, access: MemoryAccess): void {
   if (access.volatile && !isShared(access)) drain(s, Drain.VectorMemory);

@@ -7,7 +7,15 @@ import { AddressSpace } from "../../../support/address-space.ts";
 import { Bank, type MachineInstruction, Memory, type Ref, sizeOf } from "../machine.ts";
 import { type Address, localAddress, scalarAddress, vectorAddress } from "./addressing.ts";
 import { pairWithEarlier } from "./local-pairs.ts";
-import { acquire, drain, finishVolatile, isShared, release, setCachePolicy } from "./memory-model.ts";
+import {
+  acquire,
+  drain,
+  finishVolatile,
+  isShared,
+  prepareSystemStore,
+  release,
+  setCachePolicy,
+} from "./memory-model.ts";
 import type { Selector } from "./selector.ts";
 import { partOf } from "./sub-words.ts";
 
@@ -129,6 +137,7 @@ export function selectStore(s: Selector, store: Value): void {
   const fromHighHalf = bytes < 4 && s.features.hasPackedOps && isHighHalf(s, stored, bytes);
   const data = s.vgpr(s.ref(fromHighHalf ? stored.args[0] : stored));
   release(s, access);
+  if (access.volatile && !shared && access.ordering < Ordering.Monotonic) prepareSystemStore(s);
   if (shared && isWordPair(access)) {
     const instruction = emitAccess(s, "ds_write2_b32", address, access, s.fn.part(data, 0), 0);
     instruction.src2 = s.fn.part(data, 1);

@@ -9,7 +9,7 @@ import { Trait } from "../../../isa/gcn/opcode.ts";
 import { Generation } from "../../../target/chips.ts";
 import { findWordsRead } from "../guards.ts";
 import { Bank, Drain, type MachineInstruction, Memory, type Ref, Role, sizeOf } from "../machine.ts";
-import { drain } from "./memory-model.ts";
+import { drain, prepareSystemStore } from "./memory-model.ts";
 import { type Selector, wordsIn } from "./selector.ts";
 
 /** The bits of an intrinsic's last operand. From gfx12 on they are three of a temporal hint, then two of a scope. */
@@ -58,6 +58,7 @@ export function newAccess(
 }
 
 export function appendAccess(s: Selector, value: Value, access: MachineInstruction): void {
+  if (access.scope === SYSTEM_SCOPE && (access.opcode.traits & Trait.Loads) === 0) prepareSystemStore(s);
   s.append(access);
   if ((value.flags & Flag.Volatile) !== 0) drain(s, Drain.VectorMemory);
 }

@@ -55,6 +55,16 @@ export const dpp8Control: ModifierSyntax = {
   },
 };
 
+function findControl(generation: Generation, value: number): Control | undefined {
+  return controlsOf(generation).find(
+    ([, first, least = 0, most = 0]) => value >= first && value <= first + most - least,
+  );
+}
+
+export function hasDppControl(generation: Generation, value: number): boolean {
+  return value < 0x100 || findControl(generation, value) !== undefined;
+}
+
 export const dppControl: ModifierSyntax = {
   // prettier-ignore
   names: [
@@ -64,9 +74,7 @@ export const dppControl: ModifierSyntax = {
 
   print({ dppControl: value, opcode }) {
     if (value < 0x100) return `quad_perm:${printLanes(value, 2)}`;
-    const control = controlsOf(opcode.generation).find(
-      ([, first, least = 0, most = 0]) => value >= first && value <= first + most - least,
-    );
+    const control = findControl(opcode.generation, value);
     if (control === undefined) return `reserved_dpp_control:${value}`;
     const [name, first, least] = control;
     return least === undefined ? name : `${name}:${value - first + least}`;

@@ -9,13 +9,14 @@
 import { Builder } from "../ir/builder.ts";
 import { emptyList, mapped } from "../ir/lists.ts";
 import type { Func } from "../ir/module.ts";
-import { Flag, isLeaf, Op } from "../ir/ops.ts";
+import { Flag, IntPredicate, isLeaf, Op } from "../ir/ops.ts";
 import { Kind, type Type } from "../ir/types.ts";
 import type { Value } from "../ir/value.ts";
 import { AddressSpace } from "../support/address-space.ts";
 import type { Target } from "../target/target.ts";
 import { forEachInstruction, resize } from "./edit.ts";
-import { removeDeadCode } from "./fold/index.ts";
+import { removeDeadCode } from "./fold/dead-code.ts";
+import { SIGNED } from "./fold/evaluate.ts";
 
 /** Below every address space in the lattice, as `Flat` is above: null, undefined, or not reached yet. */
 const NOWHERE = -1;
@@ -148,6 +149,8 @@ class Inference {
       if (!isNarrow(space) || this.spaceOf(args[1]) !== space) return;
       const type = (value.data = this.fn.types.pointer(space));
       value.args = mapped(args, (arg) => this.narrow(arg, type));
+      // Null, and a step back from address 0, must stay below every object, as they are among flat addresses.
+      if (value.imm !== IntPredicate.Eq && value.imm !== IntPredicate.Ne) value.imm |= SIGNED;
     }
     for (let i = 0; i < addressCount(value.op); i++) {
       const space = isFlatPointer(args[i].type) ? this.spaceOf(args[i]) : AddressSpace.Flat;

@@ -45,12 +45,12 @@ export function isFixedAlloca(value: Value): boolean {
 }
 
 /** The `alloca`s of constant size that run once at most. The blocks must be in reverse postorder. */
-export function staticAllocas(fn: Func): Value[] {
+export function staticAllocas(blocks: readonly Block[]): Value[] {
   // Every block of a cycle lies between the two ends of some backward edge.
   let cycleEnd = -1;
   const found = emptyList<Value>();
-  for (let index = 0; index < fn.blocks.length; index++) {
-    const { preds, body } = fn.blocks[index];
+  for (let b = 0; b < blocks.length; b++) {
+    const { index, preds, body } = blocks[b];
     for (let i = 0; i < preds.length; i++) if (preds[i].index >= index) cycleEnd = Math.max(cycleEnd, preds[i].index);
     if (index <= cycleEnd) continue;
     for (let i = 0; i < body.length; i++) {
@@ -66,7 +66,7 @@ export function allocaBytes(alloca: Value): number {
 
 export function layOutFrame(fn: Func): void {
   const variables = new Map<Value, Variable>();
-  for (const alloca of staticAllocas(fn)) {
+  for (const alloca of staticAllocas(fn.blocks)) {
     variables.set(alloca, { alloca, bytes: allocaBytes(alloca), markers: [], first: 0, last: END_OF_TIME });
   }
   const blockTimes = takeOutMarkers(fn, variables);

@@ -19,7 +19,7 @@ import { Family } from "../target/chips.ts";
 import type { Target } from "../target/target.ts";
 import { insertBeforeTerminator } from "./edit.ts";
 import { FoldingBuilder } from "./fold/builder.ts";
-import { countTrailingZeros, hasConstant, isPowerOfTwo } from "./fold/known-bits.ts";
+import { countTrailingZeros, hasConstant, isPowerOfTwo, shiftAmount } from "./fold/known-bits.ts";
 import { addsSmallConstant } from "./memory/location.ts";
 
 const POINTERS_PER_LOOP = 4;
@@ -137,7 +137,7 @@ class Stepper {
       return this.isHeaderPhi(value) && (next.flags & promise) !== 0 ? this.increment(next, value, signed) : null;
     }
     if ((value.flags & promise) !== promise) return null;
-    if (hasConstant(value, Op.Shl)) return scaled(this.stepOf(args[0], promise), 2 ** args[1].imm);
+    if (hasConstant(value, Op.Shl)) return scaled(this.stepOf(args[0], promise), 2 ** shiftAmount(value));
     if (op !== Op.Add && op !== Op.Mul) return null;
     const first = this.stepOf(args[0], promise);
     const second = first === null ? null : this.stepOf(args[1], promise);
@@ -157,10 +157,11 @@ class Stepper {
       return next !== null && next === wholeOf(high.args[1], 1) ? this.increment(next, pair, true) : null;
     }
     if (!hasConstant(high, Op.AShr) && !hasConstant(high, Op.LShr)) return null;
-    const [word, { imm: amount }] = high.args;
+    const word = high.args[0];
+    const amount = shiftAmount(high);
     const promise = high.op === Op.AShr ? Flag.NoSignedWrap : Flag.NoUnsignedWrap;
     if (low === word) return high.op === Op.AShr && amount === 31 ? this.stepOf(word, promise) : null;
-    const isScaled = hasConstant(low, Op.Shl) && low.args[0] === word && low.args[1].imm === 32 - amount;
+    const isScaled = hasConstant(low, Op.Shl) && low.args[0] === word && shiftAmount(low) === 32 - amount;
     return isScaled ? scaled(this.stepOf(word, promise), 2 ** (32 - amount)) : null;
   }
 

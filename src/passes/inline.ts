@@ -22,14 +22,14 @@ import {
 } from "../ir/module.ts";
 import { Flag, Op } from "../ir/ops.ts";
 import { type Type, VOID } from "../ir/types.ts";
-import { constantBits, type Value } from "../ir/value.ts";
+import { constantBits, NO_ARGS, type Value } from "../ir/value.ts";
 import { AddressSpace } from "../support/address-space.ts";
 import { Family } from "../target/chips.ts";
 import type { Target } from "../target/target.ts";
 import { isFlatPointer } from "./address-spaces.ts";
 import { buildCallGraph, type CallNode, definedCallee } from "./call-graph.ts";
 import { detachedBuilder, expandInBlock, prepend, redirectAll } from "./edit.ts";
-import { isFixedAlloca } from "./frame.ts";
+import { staticAllocas } from "./frame.ts";
 import { symbolsUsedBy } from "./references.ts";
 
 /** The instructions that inlining may add to one function. */
@@ -46,7 +46,7 @@ export function inlineCalls(module: Module, target: Target): void {
     if (symbol instanceof Global) {
       for (const field of symbol.addresses) live.add(field.symbol);
     } else if (symbol instanceof Func) {
-      if (graph.get(symbol)!.inlines) new Inliner(symbol, graph).run();
+      if (graph.get(symbol)!.inlines) new Inliner(symbol, graph, target).run();
       for (const used of symbolsUsedBy(symbol)) live.add(used);
     }
   }
@@ -78,6 +78,7 @@ class Inliner {
   constructor(
     private readonly fn: Func,
     private readonly graph: Map<Func, CallNode>,
+    private readonly target: Target,
   ) {
     this.entry = detachedBuilder(fn);
   }
@@ -106,8 +107,11 @@ class Inliner {
   private inline(builder: Builder, call: Value): Value | null {
     const callee = definedCallee(call)!;
     const actuals = callee.arguments.map((_, index) => this.pass(builder, callee, call, index));
-    const blocks = new BodyCopier(this.fn, callee, call, this.onceIndirect).copy(actuals);
-    const unscoped = this.hoistVariables(blocks);
+    const copier = new BodyCopier(this.fn, callee, call, this.onceIndirect);
+    const blocks = copier.copy(actuals);
+    const variables = copier.allocas === 0 ? NO_ARGS : staticAllocas(blocks);
+    const unscoped = this.hoistVariables(blocks, variables);
+    const stack = copier.allocas > variables.length ? this.saveStack(builder, call) : null;
 
     for (const variable of unscoped) builder.emit(Op.LifetimeStart, VOID, [variable]);
     builder.jump(blocks[0]);
@@ -122,6 +126,7 @@ class Inliner {
     }
     builder.block = after;
     for (const variable of unscoped) builder.emit(Op.LifetimeEnd, VOID, [variable]);
+    if (stack !== null) builder.intrinsic("stackrestore", VOID, [stack]);
     if (call.type === VOID) return null;
     return results.length > 1 ? builder.phi(call.type, results) : (results[0] ?? this.fn.undef(call.type));
   }
@@ -138,11 +143,21 @@ class Inliner {
     return copy.type === actual.type ? copy : builder.convert(Op.AddrSpaceCast, copy, actual.type);
   }
 
-  /** Moves the callee's fixed-size variables to the caller's entry, and gives those that have no lifetime markers. */
-  private hoistVariables(blocks: Block[]): Set<Value> {
-    const variables = new Set(blocks[0].body.filter(isFixedAlloca));
+  /**
+   * A return frees what the callee took from the stack as it ran, and so must the end of its copy. After a `musttail`
+   * call the caller's own return does that, and TeraScale's stack never grows.
+   */
+  private saveStack(builder: Builder, call: Value): Value | null {
+    if ((call.flags & Flag.MustTail) !== 0 || this.target.family !== Family.Gcn) return null;
+    return builder.intrinsic("stacksave", this.fn.types.pointer(AddressSpace.Private), NO_ARGS);
+  }
+
+  /** Moves the callee's static variables to the caller's entry, and gives those that have no lifetime markers. */
+  private hoistVariables(blocks: Block[], allocas: readonly Value[]): Set<Value> {
+    const variables = new Set(allocas);
     if (variables.size === 0) return variables;
-    blocks[0].body = blocks[0].body.filter((value) => !isFixedAlloca(value));
+    for (const block of new Set(allocas.map((alloca) => alloca.block!)))
+      block.body = block.body.filter((value) => !variables.has(value));
     for (const variable of variables) this.entry.append(variable);
     for (let b = 0; b < blocks.length; b++) {
       const body = blocks[b].body;
@@ -154,6 +169,8 @@ class Inliner {
 
 /** Copies a callee's blocks to the end of its caller's, for one call. */
 class BodyCopier {
+  /** How many it has copied. */
+  allocas = 0;
   /** By the id of the original. */
   private readonly copies: (Value | null)[];
   private readonly blocks = emptyList<Block>();
@@ -206,6 +223,7 @@ class BodyCopier {
       copy.imm = value.imm;
       copy.imm2 = value.imm2;
       copy.data = data instanceof MemoryAccess ? data.resized(data.bytes, data.align) : data;
+      if (value.op === Op.Alloca) this.allocas++;
       if (value.op === Op.Call && value.args[0].op !== Op.Address) this.onceIndirect.add(copy);
     }
     return values;

@@ -104,7 +104,8 @@ function onlyOperand(fn: Func, phi: Value): Value | null {
     else if (only === null) only = arg;
     else return null;
   }
-  if (only === null) return fn.undef(phi.type);
+  // Lowering has dropped any `freeze`, whose users must agree on the value.
+  if (only === null) return fn.lowered ? fn.constant(phi.type, 0) : fn.undef(phi.type);
   // To stand for an undefined operand too, it must be available on that path.
   return !sawUndefined || isLeaf(only.op) || only.block === fn.blocks[0] ? only : null;
 }

@@ -200,3 +200,52 @@ test("what cannot be lowered is refused by name, at its line", () => {
     assert.throws(() => prepare(kernel(`${lines}\nret void`), { cpu }), expected);
   }
 });
+
+test("the users of a frozen value agree when it turns out to be undefined only after lowering", () => {
+  const origins = [
+    `%bit = and i32 %x, 1\n%always = icmp ult i32 %bit, 2\nbr i1 %always, label %join, label %never
+     never:\n%y = load volatile i32, G %in\nbr label %join\njoin:\n%v = phi i32 [undef, %entry], [%y, %never]`,
+    "%pair = insertelement <2 x i32> undef, i32 %x, i32 1\nstore <2 x i32> %pair, L @a\n%v = load i32, L @a",
+  ];
+  for (const origin of origins) {
+    const body = `${origin}
+  %frozen = freeze i32 %v
+  store volatile i32 %frozen, L @a
+  %again = load volatile i32, L @a
+  %zero = xor i32 %again, %frozen
+  store i32 %zero, G %op
+  ret void`;
+    assertPreserved(kernel(body, "@a = addrspace(3) global <2 x i32> undef"), { items: 1 });
+  }
+});
+
+test("a root and its inverse become one operation, but not through an arithmetic fence", () => {
+  const count = (root: string, divisor: string) => {
+    const source = kernel(`%y = bitcast i32 %x to float
+  %root = call afn float @llvm.${root}.f32(float %y)
+  %fenced = call float @llvm.arithmetic.fence.f32(float ${divisor === "%fenced" ? "%root" : "%y"})
+  %r = fdiv afn float 1.0, ${divisor}
+  store float %r, G %op
+  ret void`);
+    return instructions(prepare(source).fn, Op.Rsq).length;
+  };
+  for (const root of ["sqrt", "amdgcn.sqrt"]) assert.deepEqual([count(root, "%root"), count(root, "%fenced")], [1, 0]);
+});
+
+test("the offset and the width of a bit field count modulo 32", () => {
+  for (const name of ["ubfe", "sbfe"]) {
+    for (const [offset, width] of [
+      [4, 33],
+      [-28, 8],
+      [36, -24],
+      [-4, 40],
+    ]) {
+      const source = kernel(`%field = call i32 @llvm.amdgcn.${name}.i32(i32 %x, i32 ${offset}, i32 ${width})
+  %byte = trunc i32 %field to i8
+  %bytes = insertelement <4 x i8> zeroinitializer, i8 %byte, i32 1
+  store <4 x i8> %bytes, G %op
+  ret void`);
+      assertPreserved(source);
+    }
+  }
+});

@@ -237,3 +237,37 @@ test("a pointer into either of two memories stays flat, or is refused where it c
   assert.equal(accesses(assertPreserved(source, { items: 1 }), Op.Store, AddressSpace.Flat).length, 1);
   assert.throws(() => prepare(source, { cpu: "tahiti" }), /no flat address space/);
 });
+
+test("flat pointers keep their order when their address space is inferred", () => {
+  const pointers = ["select i1 %odd, ptr null, ptr %a", "getelementptr i32, ptr %a, i32 %back"];
+  for (const object of ["L @a", "P %array"]) {
+    for (const pointer of pointers) {
+      for (const predicate of ["ult", "uge", "eq"]) {
+        const body = `%array = alloca [4 x i32], addrspace(5)
+  %a = addrspacecast ${object} to ptr
+  %mine = getelementptr i32, ptr %a, i32 %t
+  store i32 %x, ptr %mine
+  %odd = trunc i32 %t to i1
+  %back = sub i32 %t, 2
+  %p = ${pointer}
+  %c = icmp ${predicate} ptr %p, %a
+  store i1 %c, G %op
+  ret void`;
+        assertPreserved(kernel(body, "@a = addrspace(3) global [4 x i32] undef"));
+      }
+    }
+  }
+});
+
+test("a byte that has been written is not taken from the word round its invariant neighbour", () => {
+  const body = `%next = getelementptr i8, G %in, i32 1
+  store i8 7, G %next
+  %fixed = load i8, G %in, align 4, !invariant.load !0
+  %fresh = load i8, G %next
+  %r = add i8 %fixed, %fresh
+  store i8 %r, G %op
+  ret void`;
+  const fn = assertPreserved(kernel(body, "!0 = !{}"), { items: 1 });
+  const [sum] = instructions(fn, Op.Store).at(-1)!.args.slice(1);
+  assert.deepEqual([sum.op, sum.args[1].op, sum.args[1].imm], [Op.Add, Op.Const, 7]);
+});

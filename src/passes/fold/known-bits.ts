@@ -56,6 +56,11 @@ export function hasConstant(value: Value, op: Op): boolean {
   return value.op === op && value.args[1].op === Op.Const;
 }
 
+/** Of a shift by a constant. Folding reduces it, but a phi may become a constant after the last folding. */
+export function shiftAmount({ type, args }: Value): number {
+  return args[1].imm & (type.bits - 1);
+}
+
 /** The bits that are zero in every number up to `bound`. */
 export function zerosAbove(bound: number): number {
   return bound > 0xffffffff ? 0 : highMask(Math.clz32(bound));

@@ -32,7 +32,7 @@ function simplifyBlock(b: FoldingBuilder, demand: Demand, block: Block): void {
     const phi = phis[i];
     if (demand.words[phi.id] === 0) continue;
     redirectOperands(phi);
-    replace(demand, phi, foldPhi(b, phi));
+    replace(b, demand, phi, foldPhi(b, phi));
   }
   for (let i = 0; i < body.length; i++) {
     const value = body[i];
@@ -46,12 +46,14 @@ function simplifyBlock(b: FoldingBuilder, demand: Demand, block: Block): void {
     else if (op === Op.BfeS) better = extendInLoad(demand, value);
     else if (demanded !== ALL_WORDS) better = narrow(b, value, demanded);
     better ??= b.adopt(value);
-    replace(demand, value, better);
+    replace(b, demand, value, better);
   }
 }
 
-function replace(demand: Demand, value: Value, replacement: Value): void {
-  if (replacement === value) return;
+function replace(b: FoldingBuilder, demand: Demand, value: Value, better: Value): void {
+  if (better === value) return;
+  // Lowering has dropped any `freeze`, whose users must agree on the value.
+  const replacement = better.op === Op.Undef && value.type.bits <= 32 ? b.like(value, 0) : better;
   value.replacement = replacement;
   if (replacement.id < demand.uses.length) demand.uses[replacement.id] += demand.uses[value.id];
 }

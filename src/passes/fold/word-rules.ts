@@ -60,7 +60,9 @@ export function foldWordOperation(b: FoldingBuilder, op: Op, args: Value[], flag
       return foldFunnel(b, x, y, z);
     case Op.BfeU:
     case Op.BfeS:
-      return y.op === Op.Const && z.op === Op.Const ? foldField(b, op, x, y.imm & 31, z.imm & 31) : null;
+      if (y.op !== Op.Const || z.op !== Op.Const) return null;
+      if (((y.imm | z.imm) & ~31) !== 0) return b.emit(op, I32, [x, b.i32(y.imm & 31), b.i32(z.imm & 31)]);
+      return foldField(b, op, x, y.imm, z.imm);
     case Op.Bfi:
       return foldBfi(b, x, y, z);
     case Op.SMin:

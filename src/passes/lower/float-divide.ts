@@ -52,7 +52,8 @@ function divideInexactly(f: Floats, x: Value, y: Value, flags: number): Value | 
   const times = (inverse: Value): Value =>
     dividend === 1 ? inverse : dividend === -1 ? f.neg(inverse) : f.mul(x, inverse);
   if ((flags & Flag.Approximate) !== 0) {
-    return times(y.op === Op.SqrtApprox && y.type === F32 ? f.unary(Op.Rsq, y.args[0]) : f.unary(Op.Rcp, y));
+    const isLooseRoot = y.op === Op.SqrtApprox && y.type === F32 && (y.flags & Flag.FastMath) !== 0;
+    return times(isLooseRoot ? f.unary(Op.Rsq, y.args[0]) : f.unary(Op.Rcp, y));
   }
   const byInverse =
     (flags & Flag.Within1Ulp) !== 0 && (Math.abs(dividend) === 1 || (flags & Flag.AllowReciprocal) !== 0);
@@ -151,7 +152,7 @@ export function divideFlushed(b: Expander, { args: [x, y] }: Operation): Value {
 /** The bare approximation, where the flags and the mode allow it. */
 export function quickSquareRoot(b: Expander, { type, flags, args }: Operation): Value | null {
   const allowing = b.flushesDenormals(F32) ? Flag.Approximate | Flag.Within1Ulp : Flag.Approximate;
-  return type === F32 && (flags & allowing) !== 0 ? b.emit(Op.SqrtApprox, F32, args) : null;
+  return type === F32 && (flags & allowing) !== 0 ? b.emit(Op.SqrtApprox, F32, args, Flag.Approximate) : null;
 }
 
 export function squareRootSingle(b: Expander, operation: Operation): Value {

@@ -88,7 +88,7 @@ function compareThreeWays(b: Expander, op: Op, x: Value, y: Value, from: number,
 
 /**
  * Lowered code has no poison, but it has `Undef`, and flags that promise no wrap. An arithmetic fence is read as a
- * freeze, so a frozen product must not be fused into a sum either.
+ * freeze, so a frozen product must not be fused into a sum either, nor a frozen root into a quotient.
  */
 function freeze(b: Expander, x: Value): Value {
   if (x.op === Op.Undef) return b.like(x, 0);
@@ -97,5 +97,6 @@ function freeze(b: Expander, x: Value): Value {
     x.flags &= ~(Flag.NoSignedWrap | Flag.NoUnsignedWrap | Flag.InBounds | Flag.Disjoint);
   const product = x.op === Op.FNeg ? x.args[0] : x;
   if (product.op === Op.FMul) product.flags &= ~Flag.Contract;
+  if (x.op === Op.SqrtApprox) x.flags &= ~Flag.FastMath;
   return x;
 }

@@ -102,6 +102,8 @@ function loadWholeWord(builder: Builder, { base, offset, instruction }: Location
 /** Whole words, or a part of one word. */
 function provides(earlier: Location, load: Location): boolean {
   if (!earlier.hasSameBase(load) || load.offset < earlier.offset || load.end > earlier.end) return false;
+  // An invariant load may have been widened, over neighbours that are written and that it sees out of date.
+  if (earlier.instruction.access.invariant && !load.instruction.access.invariant) return false;
   return ((load.offset - earlier.offset) % 4) + Math.min(load.bytes, 4) <= 4;
 }
 

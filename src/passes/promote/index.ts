@@ -17,7 +17,7 @@ const MAX_ROUNDS = 8;
 
 export function promoteAllocas(fn: Func, target: Target): void {
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const allocas = staticAllocas(fn);
+    const allocas = staticAllocas(fn.blocks);
     if (allocas.length === 0) return;
     const uses = new StackUses(fn, allocas);
     const slicings = sliceObjects(fn, uses, target);

@@ -232,3 +232,37 @@ test("a function sees its kernel's float mode, and no return address", () => {
   // Rounding to nearest, all denormals kept, DX10 clamping and IEEE mode.
   assert.deepEqual(outputOf(bytes, { cpu: "gfx900" }), new Array(ITEMS).fill(0x3f0));
 });
+
+test("an inlined function gives back the stack that it took", () => {
+  const reservations = [
+    "%a = alloca i32, i32 %n, addrspace(5)",
+    "br label %on\non:\n%a = alloca [512 x i32], addrspace(5)",
+  ];
+  const source = (reservation) =>
+    kernel(
+      `%n = mul i32 %u, 100
+  br label %loop
+loop:
+  %i = phi i32 [0, %entry], [%next, %loop]
+  %v = call i32 @keep(i32 %n, i32 %x)
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 12
+  br i1 %more, label %loop, label %end
+end:
+  store i32 %v, G %op
+  ret void`,
+      {
+        rest: `define internal i32 @keep(i32 %n, i32 %x) {
+  ${reservation}
+  store volatile i32 %x, P %a
+  %v = load volatile i32, P %a
+  ret i32 %v
+}`,
+      },
+    );
+  const reports = reservations.map((each) => agreesWithInterpreter(source(each), { chips: ["fiji", "gfx1100"] })[0]);
+  assert.deepEqual(
+    reports.map(({ dynamicStack }) => dynamicStack),
+    [true, false],
+  );
+});

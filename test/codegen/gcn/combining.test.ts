@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { compile, run } from "../../../src/api/index.ts";
-import { kernel, listing, repeat } from "./harness.ts";
+import { agreesWithInterpreter, kernel, listing, repeat } from "./harness.ts";
 
 const ITEMS = 128;
 const PROGRAMS = Number(process.env.SKERRY_FUZZ ?? 8);
@@ -424,4 +424,38 @@ test("a uniform product of 24-bit numbers is scalar, whatever is above their bit
       %r = xor i32 %product, %x`);
     assert.doesNotMatch(check(source, { uniform: 0x8f83bc7f, chips: ["tahiti", "gfx900"] })("gfx900"), /v_mul/);
   }
+});
+
+test("an address is scaled by a shift whose amount becomes constant after the last folding", () => {
+  const scaled = (amount, use) =>
+    kernel(
+      `store i32 1, L @flag
+  %one = load i32, L @flag
+  %always = icmp eq i32 %one, 1
+  br i1 %always, label %join, label %never
+never:
+  %other = load volatile i32, G %in
+  br label %join
+join:
+  %late = phi i32 [${amount}, %entry], [%other, %never]
+  %masked = and i32 %late, 63
+  %count = zext i32 %masked to i64
+  %item = zext i32 %t to i64
+  ${use}
+  store i32 %v, G %op
+  ret void`,
+      { rest: "@flag = addrspace(3) global i32 undef" },
+    );
+  const load = (base, term) => `%index = add i64 %item, ${term}
+  %bytes = shl i64 %index, %count
+  %p = getelementptr i8, G ${base}, i64 %bytes
+  %v = load i32, G %p`;
+  const uses = [
+    `%first = zext i32 %u to i64\n${load("%in", "%first")}`,
+    `br label %loop\nloop:\n%i = phi i32 [0, %join], [%next, %loop]\n%wide = sext i32 %i to i64
+     %row = getelementptr i32, G %in, i64 %wide\n${load("%row", "%wide")}
+     %next = add nsw i32 %i, 1\n%more = icmp slt i32 %next, 9\nbr i1 %more, label %loop, label %end\nend:`,
+  ];
+  for (const use of uses)
+    for (const amount of [-62, 66]) agreesWithInterpreter(scaled(amount, use), { chips: ["gfx900"] });
 });

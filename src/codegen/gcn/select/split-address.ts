@@ -7,7 +7,7 @@ import { Op } from "../../../ir/ops.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Encoding } from "../../../isa/gcn/instruction.ts";
 import { OperandType } from "../../../isa/gcn/opcode.ts";
-import { hasConstant, maximum } from "../../../passes/fold/known-bits.ts";
+import { hasConstant, maximum, shiftAmount } from "../../../passes/fold/known-bits.ts";
 import type { Ref } from "../machine.ts";
 import { addWide, scalarProduct } from "./integer.ts";
 import type { Selector } from "./selector.ts";
@@ -34,7 +34,7 @@ export function splitAddress(s: Selector, address: Value): { uniform: Ref; offse
     }
     // Sums that were made outside a loop are not made again on every turn.
     if (steps > 0 && s.divergence.loopOf[rest.block?.index ?? 0] !== s.divergence.loopOf[s.current.index]) return null;
-    if (rest.op === Op.Shl) shift += rest.args[1].imm;
+    if (rest.op === Op.Shl) shift += shiftAmount(rest);
     else hasUniformPart = true;
     rest = laneOperand(s, rest);
   }

@@ -12,6 +12,7 @@ import { alignUp } from "../support/numbers.ts";
 import { Family } from "../target/chips.ts";
 import type { KernelArgument } from "../target/program.ts";
 import { Abi, type Target } from "../target/target.ts";
+import { disguisesArguments, followArgumentPointers } from "./argument-pointers.ts";
 import {
   alignmentAt,
   assemble,
@@ -95,10 +96,13 @@ export function loadKernelArguments(fn: Func, target: Target): void {
     loader.rewrite(fn.blocks[b].body);
   }
   prepend(fn.blocks[0], loader.builder.block.body);
+  if (loader.hasDisguised && target.family === Family.TeraScale) followArgumentPointers(fn, target);
 }
 
 class ArgumentLoader {
   readonly builder: Builder;
+  /** There is a pointer into the arguments in another address space than theirs. */
+  hasDisguised = false;
   private readonly layout: KernelArgumentLayout;
   private readonly segment: Value;
   /** By the number of the argument. */
@@ -122,6 +126,7 @@ class ArgumentLoader {
         if (args[i].op === Op.Argument) args[i] = this.loaded[args[i].imm] ??= this.read(args[i]);
       }
       if (op === Op.Call || op === Op.Intrinsic) this.noteHiddenArguments(values[v]);
+      if (op === Op.AddrSpaceCast || op === Op.Intrinsic) this.hasDisguised ||= disguisesArguments(values[v]);
     }
   }
 
@@ -145,6 +150,7 @@ class ArgumentLoader {
 
   private pointerTo(offset: number, type: Type): Value {
     const pointer = offsetPointer(this.builder, this.segment, offset);
+    this.hasDisguised ||= type !== pointer.type;
     return type === pointer.type ? pointer : this.builder.convert(Op.AddrSpaceCast, pointer, type);
   }
 }

@@ -62,7 +62,8 @@ export function placeConstants(module: Module, target: Target): void {
   for (const global of module.globals) if (find(global) === null) global.constant = false;
 }
 
-function passesOn({ op, type }: Value): boolean {
+/** Its result points where one of its operands does. */
+export function passesOn({ op, type }: Value): boolean {
   const moves = op === Op.PtrAdd || op === Op.Phi || op === Op.Select || op === Op.AddrSpaceCast || op === Op.Freeze;
   return moves && type.kind === Kind.Pointer;
 }

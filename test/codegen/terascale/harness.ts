@@ -13,6 +13,8 @@ export interface Setup extends CompileOptions {
   readonly items?: number;
   /** The most registers that the kernel asks for. */
   readonly registers?: number;
+  /** What the launch passes after `out` and `in`. */
+  readonly moreArgs?: readonly object[];
 }
 
 function prepared(source: string, { registers }: Setup) {
@@ -32,6 +34,7 @@ export function assertRuns(source: string, cpu: string, setup: Setup = {}) {
   const args = [
     { buffer: "u32", length: WORDS },
     { buffer: "u32", data: Array.from({ length: WORDS }, () => random(2 ** 32)) },
+    ...(setup.moreArgs ?? []),
   ];
   const size = [setup.items ?? 7];
   const launches = { launches: [{ kernel: "k", global: size, local: size, args }] };
@@ -40,7 +43,7 @@ export function assertRuns(source: string, cpu: string, setup: Setup = {}) {
   const [expected, actual] = [run(text, launches, { ...options, interpret: true }), run(bytes, launches, { cpu })].map(
     ({ launches: [result] }) => {
       if (!result.ok) assert.fail(`${cpu}: ${result.error}\n${text}`);
-      return result.args.map((buffer) => Buffer.from(buffer!).toString("hex"));
+      return result.args.slice(0, 2).map((buffer) => Buffer.from(buffer!).toString("hex"));
     },
   );
   assert.deepEqual(actual, expected, `${cpu} gives other results for\n${text}`);

@@ -228,3 +228,47 @@ test("two conditions are combined by the predicate itself, and a clamp by an out
     assert.doesNotMatch(listing(source, "cypress"), /\b(AND|OR)_INT/);
   }
 });
+
+/** `body` makes `%v` from the two arrays `%a` and `%b` among the arguments. */
+function byReference(body: string) {
+  const parameters = "G %out, G %in, C byref([8 x i32]) %a, C byref([8 x i32]) %b";
+  const source = kernel(`%odd = trunc i32 %t to i1\n${body}\nstore i32 %v, G %op\nret void`, "", parameters);
+  return source.replace(/\bC\b/g, "ptr addrspace(4)");
+}
+
+test("pointers into the arguments are followed to their loads, and their distances index global memory", () => {
+  const moreArgs = [11, 0x4321].map((seed) => ({
+    value: "u32",
+    data: Array.from({ length: 8 }, (_, i) => seed * (i + 1)),
+    align: 4,
+  }));
+  const source = byReference(`%first = select i1 %odd, C %a, C %b
+      %end = getelementptr i32, C %first, i32 %t
+      br label %loop
+    loop:
+      %p = phi C [ %first, %entry ], [ %next, %loop ]
+      %sum = phi i32 [ 0, %entry ], [ %more, %loop ]
+      %word = load i32, C %p, align 1
+      %more = add i32 %sum, %word
+      %next = getelementptr i8, C %p, i32 1
+      %again = icmp ult C %p, %end
+      br i1 %again, label %loop, label %done
+    done:
+      %from = ptrtoint C %first to i32
+      %to = ptrtoint C %end to i32
+      %distance = sub i32 %to, %from
+      %at = getelementptr i8, G %in, i32 %distance
+      %global = load i32, G %at
+      %v = xor i32 %more, %global`);
+  for (const optLevel of [0, 2] as const) assertRuns(source, "cypress", { moreArgs, optLevel });
+});
+
+test("a pointer into the arguments that cannot be followed is refused", () => {
+  for (const [body, cause] of [
+    ["%g = addrspacecast G %in to C\n%p = select i1 %odd, C %a, C %g", /mixed with other pointers/],
+    ["store volatile C %a, G %op\n%p = load volatile C, G %op", /stored or passed on/],
+    ["%i = ptrtoint C %a to i32\n%j = add i32 %i, %t\n%p = inttoptr i32 %j to C", /made an integer/],
+  ] as const) {
+    assert.throws(() => listing(byReference(`${body}\n%v = load i32, C %p`), "cypress"), cause);
+  }
+});

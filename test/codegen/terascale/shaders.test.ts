@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { compile, run } from "../../../src/api/index.ts";
 import { exportsOf, GENERATIONS, lanes } from "../../terascale/shader-harness.ts";
-import { lines } from "./harness.ts";
+import { lines, listing } from "./harness.ts";
 
 const ROWS = [1, 37, 5, 250, 64, 19, 2, 99].map((seed, i) => [seed, 7 * i, 3 - i, seed * seed]);
 
@@ -83,4 +83,30 @@ test("comparisons of doubles, which are predicates before Evergreen, each have a
     %bits = bitcast <2 x i1> %more to i2
     %r = zext i2 %bits to i32
     ${show("%r")}`);
+});
+
+function shaderListing(convention: string, body: string) {
+  const source = `@table = addrspace(4) constant [2 x i32] [i32 5, i32 6]
+    define ${convention} void @main(i32 inreg %x) {
+      %p = inttoptr i32 %x to ptr addrspace(1)
+      ${body}
+      ret void
+    }`;
+  return listing(source, "cypress");
+}
+
+test("a global is refused, since a constant buffer would be read in its place", () => {
+  const body = `%at = getelementptr i32, ptr addrspace(4) @table, i32 %x
+    %v = load i32, ptr addrspace(4) %at
+    ${show("%v")}`;
+  assert.throws(() => shaderListing("amdgpu_ps", body), /error: the global @table in a shader is not supported/);
+});
+
+test("only valid pixels write global memory", () => {
+  const writes = `store i32 %x, ptr addrspace(1) %p
+    %old = atomicrmw add ptr addrspace(1) %p, i32 1 monotonic
+    call void @llvm.r600.rat.store.typed(<4 x i32> zeroinitializer, <4 x i32> zeroinitializer, i32 1)`;
+  assert.equal(shaderListing("amdgpu_ps", writes).match(/MEM_RAT.*VPM/g)!.length, 3);
+  assert.doesNotMatch(shaderListing("amdgpu_vs", writes), /VPM/);
+  assert.throws(() => shaderListing("amdgpu_ps", `${writes}\n${show("%old")}`), /result in a pixel shader/);
 });

@@ -72,14 +72,7 @@ export function selectIntrinsic(s: Selector, memory: MemorySelector, call: Value
       requireEvergreen(s, call);
       const cf = ratWrite(CfOp.MEM_RAT, RatOp.STORE_TYPED, 0, 0, 15);
       cf.resource = fieldOf(s, call, 2, 16);
-      s.add(
-        s.fn.newControl(
-          cf,
-          s.gather(vectorOf(s, call, 0)).concat(s.gather(vectorOf(s, call, 1))),
-          Trait.Global | Trait.Ordered,
-        ),
-      );
-      return;
+      return memory.write(cf, s.gather(vectorOf(s, call, 0)).concat(s.gather(vectorOf(s, call, 1))));
     }
     default:
       throw s.refuse(`llvm.${name}`, call);

@@ -3,12 +3,14 @@
  * access target at word addresses. The LDS is reached by ALU operations, and constants by operands where they can be.
  */
 import { Ordering } from "../../../ir/memory-access.ts";
+import { Convention } from "../../../ir/module.ts";
 import { AtomicOp, Op } from "../../../ir/ops.ts";
 import type { Value } from "../../../ir/value.ts";
 import { AluOp } from "../../../isa/terascale/alu-op.ts";
 import { ratWrite, vertexRead } from "../../../isa/terascale/build.ts";
 import { CfOp } from "../../../isa/terascale/cf-table.ts";
 import { RatOp } from "../../../isa/terascale/memory-ops.ts";
+import type { CfInstruction } from "../../../isa/terascale/program.ts";
 import { Channel, Select } from "../../../isa/terascale/source.ts";
 import { AddressSpace } from "../../../support/address-space.ts";
 import { Generation } from "../../../target/chips.ts";
@@ -159,7 +161,17 @@ export class MemorySelector {
     const index = this.wordIndex(access.args[0]);
     const sources = s.gather(words);
     sources.push(s.carry(index, Channel.X));
-    s.add(s.fn.newControl(ratWrite(op, ratOp, 0, 0, (1 << words.length) - 1), sources, Trait.Global | Trait.Ordered));
+    this.write(ratWrite(op, ratOp, 0, 0, (1 << words.length) - 1), sources);
+  }
+
+  /** A pixel that is not covered, or has been killed, is still active, and must not write. */
+  write(cf: CfInstruction, sources: readonly Operand[]): void {
+    cf.validPixelMode = this.isPixelShader ? 1 : 0;
+    this.s.add(this.s.fn.newControl(cf, sources, Trait.Global | Trait.Ordered));
+  }
+
+  private get isPixelShader(): boolean {
+    return this.s.fn.source.signature.convention === Convention.Pixel;
   }
 
   /** As for a fetch, a base is never below zero, so a constant can be added after the shift that neighbours share. */
@@ -178,6 +190,8 @@ export class MemorySelector {
   private updateGlobal(atomic: Value): void {
     const s = this.s;
     const returns = s.usesOf(atomic) > 0;
+    // The pixels that do not write would get no result, and a loop on it might never end.
+    if (returns && this.isPixelShader) throw s.refuse("a global atomic operation's result in a pixel shader", atomic);
     const slot = returns ? this.returnSlot() : UNDEFINED;
     const words = [s.use(atomic.args[atomic.args.length - 1]), slot, UNDEFINED, UNDEFINED];
     const compared = s.fn.target.generation === Generation.Cayman ? Channel.Z : Channel.W;

@@ -2,6 +2,7 @@
  * What the selection rules share: the operands that IR values have become, and the means to emit nodes. A rule may
  * look through the value that it uses, since whatever then goes unused is removed as dead code.
  */
+import { stageOf } from "../../../ir/module.ts";
 import { Op } from "../../../ir/ops.ts";
 import type { Value } from "../../../ir/value.ts";
 import { AluOp } from "../../../isa/terascale/alu-op.ts";
@@ -92,6 +93,10 @@ export class Selector {
       case Op.FrameAddress:
         return this.immediate(value.imm);
       case Op.Address:
+        // A shader's fetch buffers are its constant buffers, so none holds the variable.
+        if (stageOf(this.fn.source.signature.convention) !== null) {
+          throw this.refuse(`the global @${value.symbol.name} in a shader`, value);
+        }
         return this.fn.address(value.symbol.name, value.imm);
       case Op.Undef:
         return UNDEFINED;

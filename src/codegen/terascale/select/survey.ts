@@ -1,6 +1,6 @@
 /**
  * What selection must know of a value before it reaches the value's users: how many there are, and for an address,
- * which fetch buffer it is in. Constants beside the code and the arguments have addresses of their own.
+ * which fetch buffer it is in. Constants beside the code have addresses of their own.
  */
 import type { Func } from "../../../ir/module.ts";
 import { isPure, Op } from "../../../ir/ops.ts";
@@ -8,7 +8,6 @@ import type { Value } from "../../../ir/value.ts";
 import { isInText } from "../../../passes/place-constants.ts";
 import { byteTable, int32Table } from "../../../support/tables.ts";
 import { FetchBuffer } from "../../../target/terascale-abi.ts";
-import { isArgumentPointer } from "./words.ts";
 
 export class Survey {
   /** By value id. */
@@ -46,9 +45,7 @@ export class Survey {
         if (arg.op === Op.Address && isInText(arg.symbol)) buffers[arg.id] = FetchBuffer.Text;
         if (buffers[arg.id] > buffer) buffer = buffers[arg.id];
       }
-      if (isArgumentPointer(value)) buffers[value.id] = FetchBuffer.Arguments;
-      else if (buffer !== 0 && (isPure(value.op) || value.op === Op.Phi) && value.type.bits > 1)
-        buffers[value.id] = buffer;
+      if (buffer !== 0 && (isPure(value.op) || value.op === Op.Phi) && value.type.bits > 1) buffers[value.id] = buffer;
     }
   }
 

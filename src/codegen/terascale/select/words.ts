@@ -12,7 +12,7 @@ export interface SplitAddress {
 }
 
 /** The arguments start at address 0 of their buffer. */
-export function isArgumentPointer(value: Value): boolean {
+function isArgumentPointer(value: Value): boolean {
   return value.op === Op.Intrinsic && value.intrinsic.name === "amdgcn.kernarg.segment.ptr";
 }
 

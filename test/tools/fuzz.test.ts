@@ -8,14 +8,14 @@ import { generateProgram } from "../../tools/fuzz/generate.ts";
 import { launchesOf } from "../../tools/fuzz/launch.ts";
 import { everyGeneration, limitsOf, planTrial, sourceOf, type Subject } from "../../tools/fuzz/plan.ts";
 import { Pool, type Settings } from "../../tools/fuzz/pool.ts";
-import type { Program } from "../../tools/fuzz/program.ts";
+import type { Feature, Program } from "../../tools/fuzz/program.ts";
 import { shrink } from "../../tools/fuzz/shrink.ts";
 import { NO_VERDICT, runTrial } from "../../tools/fuzz/trial.ts";
 import { isOnPath } from "../../tools/support/command.ts";
 
-function plan(subject: Subject, cpu: string | null, seed: number) {
+function plan(subject: Subject, cpu: string | null, seed: number, wanted: Feature[] = []) {
   const trial = planTrial(subject, cpu === null ? everyGeneration() : [[cpu]], seed);
-  return { trial, program: generateProgram(seed, limitsOf(trial)) };
+  return { trial, program: generateProgram(seed, limitsOf(trial, [], wanted)) };
 }
 
 function outputOf(program: Program, source: string, seed: number) {
@@ -60,6 +60,29 @@ test("random programs keep their meaning, on every generation", () => {
   }
 });
 
+test("recursion, arguments in memory, bfloat and float atomics are generated, and keep their meaning", () => {
+  const wanted: Feature[] = ["recursion", "byval", "bfloat", "float-atomics"];
+  const plans = Array.from({ length: 60 }, (_, seed) => plan("skerry", "gfx900", seed, wanted));
+  const forms = [/tail call .*@recur/, /call .*@recur2/, /byval/, /sret/, /= fadd .*bfloat/, /atomicrmw f/];
+  for (const form of forms) {
+    const found = plans.find(({ trial, program }) => form.test(sourceOf(program, trial)));
+    assert.ok(found !== undefined, String(form));
+    assert.equal(runTrial(found.program, found.trial), null, String(form));
+  }
+});
+
+test("a chip is given no feature that it lacks, even when that is asked for", () => {
+  const sources = (cpu: string) =>
+    Array.from({ length: 30 }, (_, seed) => {
+      const { trial, program } = plan("skerry", cpu, seed, ["recursion", "float", "float-atomics"]);
+      return sourceOf(program, trial);
+    }).join("");
+  const [evergreen, r700] = [sources("cypress"), sources("rv770")];
+  assert.match(evergreen, /atomicrmw f/);
+  assert.doesNotMatch(evergreen, /@recur/);
+  assert.doesNotMatch(r700, /@recur|atomicrmw/);
+});
+
 test("a worker that crashes or hangs loses one program, and the rest are run", async () => {
   const script = `const { first, end } = JSON.parse(process.argv[2]);
     for (let seed = first; seed < end; seed++) {
@@ -79,8 +102,9 @@ test("a worker that crashes or hangs loses one program, and the rest are run", a
 
 test("the interpreter agrees with lli", { skip: !isOnPath("lli-22") }, () => {
   const outcomes = Array.from({ length: 8 }, (_, seed) => {
-    const { trial, program } = plan("lli", "gfx900", seed);
-    return runTrial(program, trial);
+    const trial = planTrial("lli", [["gfx900"]], seed);
+    // With bfloat, lli would need clang's runtime library too.
+    return runTrial(generateProgram(seed, limitsOf(trial, ["bfloat"])), trial);
   }).filter((outcome) => outcome !== NO_VERDICT);
   assert.ok(outcomes.length >= 6);
   assert.deepEqual(

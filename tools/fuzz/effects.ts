@@ -1,5 +1,6 @@
 /** Random statements that write memory. */
 import { randomCondition, randomExpression, secondOperand } from "./expressions.ts";
+import { floatAtomicChoices } from "./float-atomics.ts";
 import { settled, settledBits } from "./float-bits.ts";
 import {
   addressing,
@@ -20,7 +21,7 @@ import type { FunctionWriter } from "./writer.ts";
 /** Their order does not change the result. */
 const COMMUTING_ATOMICS = ["add", "sub", "and", "or", "xor", "max", "min", "umax", "umin"];
 const ATOMICS = [...COMMUTING_ATOMICS, "xchg", "nand", "uinc_wrap", "udec_wrap", "cmpxchg", "cmpxchg"];
-const ORDERINGS = ["monotonic", "monotonic", "acquire", "release", "seq_cst"];
+export const ORDERINGS = ["monotonic", "monotonic", "acquire", "release", "seq_cst"];
 
 export function effectChoices(scope: Scope): Choice<Statement>[] {
   const { features } = scope;
@@ -32,6 +33,7 @@ export function effectChoices(scope: Scope): Choice<Statement>[] {
     [features.has("copies") && 0.5, () => setBytes(scope)],
     [features.has("atomics") && 1.5, () => ownAtomic(scope)],
     [features.has("atomics") && 0.7, () => sharedAtomic(scope)],
+    ...floatAtomicChoices(scope),
     [(features.has("private") || features.has("flat")) && 0.7, () => chosenPointer(scope)],
     [features.has("barriers") && scope.converged && 4, () => exchange(scope)],
   ];
@@ -134,11 +136,12 @@ function setBytes(scope: Scope): Statement {
   );
 }
 
-function syncScope(out: FunctionWriter, name: string): string {
+export function syncScope(out: FunctionWriter, name: string): string {
   return out.dialect === "host" || name === "" ? "" : `syncscope("${name}") `;
 }
 
-function variableOf(scope: Scope, type: ValueType): Variable {
+/** A variable that may take a divergent value of this type, or else one that nothing reads. */
+export function variableOf(scope: Scope, type: ValueType): Variable {
   const fitting = scope.variables.filter((variable) => variable.type.text === type.text && !variable.uniform);
   return fitting.length > 0 ? scope.random.pick(fitting) : { name: "unused", type, uniform: false };
 }
@@ -218,16 +221,14 @@ function exchange(scope: Scope): Statement {
     // Using the arena is what fills it.
     if (inLocal) out.use(arenas.local.base);
     barrier(out);
-    const base = inLocal
-      ? arenas.localOf(out, other)
-      : arenas.workOf(out, out.binary("add", WORD, out.use(arenas.firstOfGroup), other));
+    const base = arenas.ofOther(out, inLocal ? arenas.local : arenas.work, other);
     const space = inLocal ? 3 : 1;
     out.set(result, out.value(`load i32, ${out.pointer(space)} ${offsetBy(out, space, base, at)}, align 4`));
     barrier(out);
   });
 }
 
-function barrier(out: FunctionWriter): void {
+export function barrier(out: FunctionWriter): void {
   if (out.dialect === "amdgcn") out.effect('fence syncscope("workgroup") release');
   out.intrinsic(out.dialect === "r600" ? "r600.group.barrier" : "amdgcn.s.barrier", "void", []);
   if (out.dialect === "amdgcn") out.effect('fence syncscope("workgroup") acquire');

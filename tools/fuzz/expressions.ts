@@ -1,5 +1,5 @@
 /** Random expressions of any type: the leaves, and the operations that only move values about. */
-import { settledBits } from "./float-bits.ts";
+import { avoidingTinyBfloats, settledBits } from "./float-bits.ts";
 import { floatChoices } from "./floats.ts";
 import { conditionChoices, integerChoices } from "./integers.ts";
 import { fitsInMemory, load } from "./memory.ts";
@@ -13,7 +13,11 @@ export function randomExpression(scope: Scope, type: ValueType): Expression {
   const own =
     type.kind === "struct" ? [] : type.kind === "float" ? floatChoices(inner, type) : integerChoices(inner, type);
   const conditions = type.kind === "int" && type.bits === 1 ? conditionChoices(inner, type) : [];
-  return choose(scope.random, [...own, ...conditions, ...movingChoices(inner, type)]);
+  const computing = [...own, ...conditions];
+  const guarded = scope.features.has("bfloat")
+    ? computing.map(([weight, make]): Choice<Expression> => [weight, () => avoidingTinyBfloats(make())])
+    : computing;
+  return choose(scope.random, [...guarded, ...movingChoices(inner, type)]);
 }
 
 /** Like `randomExpression`, but often a constant, as second operands are. */

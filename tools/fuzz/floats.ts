@@ -4,7 +4,7 @@ import { settled } from "./float-bits.ts";
 import { floatIdioms } from "./idioms.ts";
 import { type Expression, expression } from "./program.ts";
 import type { Choice, Scope } from "./scope.ts";
-import { int, splat, struct, suffix, type ValueType } from "./types.ts";
+import { float, int, splat, struct, suffix, type ValueType } from "./types.ts";
 
 const ROUNDINGS = ["floor", "ceil", "trunc", "rint", "round", "roundeven"];
 
@@ -18,7 +18,15 @@ export function floatChoices(scope: Scope, type: ValueType): Choice<Expression>[
     expression(type, operands(count), (out, names) => out.overloaded(name, type, names));
   const convert = (from: ValueType, operation: string): Expression =>
     expression(type, [randomExpression(scope, from)], (out, [a]) => out.convert(operation, from, a, type));
-  const resize = (from: ValueType): Expression => convert(from, from.bits > type.bits ? "fptrunc" : "fpext");
+  // No one instruction converts between half and bfloat.
+  const throughSingle = (from: ValueType, single: ValueType): Expression =>
+    expression(type, [randomExpression(scope, from)], (out, [a]) =>
+      out.convert("fptrunc", single, out.convert("fpext", from, a, single), type),
+    );
+  const resize = (from: ValueType): Expression =>
+    from.bits === type.bits && from.text !== type.text
+      ? throughSingle(from, float(32, type.lanes))
+      : convert(from, from.bits > type.bits ? "fptrunc" : "fpext");
   const copySign = (): Expression =>
     expression(type, operands(2), (out, [a, b]) => out.overloaded("copysign", type, [a, settled(out, type, b)]));
   // `minnum` may give either zero, and treats a signalling NaN in either of two ways.

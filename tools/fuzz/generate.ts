@@ -3,14 +3,15 @@
  * all of them every time (Groce and others, "Swarm Testing", 2012).
  */
 import { Random } from "../../src/support/random.ts";
+import { makeCycle, makeHelper } from "./calls.ts";
 import { observe } from "./effects.ts";
 import { freshValue } from "./expressions.ts";
 import { makeInput } from "./launch.ts";
-import { Arenas, SCALAR_COUNT, WORK_BYTES } from "./memory.ts";
+import { Arenas, COUNTER_BYTES, SCALAR_COUNT, SHARED_BYTES, WORK_BYTES } from "./memory.ts";
 import { assignment, expression, type Feature, FEATURES, type Helper, type Program, type Variable } from "./program.ts";
-import { choose, Palette, type Scope } from "./scope.ts";
+import { choose, makeVariables, Palette, type Scope } from "./scope.ts";
 import { inFewLanes, randomBody } from "./statements.ts";
-import { int, interestingInteger, type ValueType, WORD } from "./types.ts";
+import { int, interestingInteger } from "./types.ts";
 
 export interface Limits {
   readonly never: readonly Feature[];
@@ -22,6 +23,8 @@ export interface Limits {
 
 const RARE_FEATURES: readonly Feature[] = [
   "odd",
+  "bfloat",
+  "recursion",
   "flush",
   "flush-doubles",
   "irreducible",
@@ -64,6 +67,7 @@ export function generateProgram(seed: number, { never, always, crowded, isShader
     features,
     types,
     arenas,
+    copies: [],
     variables: makeVariables(random, types, random.between(4, 4 + (size >> 1))),
     helpers,
     loops: [],
@@ -73,6 +77,7 @@ export function generateProgram(seed: number, { never, always, crowded, isShader
     depth: isMaze ? 4 : 3,
     allowance: { left: isMaze ? size + 10 : size },
   };
+  if (features.has("recursion")) helpers.push(makeCycle(scope));
   if (features.has("calls")) for (let i = random.between(1, 2); i > 0; i--) helpers.push(makeHelper(scope, size));
   const held = [...scope.variables, ...(crowded ? makeBallast(random) : [])];
   const body = [
@@ -85,8 +90,9 @@ export function generateProgram(seed: number, { never, always, crowded, isShader
       ),
     ),
   ];
-  const work = new Int32Array((WORK_BYTES / 4) * (groups * groupSize + 1));
+  const work = new Int32Array((SHARED_BYTES + WORK_BYTES * groups * groupSize) / 4);
   random.fill(work);
+  work.fill(0, COUNTER_BYTES / 4, SHARED_BYTES / 4);
   return {
     seed,
     body: isSparse ? [inFewLanes(scope, body)] : body,
@@ -109,37 +115,4 @@ function makeShape(random: Random, size: number): number[] {
 /** Wide values that are only loaded and stored: they take many registers for few instructions. */
 function makeBallast(random: Random): Variable[] {
   return [false, true].map((uniform) => ({ name: "ballast", type: int(32, random.pick([12, 16, 16, 20])), uniform }));
-}
-
-/** The first three are words, and of those only the second is uniform. */
-function makeVariables(random: Random, types: Palette, count: number): Variable[] {
-  const uniformShare = random.pick([0.1, 0.3, 0.8]);
-  return Array.from({ length: count }, (_, index) => ({
-    name: `x${index}`,
-    type: index < 3 ? WORD : types.any(),
-    uniform: index < 3 ? index === 1 : random.chance(uniformShare),
-  }));
-}
-
-function makeHelper(outer: Scope, size: number): Helper {
-  const { random } = outer;
-  const own = makeVariables(random, outer.types, 4);
-  const borrowed = (type: ValueType, index: number): Variable => ({ name: `p${index}`, type, uniform: false });
-  const parameters = Array.from({ length: random.between(1, 3) }, (_, index) =>
-    borrowed(random.pick(outer.variables).type, index),
-  );
-  const scope: Scope = {
-    ...outer,
-    variables: [...own, ...parameters, ...parameters],
-    converged: false,
-    depth: 2,
-    allowance: { left: random.between(1, 1 + (size >> 1)) },
-  };
-  return {
-    name: `helper${outer.helpers.length}`,
-    attribute: random.pick(["", "", "noinline ", "alwaysinline "]),
-    parameters,
-    result: random.pick(parameters),
-    body: randomBody(scope, 1, 5),
-  };
 }

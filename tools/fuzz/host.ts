@@ -1,5 +1,6 @@
 /** Runs a random program on this machine's CPU with `lli`, one work-item after another, to check the interpreter. */
 import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import type { Feature, Program } from "./program.ts";
 import { type Dialect, writeProgram } from "./writer.ts";
 
@@ -7,6 +8,15 @@ import { type Dialect, writeProgram } from "./writer.ts";
 export const NOT_ON_HOST: readonly Feature[] = ["barriers", "lanes", "hardware", "flush", "flush-doubles"];
 
 const HOST: Dialect = { kind: "host", triple: "", cpu: "", features: "", waveSize: 1, attributes: "" };
+
+let runtimeFlags: string[] | undefined;
+
+/** Code for a CPU rounds to bfloat by calling clang's runtime library, which `lli` does not load by itself. */
+function findRuntime(): string[] {
+  const { status, stdout } = spawnSync("clang-22", ["--rtlib=compiler-rt", "--print-libgcc-file-name"]);
+  const path = status === 0 ? String(stdout).trim() : "";
+  return existsSync(path) ? [`--extra-archive=${path}`] : [];
+}
 
 /** The buffers' final bytes, or null when `lli` fails. */
 export function runOnHost(program: Program): Uint8Array[] | null {
@@ -34,7 +44,8 @@ ${buffers.map((bytes, index) => `  call i64 @write(i32 1, ptr @buffer${index}, i
   ret i32 0
 }`;
   const input = [writeProgram(program, HOST), ...globals, main].join("\n");
-  const { status, stdout } = spawnSync("lli-22", ["-O0", "-"], { input, timeout: 30_000, maxBuffer: 1 << 28 });
+  const flags = ["-O0", ...(runtimeFlags ??= findRuntime()), "-"];
+  const { status, stdout } = spawnSync("lli-22", flags, { input, timeout: 30_000, maxBuffer: 1 << 28 });
   if (status !== 0) return null;
   let end = 0;
   return buffers.map(({ length }) => stdout.subarray(end, (end += length)));

@@ -7,7 +7,7 @@ import { settled } from "./float-bits.ts";
 import { onWords } from "./lanes.ts";
 import { type Expression, expression } from "./program.ts";
 import type { Choice, Scope } from "./scope.ts";
-import { int, interestingLiteral, splat, suffix, type ValueType, WORD } from "./types.ts";
+import { int, interestingLiteral, isBfloat, splat, suffix, type ValueType, WORD } from "./types.ts";
 
 const HARDWARE = { ubfe: 3, sbfe: 3, alignbyte: 3, "sad.u8": 3, lerp: 3, "mul.u24.i32": 2, "mul.i24.i32": 2 };
 const FAST_FLAGS = ["contract", "contract", "fast", "nnan ninf", "reassoc nsz", "nnan nsz arcp"];
@@ -89,9 +89,7 @@ export function integerIdioms(scope: Scope, type: ValueType): Choice<Expression>
 
 export function floatIdioms(scope: Scope, type: ValueType): Choice<Expression>[] {
   const { random } = scope;
-  const one = type.bits === 16 ? "0xH3C00" : "1.0";
-  const spread = (scalar: string): string =>
-    type.lanes === 0 ? scalar : `splat (${type.text.slice(1, -1).split(" ")[2]} ${scalar})`;
+  const one = type.lanes === 0 ? "1.0" : `splat (${type.scalar} 1.0)`;
   const predicate = `fcmp ${random.pick(["olt", "ole", "ogt", "oge", "ult", "ule", "ugt", "uge"])}`;
   const chooseOne = (): Expression =>
     expression(type, operandsOf(scope, type), (out, [a, , b]) =>
@@ -100,7 +98,7 @@ export function floatIdioms(scope: Scope, type: ValueType): Choice<Expression>[]
   const saturate = (): Expression =>
     expression(type, [randomExpression(scope, type)], (out, [a]) => {
       const raised = out.overloaded("maxnum", type, [settled(out, type, a), "zeroinitializer"]);
-      return out.binary("fadd", type, out.overloaded("minnum", type, [raised, spread(one)]), "zeroinitializer");
+      return out.binary("fadd", type, out.overloaded("minnum", type, [raised, one]), "zeroinitializer");
     });
   return [
     [1, chooseOne],
@@ -117,7 +115,7 @@ function exactArithmetic(scope: Scope, type: ValueType): Expression {
   const steps = [0, 1].map((step) => random.pick(step === 0 ? ["fmul", "fmul", "fadd"] : ["fadd", "fsub", "fmul"]));
   const [isCall, negates, swaps] = [0, 1, 2].map(() => random.chance(0.3));
   return expression(type, operandsOf(scope, words), (out, names) => {
-    const shift = splat(words, type.bits === 16 ? 28 : 24);
+    const shift = splat(words, isBfloat(type) ? 29 : type.bits === 16 ? 28 : 24);
     const [a, b, c] = names.map((name) => out.convert("sitofp", words, out.binary("ashr", words, name, shift), type));
     const first = out.binary(`${steps[0]} ${flags}`, type, a, b);
     const signed = negates ? out.value(`fneg ${flags} ${type.text} ${first}`) : first;

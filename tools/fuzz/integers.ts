@@ -210,7 +210,7 @@ function fromFloat(scope: Scope, type: ValueType): Expression {
     const full = `${name}.sat.${suffix(type)}.${suffix(from)}`;
     return expression(type, [operand], (out, [a]) => out.intrinsic(full, type.text, [[from.text, a]]));
   }
-  const exponent = Math.min(name === "fptosi" ? type.bits - 1 : type.bits, from.bits === 16 ? 15 : 127);
+  const exponent = Math.min(name === "fptosi" ? type.bits - 1 : type.bits, from.scalar === "half" ? 15 : 127);
   const limit = splat(from, powerOfTwoBits(from, exponent));
   return expression(type, [operand], (out, [a]) => {
     const magnitude = out.overloaded("fabs", from, [a]);

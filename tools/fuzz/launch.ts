@@ -5,7 +5,7 @@ import { readLaunches } from "../../src/launch/read.ts";
 import { Random } from "../../src/support/random.ts";
 import { SECTION_BYTES } from "./memory.ts";
 import type { Program } from "./program.ts";
-import { interestingFloat, interestingInteger } from "./types.ts";
+import { float, interestingFloat, interestingInteger } from "./types.ts";
 
 const STOCK_BYTES = 32 * SECTION_BYTES;
 
@@ -21,7 +21,7 @@ function makeStocks(): Uint8Array[] {
   };
   return [
     stock("u32", (_, bits) => (random.chance(0.4) ? BigInt(random.word()) : interestingInteger(random, bits))),
-    ...(["u16", "u32", "u64"] as const).map((type) => stock(type, interestingFloat)),
+    ...(["u16", "u32", "u64"] as const).map((type) => stock(type, (_, bits) => interestingFloat(random, float(bits)))),
   ];
 }
 

@@ -23,6 +23,7 @@ const USAGE = `usage: npm run fuzz -- [flags]
   --timeout N     the seconds after which one program counts as a hang (120)
   --no-verify     compile without the verifiers, so that only the results tell
   --without A,B   leave out these features: ${FEATURES.join(" ")}
+  --with A,B      give every program these features, where its chip has them
   --shrink N      the most edits to try on each failure (600)
   --out FOLDER    where failures are saved (fuzz-failures)`;
 
@@ -43,7 +44,7 @@ class Tally {
     if (kind === "saved") console.log(`  saved as ${text}`);
     if (kind === "undecided") this.undecided++;
     if (kind !== "passed" && kind !== "failed" && kind !== "lost") return;
-    const { subject, chips, unwanted, folder } = this.settings;
+    const { subject, chips, unwanted, wanted, folder } = this.settings;
     const trial = planTrial(subject, chips, seed);
     const { name, rank } = rowOf(trial.target);
     const row = (this.rows[rank] ??= { name, programs: 0, failed: 0 });
@@ -55,7 +56,7 @@ class Tally {
     this.failed++;
     console.log(`--cpu ${trial.target.chip.name} --seed ${seed}: ${text}`);
     if (kind === "failed") return;
-    console.log(`  saved as ${save(generateProgram(seed, limitsOf(trial, unwanted)), trial, text!, folder)}`);
+    console.log(`  saved as ${save(generateProgram(seed, limitsOf(trial, unwanted, wanted)), trial, text!, folder)}`);
   }
 
   summary(cpuSeconds: number): string {
@@ -85,6 +86,7 @@ async function main(): Promise<boolean> {
       timeout: { type: "string", default: "120" },
       "no-verify": { type: "boolean" },
       without: { type: "string" },
+      with: { type: "string" },
       shrink: { type: "string", default: "600" },
       out: { type: "string", default: "fuzz-failures" },
       help: { type: "boolean" },
@@ -103,6 +105,7 @@ async function main(): Promise<boolean> {
     chips: values.cpu?.split(",").map((cpu) => [resolveTarget({ cpu }).chip.name]) ?? everyGeneration(),
     verify: values["no-verify"] !== true,
     unwanted: (values.without?.split(",") ?? []).map((name) => choiceFlag("without", name, FEATURES)),
+    wanted: (values.with?.split(",") ?? []).map((name) => choiceFlag("with", name, FEATURES)),
     attempts: numberFlag("shrink", values.shrink, 0, 1e9),
     folder: values.out,
   };

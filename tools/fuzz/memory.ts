@@ -5,7 +5,7 @@
 import type { Random } from "../../src/support/random.ts";
 import { type Expression, expression, type Feature, type Resource } from "./program.ts";
 import type { Scope } from "./scope.ts";
-import { int, totalBits, type ValueType, WORD } from "./types.ts";
+import { int, isBfloat, totalBits, type ValueType, WORD } from "./types.ts";
 import type { FunctionWriter } from "./writer.ts";
 
 export interface Arena {
@@ -20,7 +20,10 @@ export const ARENA_ALIGN = 16;
 export const INPUT_SPACE = 8;
 /** The input has a section of integers, then one each of halves, floats and doubles. */
 export const SECTION_BYTES = 1024;
-/** `%work` has this many bytes of counters that all work-items share, then as many for each work-item. */
+/** `%work` starts with this many bytes that all work-items share: integer counters, then floats that are zero. */
+export const SHARED_BYTES = 256;
+export const COUNTER_BYTES = 128;
+/** Then it has this many for each work-item. */
 export const WORK_BYTES = 128;
 const LOCAL_BYTES = 32;
 export const SCALAR_COUNT = 3;
@@ -59,7 +62,9 @@ export class Arenas {
   readonly item = word(itemId);
   readonly group = word(groupId);
   readonly scalars = Array.from({ length: SCALAR_COUNT }, (_, index) => word(() => `%scalar${index}`));
-  readonly firstOfGroup = word((out) => out.binary("mul", WORD, out.use(this.group), String(out.program.groupSize)));
+  private readonly firstOfGroup = word((out) =>
+    out.binary("mul", WORD, out.use(this.group), String(out.program.groupSize)),
+  );
   private readonly globalId = word((out) => out.binary("add", WORD, out.use(this.firstOfGroup), out.use(this.item)));
 
   /** Grows as statements claim places in each work-item's output. */
@@ -67,7 +72,7 @@ export class Arenas {
   readonly output = arena(1, 0, (out) =>
     out.dialect === "vertex" ? "%output" : offsetBy(out, 1, "%output", out.use(this.globalId), this.outputBytes),
   );
-  readonly counters = arena(1, WORK_BYTES, () => "%work");
+  readonly counters = arena(1, SHARED_BYTES, () => "%work");
   readonly work = arena(1, WORK_BYTES, (out) =>
     out.dialect === "vertex" ? "%work" : this.workOf(out, out.use(this.globalId)),
   );
@@ -87,27 +92,42 @@ export class Arenas {
     if (features.has("constant")) this.readOnly.push(constantTable(random));
   }
 
-  workOf(out: FunctionWriter, globalId: string): string {
-    return offsetBy(out, 1, offsetBy(out, 1, "%work", String(WORK_BYTES)), globalId, WORK_BYTES);
+  /** The base of `local` or `work` for another work-item of the group. */
+  ofOther(out: FunctionWriter, own: Arena, item: string): string {
+    if (own === this.local) return this.localOf(out, item);
+    return this.workOf(out, out.binary("add", WORD, out.use(this.firstOfGroup), item));
   }
 
-  localOf(out: FunctionWriter, item: string): string {
+  private workOf(out: FunctionWriter, globalId: string): string {
+    return offsetBy(out, 1, offsetBy(out, 1, "%work", String(SHARED_BYTES)), globalId, WORK_BYTES);
+  }
+
+  private localOf(out: FunctionWriter, item: string): string {
     const type = `[${out.program.groupSize * LOCAL_BYTES} x i8]`;
     out.declare(`@shared = internal ${out.addressSpace(3)} global ${type} poison, align ${ARENA_ALIGN}`);
     return offsetBy(out, 3, "@shared", item, LOCAL_BYTES);
   }
 
   inputFor(type: ValueType): Arena {
-    return this.inputs[type.kind === "int" ? 0 : Math.log2(type.bits) - 3];
+    // The upper half of a float is a bfloat.
+    return this.inputs[type.kind === "int" ? 0 : isBfloat(type) ? 2 : Math.log2(type.bits) - 3];
   }
 
-  readable({ random, uniform }: Scope, type: ValueType): Arena {
-    const all = [this.inputFor(type), ...this.readOnly, ...(uniform ? [] : [...this.owned, ...this.owned])];
+  readable({ random, uniform, copies }: Scope, type: ValueType): Arena {
+    const all = [
+      this.inputFor(type),
+      ...this.readOnly,
+      ...(uniform ? [] : [...this.owned, ...this.owned, ...copies, ...copies]),
+    ];
     return random.pick(all.filter(({ bytes }) => bytes >= sizeOf(type)));
   }
 
-  writable({ random }: Scope, size: number): Arena {
-    return random.pick(this.owned.filter(({ bytes }) => bytes >= size));
+  writable({ random, copies }: Scope, size: number): Arena {
+    return random.pick([...this.owned, ...copies, ...copies].filter(({ bytes }) => bytes >= size));
+  }
+
+  privates({ copies }: Scope): Arena[] {
+    return [...this.owned, ...copies].filter(({ space }) => space === 5);
   }
 
   private privateArena(bytes: number): Arena {

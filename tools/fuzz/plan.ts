@@ -60,14 +60,20 @@ export function planTrial(subject: Subject, chips: readonly (readonly string[])[
   return { subject, target, optLevels: [0, 2], budget: isTight ? budget : "", verify };
 }
 
-/** Leaves out the features that mean nothing, or have no single right answer, in this trial. */
-export function limitsOf({ subject, target, budget }: Trial, unwanted: readonly Feature[] = []): Limits {
+/** Leaves out the features that mean nothing, or have no single right answer, in this trial, `wanted` or not. */
+export function limitsOf(trial: Trial, unwanted: readonly Feature[] = [], wanted: readonly Feature[] = []): Limits {
+  const limits = ownLimitsOf(trial);
+  const never = [...limits.never, ...unwanted];
+  return { ...limits, never, always: [...limits.always, ...wanted.filter((feature) => !never.includes(feature))] };
+}
+
+function ownLimitsOf({ subject, target, budget }: Trial): Limits {
   const crowded = budget !== "";
-  if (subject === "lli") return { never: [...unwanted, ...NOT_ON_HOST], always: [], crowded, isShader: false };
+  if (subject === "lli") return { never: NOT_ON_HOST, always: [], crowded, isShader: false };
   if (target.family === Family.TeraScale) {
-    const never: Feature[] = [...unwanted, "flat", "indirect", "lanes", "hardware", "wide-atomics"];
+    const never: Feature[] = ["flat", "indirect", "recursion", "lanes", "hardware", "wide-atomics"];
     const isShader = target.generation < Generation.Evergreen;
-    if (isShader) never.push("local", "constant", "barriers", "atomics");
+    if (isShader) never.push("local", "constant", "barriers", "atomics", "float-atomics");
     return {
       never,
       always: isShader && target.features.hasF64 ? ["flush", "flush-doubles"] : ["flush"],
@@ -75,7 +81,7 @@ export function limitsOf({ subject, target, budget }: Trial, unwanted: readonly 
       isShader,
     };
   }
-  const never = [...unwanted];
+  const never: Feature[] = [];
   if (target.abi !== Abi.Hsa || !target.features.hasFlat) never.push("flat");
   if (!target.features.hasDpp) never.push("dpp");
   return { never, always: [], crowded, isShader: false };

@@ -17,6 +17,7 @@ export interface Settings {
   readonly chips: readonly (readonly string[])[];
   readonly verify: boolean;
   readonly unwanted: readonly Feature[];
+  readonly wanted: readonly Feature[];
   /** The most edits to try in shrinking one failure. */
   readonly attempts: number;
   readonly folder: string;

@@ -32,12 +32,26 @@ export interface Resource {
   readonly make: (out: FunctionWriter) => string;
 }
 
-export interface Helper {
+export interface Signature {
+  readonly parameters: readonly Variable[];
+  /** The parameter whose last value is returned. */
+  readonly result: Variable;
+  /** The parameters that are passed `byval`. The function reads and writes them in memory. */
+  readonly byValue: readonly Variable[];
+  /** The result is stored through an `sret` pointer. */
+  readonly returnsInMemory: boolean;
+  /** Of both kinds of pointer. */
+  readonly align: number;
+  /** The size of one more `byval` argument, a copy of an arena's start; or zero. */
+  readonly blockBytes: number;
+}
+
+export interface Helper extends Signature {
   readonly name: string;
   readonly attribute: string;
-  readonly parameters: readonly Variable[];
-  readonly result: Variable;
   readonly body: Statement[];
+  /** The functions that call each other, this one among them. Empty if it is not recursive. */
+  readonly cycle: readonly Helper[];
 }
 
 export interface Program {
@@ -63,6 +77,7 @@ export const FEATURES = [
   "wide",
   "odd",
   "half",
+  "bfloat",
   "float",
   "double",
   "vectors",
@@ -76,6 +91,8 @@ export const FEATURES = [
   "returns",
   "calls",
   "indirect",
+  "recursion",
+  "byval",
   "private",
   "local",
   "constant",
@@ -85,6 +102,7 @@ export const FEATURES = [
   "barriers",
   "atomics",
   "wide-atomics",
+  "float-atomics",
   "lanes",
   "dpp",
   "hardware",

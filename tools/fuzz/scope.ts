@@ -1,14 +1,16 @@
 /** What the generator knows at one place in a program, and the choices that all its parts make. */
 import type { Random } from "../../src/support/random.ts";
-import type { Arenas } from "./memory.ts";
+import type { Arena, Arenas } from "./memory.ts";
 import type { Feature, Helper, Variable } from "./program.ts";
-import { array, float, int, struct, type ValueType, withLanes } from "./types.ts";
+import { array, BFLOAT, float, int, struct, type ValueType, withLanes, WORD } from "./types.ts";
 
 export interface Scope {
   readonly random: Random;
   readonly features: ReadonlySet<Feature>;
   readonly types: Palette;
   readonly arenas: Arenas;
+  /** The arenas that this function was given as `byval` arguments. */
+  readonly copies: readonly Arena[];
   readonly variables: readonly Variable[];
   readonly helpers: readonly Helper[];
   /** The loops that a statement here may leave or continue. */
@@ -47,7 +49,12 @@ export class Palette {
     const when = <Item>(feature: Feature, ...items: Item[]): Item[] => (features.has(feature) ? items : []);
     const odd = random.chance(0.5) ? random.between(2, 130) : random.pick([3, 7, 24, 31, 33, 48, 63, 65, 96, 128]);
     this.ints = [32, 32, ...when("narrow", 8, 16), ...when("wide", 64), ...when("odd", odd)].map((bits) => int(bits));
-    this.floats = [...when("half", 16), ...when("float", 32, 32), ...when("double", 64)].map((bits) => float(bits));
+    this.floats = [
+      ...when("half", float(16)),
+      ...when("bfloat", BFLOAT),
+      ...when("float", float(32), float(32)),
+      ...when("double", float(64)),
+    ];
     this.laneCounts = when("vectors", random.pick([2, 4]), random.pick([1, 2, 3, 3, 4, 5, 8]));
     const inner = array(this.scalar(), random.between(1, 3));
     this.aggregates = when("aggregates", inner, struct([this.plain(), inner, this.scalar()]));
@@ -74,4 +81,14 @@ export class Palette {
   float(lanes: number): ValueType {
     return withLanes(this.random.pick(this.floats), lanes);
   }
+}
+
+/** The first three are words, and of those only the second is uniform. */
+export function makeVariables(random: Random, types: Palette, count: number): Variable[] {
+  const uniformShare = random.pick([0.1, 0.3, 0.8]);
+  return Array.from({ length: count }, (_, index) => ({
+    name: `x${index}`,
+    type: index < 3 ? WORD : types.any(),
+    uniform: index < 3 ? index === 1 : random.chance(uniformShare),
+  }));
 }

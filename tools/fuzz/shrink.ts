@@ -42,7 +42,8 @@ export function shrink(program: Program, stillFails: () => boolean, attempts = 3
     }
   };
 
-  const roots = [program.body, ...program.helpers.map((helper) => helper.body)];
+  const helpers = program.helpers.flatMap((helper) => (helper.cycle.length === 0 ? [helper] : helper.cycle));
+  const roots = [program.body, ...helpers.map((helper) => helper.body)];
   while (progress && left > 0) {
     progress = false;
     roots.forEach(dropStatements);

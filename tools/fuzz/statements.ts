@@ -1,4 +1,5 @@
 /** Random statements: assignments, calls and control flow. Every loop has a counter of its own, so every program ends. */
+import { callChoices } from "./calls.ts";
 import { effectChoices } from "./effects.ts";
 import { bitOf, randomCondition, randomExpression } from "./expressions.ts";
 import { offsetBy } from "./memory.ts";
@@ -33,7 +34,7 @@ function randomStatement(scope: Scope): Statement {
     isPlain ? [22, () => assign(flat)] : [8, () => leaveTrace(scope)],
     [isPlain ? 1.5 : 4, () => passAround(scope)],
     ...(isPlain ? effectChoices(flat) : []),
-    [scope.helpers.length > 0 && scope.orderly && 2, () => call(flat)],
+    ...callChoices(flat),
     [nests("branches") && 7, () => conditional(scope)],
     [nests("branches") && 1.2, () => multiway(scope)],
     [nests("loops") && 4, () => loop(scope)],
@@ -79,18 +80,6 @@ function passAround({ random, variables }: Scope): Statement {
     const old = out.get(to);
     out.set(to, out.get(from));
     if (exchanges) out.set(from, old);
-  });
-}
-
-function call(scope: Scope): Statement {
-  const helper = scope.random.pick(scope.helpers);
-  const results = scope.variables.filter(({ type, uniform }) => type.text === helper.result.type.text && !uniform);
-  const result = results.length > 0 ? scope.random.pick(results) : null;
-  const operands = helper.parameters.map(({ type }) => randomExpression(scope, type));
-  if (scope.features.has("indirect") && scope.random.chance(0.7)) operands.push(randomCondition(scope));
-  return statement(operands, (out, names) => {
-    const value = out.call(helper, names, names[helper.parameters.length]);
-    if (result !== null) out.set(result, value);
   });
 }
 

@@ -1,10 +1,12 @@
 /** The types of random programs, and constants of each that favour the values where faults hide. */
-import { f16ToBits, f32FromBits, f32ToBits, f64ToBits } from "../../src/support/float.ts";
+import { bf16ToBits, f16ToBits, f32FromBits, f32ToBits, f64ToBits } from "../../src/support/float.ts";
 import type { Random } from "../../src/support/random.ts";
 
 export interface ValueType {
   /** As LLVM spells it. Types are equal when this is. */
   readonly text: string;
+  /** The spelling of one element. */
+  readonly scalar: string;
   readonly kind: "int" | "float" | "struct";
   /** Of one element. */
   readonly bits: number;
@@ -13,25 +15,24 @@ export interface ValueType {
   readonly fields: readonly ValueType[];
 }
 
-function make(kind: "int" | "float", bits: number, lanes: number): ValueType {
-  const scalar = kind === "int" ? `i${bits}` : bits === 16 ? "half" : bits === 32 ? "float" : "double";
-  return { text: lanes === 0 ? scalar : `<${lanes} x ${scalar}>`, kind, bits, lanes, fields: [] };
+function make(kind: ValueType["kind"], scalar: string, bits: number, lanes: number): ValueType {
+  return { text: lanes === 0 ? scalar : `<${lanes} x ${scalar}>`, scalar, kind, bits, lanes, fields: [] };
 }
 
 export function int(bits: number, lanes = 0): ValueType {
-  return make("int", bits, lanes);
+  return make("int", `i${bits}`, bits, lanes);
 }
 
 export function float(bits: number, lanes = 0): ValueType {
-  return make("float", bits, lanes);
+  return make("float", bits === 16 ? "half" : bits === 32 ? "float" : "double", bits, lanes);
 }
 
-export function withLanes(type: ValueType, lanes: number): ValueType {
-  return make(type.kind === "int" ? "int" : "float", type.bits, lanes);
+export function withLanes({ kind, scalar, bits }: ValueType, lanes: number): ValueType {
+  return make(kind, scalar, bits, lanes);
 }
 
 export function struct(fields: readonly ValueType[]): ValueType {
-  return { text: `{ ${fields.map((field) => field.text).join(", ")} }`, kind: "struct", bits: 0, lanes: 0, fields };
+  return { ...make("struct", "", 0, 0), text: `{ ${fields.map((field) => field.text).join(", ")} }`, fields };
 }
 
 export function array(element: ValueType, length: number): ValueType {
@@ -40,6 +41,11 @@ export function array(element: ValueType, length: number): ValueType {
 
 export const BOOL = int(1);
 export const WORD = int(32);
+export const BFLOAT = make("float", "bfloat", 16, 0);
+
+export function isBfloat(type: ValueType): boolean {
+  return type.scalar === BFLOAT.scalar;
+}
 
 export function totalBits(type: ValueType): number {
   return type.bits * Math.max(type.lanes, 1);
@@ -47,7 +53,7 @@ export function totalBits(type: ValueType): number {
 
 /** What an overloaded intrinsic's name ends in. */
 export function suffix(type: ValueType): string {
-  return `${type.lanes === 0 ? "" : `v${type.lanes}`}${type.kind[0]}${type.bits}`;
+  return `${type.lanes === 0 ? "" : `v${type.lanes}`}${isBfloat(type) ? "bf" : type.kind[0]}${type.bits}`;
 }
 
 /** A constant whose elements have these bits. */
@@ -69,14 +75,14 @@ export function splat(type: ValueType, bits: bigint | number): string {
 
 function scalarLiteral(type: ValueType, bits: bigint): string {
   if (type.kind === "int") return type.bits === 1 ? String(bits === 1n) : String(BigInt.asIntN(type.bits, bits));
-  if (type.bits === 16) return `0xH${bits.toString(16).padStart(4, "0")}`;
+  if (type.bits === 16) return `0x${isBfloat(type) ? "R" : "H"}${bits.toString(16).padStart(4, "0")}`;
   const asDouble = type.bits === 32 ? f64ToBits(f32FromBits(Number(bits))) : bits;
   return `0x${asDouble.toString(16).padStart(16, "0")}`;
 }
 
 /** The bits of a float's fraction. */
 export function fractionBits(type: ValueType): number {
-  return type.bits === 16 ? 10 : type.bits === 32 ? 23 : 52;
+  return isBfloat(type) ? 7 : type.bits === 16 ? 10 : type.bits === 32 ? 23 : 52;
 }
 
 export function randomBits(random: Random, bits: number): bigint {
@@ -107,11 +113,12 @@ export function interestingInteger(random: Random, bits: number): bigint {
   ]);
 }
 
-export function interestingFloat(random: Random, bits: number): bigint {
+export function interestingFloat(random: Random, type: ValueType): bigint {
+  const { bits } = type;
   const encode = (value: number): bigint =>
-    bits === 64 ? f64ToBits(value) : BigInt((bits === 32 ? f32ToBits : f16ToBits)(value));
+    bits === 64 ? f64ToBits(value) : BigInt((bits === 32 ? f32ToBits : isBfloat(type) ? bf16ToBits : f16ToBits)(value));
   const sign = BigInt(random.below(2)) << BigInt(bits - 1);
-  const fraction = fractionBits(float(bits));
+  const fraction = fractionBits(type);
   const leastNormal = 1n << BigInt(fraction);
   if (random.chance(0.2)) {
     const denormal = randomBits(random, fraction);
@@ -127,6 +134,7 @@ export function interestingFloat(random: Random, bits: number): bigint {
 
 export function interestingLiteral(random: Random, type: ValueType): string {
   if (type.kind === "struct") return literal(type, () => interestingInteger(random, 64));
-  const element = (): bigint => (type.kind === "int" ? interestingInteger : interestingFloat)(random, type.bits);
+  const element = (): bigint =>
+    type.kind === "int" ? interestingInteger(random, type.bits) : interestingFloat(random, type);
   return random.chance(0.5) ? splat(type, element()) : literal(type, element);
 }

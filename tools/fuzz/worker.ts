@@ -35,11 +35,11 @@ function minimise(program: Program, whole: Trial, found: Failure, attempts: numb
 }
 
 function work({ first, stride, end, settings }: Share): void {
-  const { subject, chips, verify, unwanted, attempts, folder } = settings;
+  const { subject, chips, verify, unwanted, wanted, attempts, folder } = settings;
   const seen = new Set<string>();
   for (let seed = first; seed < end; seed += stride) {
     const trial = planTrial(subject, chips, seed, verify);
-    const program = generateProgram(seed, limitsOf(trial, unwanted));
+    const program = generateProgram(seed, limitsOf(trial, unwanted, wanted));
     const source = sourceOf(program, trial);
     const verdict = runTrial(program, trial, source);
     if (verdict === null || verdict === NO_VERDICT) {

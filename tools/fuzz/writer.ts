@@ -2,7 +2,7 @@
  * Writes a random program as LLVM IR text. Variables become SSA values: a read in a block that has not set the variable
  * makes a phi, and at the end phis that merge one value are removed, along with whatever nothing uses.
  */
-import { INPUT_SPACE } from "./memory.ts";
+import { ARENA_ALIGN, INPUT_SPACE } from "./memory.ts";
 import type { Expression, Helper, Program, Resource, Statement, Variable } from "./program.ts";
 import { suffix, type ValueType } from "./types.ts";
 import { writeVertexShader } from "./vertex.ts";
@@ -42,6 +42,13 @@ export class Label {
 
 const NAME = /%v\d+/g;
 
+/** A helper's `sret` parameter. */
+export const RESULT = "%result";
+/** Stands for a helper's `byval` copy of an arena. */
+export const BLOCK: Resource = { type: (out) => out.pointer(5), make: () => "%block" };
+/** Stands for the resources that a call within a cycle passes on, which are not known until all of it is written. */
+const PASSED_ON = ", ...";
+
 interface WrittenHelper {
   readonly text: string;
   /** A function of the same type that only returns a parameter. */
@@ -53,6 +60,8 @@ class ModuleWriter {
   /** Declarations and globals. */
   readonly header = new Set<string>();
   readonly helpers = new Map<Helper, WrittenHelper>();
+  /** The helpers that are called through a pointer. */
+  readonly pointedAt = new Set<Helper>();
 
   constructor(
     readonly program: Program,
@@ -79,6 +88,7 @@ export function writeProgram(program: Program, dialect: Dialect): string {
     host ? "" : `target triple = "${dialect.triple}"`,
     [...module.header].join("\n"),
     ...[...module.helpers.values()].map(({ text }) => text),
+    ...[...module.pointedAt].map((helper) => module.helpers.get(helper)!.standIn),
     `define ${out.isCalled ? "internal" : "amdgpu_kernel"} void @fuzz(${parameters.join(", ")}) #0 {\n${body}}`,
     dialect.kind === "vertex" ? writeVertexShader(program, body.includes("%work")) : "",
     `attributes #0 = { "amdgpu-flat-work-group-size"="1,${program.seed % 3 === 0 ? program.groupSize : 256}" ${common} ${dialect.attributes}}`,
@@ -94,13 +104,14 @@ export class FunctionWriter {
   private readonly entry = new Label("entry");
   private readonly labels = [this.entry];
   private readonly phis: Phi[] = [];
-  private readonly resources = new Map<Resource, string>();
   private label = this.entry;
   private names = 0;
 
   constructor(
     private readonly module: ModuleWriter,
     private readonly helper: Helper | null,
+    /** The members of a cycle share these. */
+    private readonly resources = new Map<Resource, string>(),
   ) {}
 
   get program(): Program {
@@ -188,6 +199,7 @@ export class FunctionWriter {
   }
 
   use(resource: Resource): string {
+    if (resource === BLOCK) return resource.make(this);
     let name = this.resources.get(resource);
     if (name !== undefined) return name;
     const label = this.label;
@@ -206,7 +218,17 @@ export class FunctionWriter {
     return name;
   }
 
+  loadPrivate(type: ValueType, place: string, align: number): string {
+    return this.value(`load ${type.text}, ${this.pointer(5)} ${place}, align ${align}`);
+  }
+
+  storePrivate(type: ValueType, value: string, place: string, align: number): void {
+    this.effect(`store ${type.text} ${value}, ${this.pointer(5)} ${place}, align ${align}`);
+  }
+
   get(variable: Variable, label: Label = this.label): string {
+    if (this.helper?.byValue.includes(variable) === true)
+      return this.loadPrivate(variable.type, `%${variable.name}`, this.helper.align);
     let name = label.current.get(variable);
     if (name !== undefined) return name;
     if (label === this.entry)
@@ -218,7 +240,9 @@ export class FunctionWriter {
   }
 
   set(variable: Variable, name: string): void {
-    this.label.current.set(variable, name);
+    if (this.helper?.byValue.includes(variable) === true)
+      this.storePrivate(variable.type, name, `%${variable.name}`, this.helper.align);
+    else this.label.current.set(variable, name);
   }
 
   evaluate(expression: Expression): string {
@@ -259,23 +283,36 @@ export class FunctionWriter {
   }
 
   leave(): void {
-    const result = this.helper?.result;
-    this.effect(result === undefined ? "ret void" : `ret ${result.type.text} ${this.get(result)}`);
+    if (this.helper === null) return this.effect("ret void");
+    const { result, returnsInMemory, align } = this.helper;
+    if (!returnsInMemory) return this.effect(`ret ${result.type.text} ${this.get(result)}`);
+    this.storePrivate(result.type, this.get(result), RESULT, align);
+    this.effect("ret void");
   }
 
-  /** With a condition, the call is through a pointer, to the helper or else to its stand-in. */
-  call(helper: Helper, operands: readonly string[], condition?: string): string {
-    const { resources, standIn } = this.module.helpers.get(helper) ?? this.writeHelper(helper);
-    const passed = [
-      ...helper.parameters.map(({ type }, index) => `${type.text} ${operands[index]}`),
-      ...resources.map((resource) => `${resource.type(this)} ${this.use(resource)}`),
-    ];
+  /**
+   * `operands` are in the order of `parametersOf`. With a condition, the call is through a pointer, to the helper or
+   * else to its stand-in.
+   */
+  call(helper: Helper, operands: readonly string[], isTail: boolean, condition?: string): string {
+    let passed = this.parametersOf(helper)
+      .map(([type], index) => `${type} ${operands[index]}`)
+      .join(", ");
+    if (this.helper?.cycle.includes(helper) === true) passed += PASSED_ON;
+    else {
+      if (!this.module.helpers.has(helper)) this.writeHelpers(helper.cycle.length === 0 ? [helper] : helper.cycle);
+      for (const resource of this.module.helpers.get(helper)!.resources)
+        passed += `, ${resource.type(this)} ${this.use(resource)}`;
+    }
     let callee = `@${helper.name}`;
     if (condition !== undefined) {
-      this.declare(standIn);
+      this.module.pointedAt.add(helper);
       callee = this.value(`select i1 ${condition}, ptr ${callee}, ptr ${callee}.idle`);
     }
-    return this.value(`call ${helper.result.type.text} ${callee}(${passed.join(", ")})`, true);
+    const call = `${isTail ? "tail " : ""}call ${returnTypeOf(helper)} ${callee}(${passed})`;
+    if (!helper.returnsInMemory) return this.value(call, true);
+    this.effect(call);
+    return "";
   }
 
   /** The text of the function's blocks. */
@@ -307,23 +344,42 @@ export class FunctionWriter {
       .join("");
   }
 
-  private writeHelper(helper: Helper): WrittenHelper {
-    const out = new FunctionWriter(this.module, helper);
-    const body = out.finish(helper.body);
-    const parameters = [
-      ...helper.parameters.map(({ type, name }) => `${type.text} %${name}`),
-      ...[...out.resources].map(([resource, name]) => `${resource.type(out)} ${name}`),
+  /** The type, with its attributes, and the name of each parameter but the resources. */
+  private parametersOf({ parameters, byValue, result, returnsInMemory, align, blockBytes }: Helper): string[][] {
+    const pointer = (attribute: string, type: string, alignment = align): string =>
+      `${this.pointer(5)} ${attribute}(${type}) align ${alignment}`;
+    return [
+      ...(returnsInMemory ? [[pointer("sret", result.type.text), RESULT]] : []),
+      ...parameters.map((each) => [
+        byValue.includes(each) ? pointer("byval", each.type.text) : each.type.text,
+        `%${each.name}`,
+      ]),
+      ...(blockBytes === 0 ? [] : [[pointer("byval", `[${blockBytes} x i8]`, ARENA_ALIGN), this.use(BLOCK)]]),
     ];
-    const { type, name: result } = helper.result;
-    const head = (name: string): string => `define internal ${type.text} @${name}(${parameters.join(", ")})`;
-    const written = {
-      text: `${head(helper.name)} ${helper.attribute}#1 {\n${body}}`,
-      standIn: `${head(`${helper.name}.idle`)} #1 {\n  ret ${type.text} %${result}\n}`,
-      resources: [...out.resources.keys()],
-    };
-    this.module.helpers.set(helper, written);
-    return written;
   }
+
+  /** One helper, or a whole cycle. */
+  private writeHelpers(helpers: readonly Helper[]): void {
+    const resources = new Map<Resource, string>();
+    const write = (helper: Helper, body: readonly Statement[]): string =>
+      new FunctionWriter(this.module, helper, resources).finish(body);
+    const bodies = helpers.map((helper) => write(helper, helper.body));
+    const more = [...resources].map(([resource, name]) => `, ${resource.type(this)} ${name}`).join("");
+    helpers.forEach((helper, index) => {
+      const parameters = this.parametersOf(helper).map((parameter) => parameter.join(" "));
+      const head = (name: string): string =>
+        `define internal ${returnTypeOf(helper)} @${name}(${parameters.join(", ")}${more})`;
+      this.module.helpers.set(helper, {
+        text: `${head(helper.name)} ${helper.attribute}#1 {\n${bodies[index].replaceAll(PASSED_ON, more)}}`,
+        standIn: `${head(`${helper.name}.idle`)} #1 {\n${write(helper, [])}}`,
+        resources: [...resources.keys()],
+      });
+    });
+  }
+}
+
+function returnTypeOf({ result, returnsInMemory }: Helper): string {
+  return returnsInMemory ? "void" : result.type.text;
 }
 
 /** Gives what each name stands for. */

@@ -13,7 +13,7 @@ export const STACK_ALIGN = 16;
 /** A few SGPRs that hold nothing when a function starts or returns. */
 export const VOLATILE_SGPRS = 40;
 /** Where a tail call keeps the callee's address while the epilogue runs. */
-export const TAIL_CALLEE = VOLATILE_SGPRS + 4;
+export const TAIL_CALLEE = VOLATILE_SGPRS + 2;
 
 export interface ImplicitArgument {
   /** The intrinsic that reads it. */

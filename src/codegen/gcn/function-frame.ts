@@ -35,11 +35,13 @@ export interface Saved {
 }
 
 export function addFunctionFrame(fn: MachineFunction, { scalars, vectors, holders, firstLane }: Saved): void {
+  for (const code of scalars) fn.scalarRegisters = Math.max(fn.scalarRegisters, code + 1);
+  for (const code of vectors) fn.vectorRegisters = Math.max(fn.vectorRegisters, code - Operand.Vgpr0 + 1);
   const start = alignUp(fn.scratchBytes, 4);
   fn.scratchBytes = alignUp(start + 4 * (vectors.length + holders.length), STACK_ALIGN);
   const transfer = (registers: readonly number[], first: number, stores: boolean): MachineInstruction[] =>
     registers.flatMap((register, i) =>
-      accessFrame(fn, STACK_POINTER, start + 4 * (first + i), register, stores, VOLATILE_SGPRS + 2),
+      accessFrame(fn, STACK_POINTER, start + 4 * (first + i), register, stores, VOLATILE_SGPRS + 4),
     );
   const inEveryLane = (code: MachineInstruction[]): MachineInstruction[] => {
     if (code.length === 0) return code;
@@ -74,7 +76,7 @@ export function addFunctionFrame(fn: MachineFunction, { scalars, vectors, holder
   for (const block of fn.blocks) {
     const at = block.body.findIndex(({ role }) => role === Role.Return);
     if (at < 0) continue;
-    block.body[at].drain = Drain.Everything;
+    block.body[at].drain = Drain.BetweenFunctions;
     block.body = [...block.body.slice(0, at), ...epilogue(), block.body[at]];
     for (const { scalar } of block.scalar.succs) scalar.preds = scalar.preds.filter((pred) => pred !== block);
     block.scalar.succs = [];

@@ -32,6 +32,8 @@ interface Hazard {
   readonly second: Exposure;
   /** The instructions that must come between the two. */
   readonly waits: number;
+  /** The first may be in another function, just before the jump to this one. */
+  readonly crossesCalls?: boolean;
   readonly follows: (set: InstructionSet, first: MachineInstruction, second: MachineInstruction) => boolean;
 }
 
@@ -154,6 +156,7 @@ function hazardsOf(generation: Generation): readonly Hazard[] {
     {
       second: Exposure.Dpp,
       waits: 2,
+      crossesCalls: true,
       follows: (set, first, second) =>
         isValu(first) && (writesSource(set, first, second, Infinity) || writesOperand(set, first, second, Place.Dst)),
     },
@@ -166,6 +169,7 @@ function hazardsOf(generation: Generation): readonly Hazard[] {
       {
         second: Exposure.ScalarBuffer,
         waits: 4,
+        crossesCalls: true,
         follows: (set, first, second) => isScalarAlu(first) && writesSource(set, first, second, Operand.Zero),
       },
     );
@@ -179,7 +183,7 @@ function fallsInto(pred: MachineBlock, block: MachineBlock): boolean {
 
 /** Of `waits` wait states, those still missing before `second`, which would follow `body[0..end)` in `block`. */
 function missing(
-  set: InstructionSet,
+  fn: MachineFunction,
   hazard: Hazard,
   second: MachineInstruction,
   block: MachineBlock,
@@ -190,15 +194,17 @@ function missing(
   let left = waits;
   for (let at = end - 1; at >= 0; at--) {
     const first = body[at];
-    if (hazard.follows(set, first, second)) return left;
+    if (hazard.follows(fn.set, first, second)) return left;
+    if (first.role === Role.Call && hazard.crossesCalls) return left - 1;
     left -= first.opcode.format === Format.Sopp && first.opcode.name === "s_nop" ? first.immediate + 1 : 1;
     if (left <= 0) return 0;
   }
+  if (block.index === 0 && fn.isCallable && hazard.crossesCalls) return left - 1;
   let most = 0;
   for (const pred of block.scalar.preds) {
     // Coming from anywhere but the block before takes a branch, which counts.
     const after = fallsInto(pred, block) ? left : left - 1;
-    if (after > 0) most = Math.max(most, missing(set, hazard, second, pred, pred.body, pred.body.length, after));
+    if (after > 0) most = Math.max(most, missing(fn, hazard, second, pred, pred.body, pred.body.length, after));
   }
   return most;
 }
@@ -268,7 +274,7 @@ export function insertHazardNops(fn: MachineFunction): void {
       for (let i = 0; exposures !== 0 && i < hazards.length; i++) {
         const hazard = hazards[i];
         if ((exposures & hazard.second) === 0) continue;
-        waits = Math.max(waits, missing(set, hazard, instruction, block, out ?? body, out?.length ?? at, hazard.waits));
+        waits = Math.max(waits, missing(fn, hazard, instruction, block, out ?? body, out?.length ?? at, hazard.waits));
       }
       if (waits > 0 && instruction.role !== Role.Verbatim) {
         const nop = fn.instruction("s_nop");

@@ -15,7 +15,7 @@ import {
   Role,
   type SymbolUse,
 } from "./machine.ts";
-import { afterScalarWrite } from "./rdna/errata.ts";
+import { afterScalarWrite, beforeScalarWrite } from "./rdna/errata.ts";
 
 const BRANCHES = ["s_cbranch_scc0", "s_cbranch_scc1", "s_cbranch_execz", "s_cbranch_execnz", "s_branch"];
 /** In words, either way. */
@@ -89,11 +89,13 @@ function branchCode(fn: MachineFunction, exit: Exit, at: number, target: number)
 function longBranch(fn: MachineFunction, { condition }: Exit, at: number, target: number): MachineInstruction[] {
   const pair = fn.spareSgprs;
   const skip = condition === Condition.Always ? [] : [fn.instruction(BRANCHES[condition ^ 1])];
+  const settle = beforeScalarWrite(fn);
   const add = fn.instruction("s_add_u32", pair, pair, Operand.Literal);
-  add.literal = 4 * (target - (at + skip.length + 1));
+  add.literal = 4 * (target - (at + skip.length + settle.length + 1));
   const carry = fn.instruction("s_addc_u32", pair + 1, pair + 1, add.literal < 0 ? Operand.MinusOne : Operand.Zero);
   const steps = [fn.instruction("s_getpc_b64", pair), add, carry];
   const jump = [
+    ...settle,
     ...steps.flatMap((step) => [step, ...afterScalarWrite(fn)]),
     fn.instruction("s_setpc_b64", Operand.None, pair),
   ];

@@ -111,6 +111,8 @@ export const enum Drain {
   VectorMemory = Loads | (1 << Counter.Store),
   Lds = 1 << Counter.Lds,
   Everything = (2 << Counter.Sample) - 1,
+  /** As in LLVM, stores that have a counter of their own may be under way at a call and at a return. */
+  BetweenFunctions = Everything & ~(1 << Counter.Store),
 }
 
 /** For a pinned operand: allocation chooses, and writes its choice in this one's place. */
@@ -324,6 +326,8 @@ export class MachineFunction {
   dynamicStack = false;
   /** Those of the return address and the frame pointer that a call or inline assembly overwrites. */
   readonly overwritten = new Set<number>();
+  /** The operand codes that the constraints of its inline assembly name. Nothing can be set aside in these. */
+  readonly namedByAssembly = new Set<number>();
   /** The most VGPRs in which it returns a result, or receives one. */
   resultVgprs = 0;
   /** It has a call or inline assembly, either of which may empty any register. */

@@ -16,6 +16,7 @@ import {
   Drain,
   type MachineFunction,
   MachineInstruction,
+  Memory,
   type Pinned,
   Role,
   sizeOf,
@@ -75,6 +76,8 @@ function instructionsOf(fn: MachineFunction, marker: MachineInstruction): Machin
     const fixup = assembled.fixups.find(({ offset }) => offset === end - 4);
     copy.symbol = fixup === undefined ? null : { name: fixup.symbol, kind: fixup.kind, addend: fixup.addend };
     copy.role = branches ? Role.Verbatim : Role.Assembly;
+    // Nothing says where its addresses point.
+    copy.memory = Memory.All;
     countRegisters(fn, copy);
     return copy;
   });

@@ -167,6 +167,8 @@ class Waiter {
     switch (format) {
       case Format.Sop1:
       case Format.Sopp:
+        // The callee may leave stores under way.
+        if (instruction.role === Role.Call && fn.target.features.hasStoreCounter) board.issue(Counter.Store);
         if ((format === Format.Sopp || instruction.src0 === Operand.None) && name.startsWith("s_sendmsg"))
           this.issue(instruction, Counter.ScalarMemory, Place.Dst, false);
         return;

@@ -1,8 +1,7 @@
 /** Gives whole-wave values (see `whole-wave.ts`) VGPRs that nothing else uses, by a linear scan, and widens EXEC round them. */
-import { Convention } from "../../ir/module.ts";
 import { Operand } from "../../isa/gcn/instruction.ts";
 import { Format } from "../../isa/gcn/opcode.ts";
-import { isPreserved } from "./calling-convention.ts";
+import { canSetAside, mostVgprs } from "./limits.ts";
 import {
   Bank,
   LaneMode,
@@ -46,10 +45,10 @@ function vectorWords(fn: MachineFunction, ref: Ref): number[] {
   return fn.isIn(Bank.Vector, ref) ? Array.from({ length: sizeOf(ref) }, (_, k) => fn.word(ref, k)) : [];
 }
 
-/** The VGPRs of whole-wave values: above those that hold inputs and results, and kept by callees if there are any. */
+/** The VGPRs of whole-wave values: above those that hold inputs and results, and safe from callees and inline assembly. */
 class Pool {
   /** By register: the last position where it is in use. */
-  private readonly busyUntil = new Int32Array(256);
+  private readonly busyUntil: Int32Array;
   private readonly first: number;
 
   constructor(private readonly fn: MachineFunction) {
@@ -57,21 +56,23 @@ class Pool {
     let first =
       2 + [...fn.inputs.values()].filter((ref) => fn.isIn(Bank.Vector, ref)).length + (fn.shader === null ? 1 : 0);
     for (const { body } of fn.blocks) {
-      for (const { pinned } of body) {
-        for (const code of pinned === null ? [] : [...pinned.useRegisters, ...pinned.defRegisters]) {
+      for (const { pinned, role } of body) {
+        for (const code of pinned === null || role === Role.Assembly
+          ? []
+          : [...pinned.useRegisters, ...pinned.defRegisters]) {
           if (code >= Operand.Vgpr0 && code < Operand.Vgpr0 + 256) first = Math.max(first, code - Operand.Vgpr0 + 1);
         }
       }
     }
     this.first = first;
+    this.busyUntil = new Int32Array(mostVgprs(fn));
   }
 
   /** Gives the operand code of `size` adjacent registers that are free at `position`, and keeps them until then. */
   take(size: number, position: number): number {
     const { fn, busyUntil } = this;
     const isFree = (register: number): boolean =>
-      busyUntil[register] < position &&
-      (fn.callees.size === 0 || isPreserved(Convention.C, Operand.Vgpr0 + register, fn.target.features));
+      busyUntil[register] < position && canSetAside(fn, Operand.Vgpr0 + register);
     for (let register = this.first, run = 0; register < busyUntil.length; register++) {
       run = isFree(register) ? run + 1 : 0;
       if (run < size) continue;

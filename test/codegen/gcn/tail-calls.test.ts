@@ -92,7 +92,7 @@ define internal i32 @outer(i32 %a, ptr inreg %f) {
   store i32 %s, G %op
   ret void`;
   const source = kernel(body, { rest });
-  assert.match(listing(source, "gfx900"), /s_setpc_b64 s\[44:45\]/);
+  assert.match(listing(source, "gfx900"), /s_setpc_b64 s\[42:43\]/);
   for (const triple of ["amdgcn-amd-amdhsa", "amdgcn--"]) agreesWithInterpreter(source, { triple });
 });
 

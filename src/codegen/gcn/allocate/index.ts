@@ -4,13 +4,13 @@
  */
 import { emptyList, truncate } from "../../../ir/lists.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
-import { Convention } from "../../../ir/module.ts";
 import { alignUp } from "../../../support/numbers.ts";
 import { Abi } from "../../../target/target.ts";
+import { addressableSgprs } from "../../../target/occupancy.ts";
 import { FRAME_POINTER, isPreserved, RETURN_ADDRESS, STACK_POINTER } from "../calling-convention.ts";
 import { addFunctionFrame, registersToSave } from "../function-frame.ts";
 import { bindKernelInputs, scratchDescriptor } from "../kernel-entry.ts";
-import { limitsOf } from "../limits.ts";
+import { canSetAside, limitsOf, mostVgprs } from "../limits.ts";
 import { highestPressure } from "../liveness.ts";
 import {
   Bank,
@@ -43,6 +43,12 @@ interface Plan {
   readonly blocked: readonly number[];
 }
 
+/** The highest registers that are not set aside already, in ascending order. */
+function sparesBelow(limit: number, blocked: readonly number[]): number[] {
+  const all = Array.from({ length: limit }, (_, register) => register);
+  return all.filter((register) => !blocked.includes(register)).slice(-SPARES);
+}
+
 function allocateBank(
   fn: MachineFunction,
   bank: Bank,
@@ -51,15 +57,15 @@ function allocateBank(
   edgeBlocks: EdgeBlocks,
 ): Walk {
   const demand = pressure + blocked.length;
-  const spares = demand > limit ? [limit - 2, limit - 1] : [];
+  const spares = demand > limit ? sparesBelow(limit, blocked) : [];
   const wanted = bank === Bank.Scalar ? limit : Math.max(demand, fn.vectorRegisters);
-  const file = new RegisterFile(bank, fn.wordCount, limit - (demand > limit ? SPARES : 0), wanted);
+  const file = new RegisterFile(bank, fn.wordCount, spares.at(0) ?? limit, wanted);
   for (const register of blocked) file.assign(BLOCKED, register);
   const walk = new Walk(fn, file, hints, demand + HEADROOM > limit || fn.hasClobbers ? new NextUse(fn, bank) : null);
   walk.run();
   if (walk.assigner.spilled.includes(1)) insertStores(fn, bank, walk.assigner.spilled, walk.assigner.resultRegisters);
   reconcileEdges(walk, spares, edgeBlocks);
-  if (spares.length > 0) file.used = limit;
+  if (spares.length > 0) file.used = Math.max(file.used, limit);
   return walk;
 }
 
@@ -88,16 +94,22 @@ function scalarLimitOf(fn: MachineFunction, allowed: number): number {
   return limit;
 }
 
-/** The VGPRs that may hold spilled SGPRs, which must survive calls. */
-function possibleHolders(fn: MachineFunction, limit: number): number[] {
-  const all = Array.from({ length: limit }, (_, register) => codeOf(Bank.Vector, register));
-  return fn.callees.size === 0 ? all : all.filter((code) => isPreserved(Convention.C, code, fn.target.features));
+/** The VGPRs that may hold spilled SGPRs, beyond `limit` only if there are not `count` below it. */
+function possibleHolders(fn: MachineFunction, limit: number, count: number): number[] {
+  const all = Array.from({ length: mostVgprs(fn) }, (_, register) => codeOf(Bank.Vector, register));
+  return all
+    .filter((code) => canSetAside(fn, code) && !fn.wholeWaveRegisters.includes(code))
+    .filter((code, i) => code < codeOf(Bank.Vector, limit) || i < count);
 }
 
-function writtenRegisters({ file }: Walk): number[] {
+/** With those that inline assembly clobbers beyond the limit, where the register file does not follow it. */
+function writtenRegisters({ fn, file }: Walk): number[] {
+  const first = codeOf(file.bank, Math.max(file.used, file.limit));
+  const end = file.bank === Bank.Scalar ? addressableSgprs(fn.target) : Infinity;
   return Array.from({ length: file.used }, (_, register) => register)
     .filter((register) => file.occupant[register] !== BLOCKED || register >= file.limit)
-    .map((register) => codeOf(file.bank, register));
+    .map((register) => codeOf(file.bank, register))
+    .concat([...fn.namedByAssembly].filter((code) => code >= first && code < end));
 }
 
 /** Removes what only told allocation something. */
@@ -144,8 +156,11 @@ export function allocateRegisters(fn: MachineFunction, check?: () => void): void
   const savedScalars = fn.isCallable ? registersToSave(fn, Bank.Scalar, writtenRegisters(scalar)) : [];
 
   const holderCount = Math.ceil((scalarSlots.count + savedScalars.length) / waveSize);
-  const candidates = holderCount === 0 ? [] : possibleHolders(fn, limits.vgprs);
-  const vectorLimit = holderCount === 0 ? limits.vgprs : (candidates.at(-holderCount) ?? 0) - Operand.Vgpr0;
+  const candidates = holderCount === 0 ? [] : possibleHolders(fn, limits.vgprs, holderCount);
+  const vectorLimit = Math.min(
+    limits.vgprs,
+    holderCount === 0 ? Infinity : (candidates.at(-holderCount) ?? 0) - Operand.Vgpr0,
+  );
   if (vectorLimit < FEWEST_VGPRS)
     throw fn.source.error(`@${fn.source.name} has more live scalar values than its VGPRs can hold`);
   const vector = allocateBank(
@@ -164,8 +179,10 @@ export function allocateRegisters(fn: MachineFunction, check?: () => void): void
   if (edgeBlocks.size > 0) insertEdgeBlocks(fn, edgeBlocks);
 
   fn.vectorRegisters = Math.max(fn.vectorRegisters, vector.file.used);
-  const holders = candidates.filter((code) => code >= codeOf(Bank.Vector, fn.vectorRegisters)).slice(0, holderCount);
-  for (const code of holders) fn.vectorRegisters = code - Operand.Vgpr0 + 1;
+  // Whole-wave values may lie above the limit.
+  const firstUnused = codeOf(Bank.Vector, Math.min(fn.vectorRegisters, vectorLimit));
+  const holders = candidates.filter((code) => code >= firstUnused).slice(0, holderCount);
+  for (const code of holders) fn.vectorRegisters = Math.max(fn.vectorRegisters, code - Operand.Vgpr0 + 1);
   fn.scalarRegisters = Math.max(fn.scalarRegisters, scalar.file.used);
   fn.spareSgprs = fn.isCallable ? scalarLimit : alignUp(fn.scalarRegisters, 2);
   fn.usesVcc ||= scalar.file.usesVcc;

@@ -85,7 +85,13 @@ function dependencyWait(fn: MachineFunction, fields: number): MachineInstruction
   return wait;
 }
 
-/** For code that is added after this pass: what makes a scalar write safe to read, whatever came before. */
+/** For code that is added after this pass: what makes an SGPR safe to write, whatever came before. */
+export function beforeScalarWrite(fn: MachineFunction): MachineInstruction[] {
+  return ruleFor(fn.target) === firstGenerationRule ? [dependencyWait(fn, Cure.MemoryReads)] : [];
+}
+
+/** Likewise, what makes a scalar write safe to read. */
 export function afterScalarWrite(fn: MachineFunction): MachineInstruction[] {
-  return fn.target.generation >= Generation.Gfx12 ? [dependencyWait(fn, Cure.SaluWrites)] : [];
+  const rule = ruleFor(fn.target);
+  return rule === wideThirdGenerationRule || rule === fourthGenerationRule ? [dependencyWait(fn, Cure.SaluWrites)] : [];
 }

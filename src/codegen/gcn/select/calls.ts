@@ -220,7 +220,7 @@ export function selectCall(s: Selector, call: Value): Ref {
   for (const [word, register] of inRegisters)
     pinned.use(bankOfRegister(register) === Bank.Vector ? s.vgpr(word) : s.sgpr(word), register);
 
-  drain(s, Drain.Everything);
+  drain(s, Drain.BetweenFunctions);
   // What follows a jump is selected as after any call, and is dropped when the epilogue is added.
   const jump =
     obstacle === null

@@ -142,7 +142,10 @@ export function selectInlineAssembly(s: Selector, value: Value): Ref {
   const { pinned, operands } = statement;
   for (const [name] of constraints.matchAll(/\{[^}]*\}/g)) {
     const [first, count] = namedRegisters(name) ?? [0, 0];
-    for (let code = first; code < first + count; code++) if (isBorrowed(s, code)) s.fn.overwritten.add(code);
+    for (let code = first; code < first + count; code++) {
+      s.fn.namedByAssembly.add(code);
+      if (isBorrowed(s, code)) s.fn.overwritten.add(code);
+    }
   }
   pinned.clobbers = all.flatMap((constraint) => {
     const [first, count] = (constraint.startsWith("~") ? namedRegisters(constraint.slice(1)) : null) ?? [0, 0];

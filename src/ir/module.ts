@@ -112,6 +112,7 @@ export const enum ParameterFlag {
   ByValue = 1 << 6,
   ByReference = 1 << 7,
   StructReturn = 1 << 8,
+  WithPointee = ByValue | ByReference | StructReturn,
 }
 
 export interface Parameter {

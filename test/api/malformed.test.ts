@@ -46,6 +46,15 @@ test("a call that the chip has no instruction for is refused", () => {
   }
 });
 
+test("only a pointer can have a pointee", () => {
+  for (const attribute of ["byval", "byref", "sret"]) {
+    const message = refusal(/error: byval, byref or sret needs a pointer, not i32/);
+    const definition = `define amdgpu_kernel void @k(i32 ${attribute}(i64) %n) { ret void }`;
+    assert.throws(() => compile(definition, { cpu: "gfx900" }), message);
+    assert.throws(inKernel(`call void null(i32 ${attribute}(i64) %n)`), message);
+  }
+});
+
 test("an argument with no bytes is passed as nothing", () => {
   const source = "declare void @f([0 x i8], i32)\ndefine void @g() { call void @f([0 x i8] poison, i32 1) ret void }";
   assert.match(compile(source, { cpu: "gfx900", emit: "asm", verify: true }).text!, /v_mov_b32\S* v0, 1/);

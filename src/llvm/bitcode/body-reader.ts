@@ -126,7 +126,7 @@ export class BodyReader {
   read(position: number): void {
     const { stream, values, metadata } = this.tables;
     const nodeCount = metadata.nodes.length;
-    for (const argument of this.fn.arguments) this.builder.requireValueType(argument.type);
+    for (const parameter of this.fn.signature.parameters) this.builder.requireParameter(parameter);
     stream.position = position;
     stream.enter(BlockId.Function);
     for (let entry = stream.next(); entry !== Entry.End; entry = stream.next()) {

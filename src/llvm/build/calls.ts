@@ -33,13 +33,7 @@ export class CallSite {
 }
 
 /** The attributes that change how a value is passed. */
-const PASSING =
-  ParameterFlag.InReg |
-  ParameterFlag.ZeroExtend |
-  ParameterFlag.SignExtend |
-  ParameterFlag.ByValue |
-  ParameterFlag.ByReference |
-  ParameterFlag.StructReturn;
+const PASSING = ParameterFlag.InReg | ParameterFlag.ZeroExtend | ParameterFlag.SignExtend | ParameterFlag.WithPointee;
 
 export function parameter(type: Type, name: string, attributes: ValueAttributes): Parameter {
   return { type, name, flags: attributes.flags, align: attributes.align, pointee: attributes.pointee };
@@ -53,6 +47,7 @@ export function callFunction(builder: FunctionBuilder, callee: Value, site: Call
   }
   const declared = callee.op === Op.Address && callee.symbol instanceof Func ? callee.symbol.signature : null;
   const signature = declared !== null && agrees(declared, site) ? declared : signatureAt(site);
+  for (const each of signature.parameters) builder.requireParameter(each);
   return builder.emit(Op.Call, site.result, [callee].concat(site.args), site.flags, 0, signature);
 }
 

@@ -6,7 +6,7 @@ import { addEdge, Block } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
 import { filledList } from "../../ir/lists.ts";
 import { MemoryAccess, Ordering } from "../../ir/memory-access.ts";
-import type { Func } from "../../ir/module.ts";
+import { type Func, type Parameter, ParameterFlag } from "../../ir/module.ts";
 import { AtomicOp, Flag, isLeaf, Op } from "../../ir/ops.ts";
 import { I1, I32, Kind, type Type, VOID } from "../../ir/types.ts";
 import { NO_ARGS, resolve, Value } from "../../ir/value.ts";
@@ -51,6 +51,12 @@ export class FunctionBuilder extends Builder {
     if (type.size > MAX_VALUE_BYTES) throw this.error(tooLarge("a value", type.size, MAX_VALUE_BYTES, "bytes"));
     const members = type.kind === Kind.Vector ? 1 : countMembers(type);
     if (members > MAX_VALUE_BYTES) throw this.error(tooLarge("a value", members, MAX_VALUE_BYTES, "members"));
+  }
+
+  requireParameter({ type, flags }: Parameter): void {
+    this.requireValueType(type);
+    if ((flags & ParameterFlag.WithPointee) !== 0 && type.kind !== Kind.Pointer)
+      throw this.wrongType("byval, byref or sret", "a pointer", type);
   }
 
   /** `bytes`, or the type's own alignment when that is 0. */

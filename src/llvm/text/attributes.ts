@@ -7,8 +7,6 @@ import type { Lexer } from "./lexer.ts";
 import { Token } from "./tokens.ts";
 import type { TypeReader } from "./type-reader.ts";
 
-const WITH_POINTEE = ParameterFlag.ByValue | ParameterFlag.ByReference | ParameterFlag.StructReturn;
-
 export function readConvention(lexer: Lexer): Convention {
   if (lexer.token !== Token.Convention && lexer.token !== Token.NumberedConvention) return Convention.C;
   const numbered = lexer.accept(Token.NumberedConvention);
@@ -38,7 +36,7 @@ export function readValueAttributes(lexer: Lexer, types: TypeReader): ValueAttri
     if (token === Token.ParameterFlag) {
       const flag = lexer.take();
       flags |= flag;
-      if ((flag & WITH_POINTEE) === 0) continue;
+      if ((flag & ParameterFlag.WithPointee) === 0) continue;
       const typed = lexer.accept(Token.LeftParen);
       pointee = typed ? types.read() : types.pointee;
       if (typed) lexer.expect(Token.RightParen, "')'");

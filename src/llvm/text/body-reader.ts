@@ -60,7 +60,7 @@ export class BodyReader {
     this.blockKeys.length = this.blockOffsets.length = this.nextNumber = 0;
     builder.position = fn.position;
     for (let i = 0; i < parameterKeys.length; i++) {
-      builder.requireValueType(fn.arguments[i].type);
+      builder.requireParameter(fn.signature.parameters[i]);
       operands.define(this.number(parameterKeys[i]), fn.arguments[i]);
     }
     lexer.seek(offset + 1);

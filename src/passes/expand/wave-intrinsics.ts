@@ -70,6 +70,9 @@ function expand(b: Builder, value: Value, target: Target): Value {
     case "amdgcn.class":
     case "amdgcn.frexp.exp":
       if (args[1]?.op === Op.Const) return b.emit(Op.IsFpClass, I1, [args[0]], 0, args[1].imm & 0x3ff, args[0].type);
+      // A half's exponent comes in sixteen bits.
+      if (type === I32 && args[0].type.bits === 16)
+        return b.convert(Op.SExt, b.emit(Op.Intrinsic, I16, args, value.flags, 16, value.data), I32);
       // Once lowered, the operand's type no longer shows its format.
       return b.emit(Op.Intrinsic, type, args, value.flags, args[0].type.bits, value.data);
     case "amdgcn.wavefrontsize":

@@ -144,3 +144,15 @@ test("a DPP control that the chip lacks is refused", () => {
   assert.match(listing(moved(0x151), "gfx1030"), /row_share:1/);
   assert.match(listing(moved(0x130), "gfx900"), /wave_shl:1/);
 });
+
+test("the negative exponent of a half fills a result of 32 bits", () => {
+  const source = kernel(`%h = uitofp i32 %t to half
+  %next = fadd half %h, 1.0
+  %small = fmul half %next, 0xH1C00
+  %e = call i32 @llvm.amdgcn.frexp.exp.i32.f16(half %small)
+  store i32 %e, G %op
+  ret void`);
+  // The factor is 2 to the power -8.
+  const expected = Array.from({ length: ITEMS }, (_, t) => (32 - Math.clz32(t + 1) - 8) >>> 0);
+  for (const cpu of ["fiji", "gfx1100"]) assert.deepEqual(outputOf(source, { cpu, verify: true }), expected, cpu);
+});

@@ -55,6 +55,13 @@ test("only a pointer can have a pointee", () => {
   }
 });
 
+test("what a call copies to the stack must be private", () => {
+  const message = refusal(/error: a byval argument must be in address space 5, not 1/);
+  const definition = "define void @f(ptr addrspace(1) byval(i64) %p) { ret void }";
+  assert.throws(() => compile(definition, { cpu: "gfx900" }), message);
+  assert.throws(inKernel("call void null(ptr addrspace(1) byval(i64) %p)"), message);
+});
+
 test("an argument with no bytes is passed as nothing", () => {
   const source = "declare void @f([0 x i8], i32)\ndefine void @g() { call void @f([0 x i8] poison, i32 1) ret void }";
   assert.match(compile(source, { cpu: "gfx900", emit: "asm", verify: true }).text!, /v_mov_b32\S* v0, 1/);

@@ -1,10 +1,11 @@
 /** Selection of both sides of a call: a function's arguments and return, and the call itself. */
-import { Convention, Func, isCallable, ParameterFlag } from "../../../ir/module.ts";
+import { Convention, Func, isCallable, ParameterFlag, type Signature } from "../../../ir/module.ts";
 import { Flag, Op } from "../../../ir/ops.ts";
 import { Kind, type Type } from "../../../ir/types.ts";
 import type { Value } from "../../../ir/value.ts";
 import { Operand } from "../../../isa/gcn/instruction.ts";
 import { layOutKernelArguments } from "../../../passes/kernel-arguments.ts";
+import { AddressSpace } from "../../../support/address-space.ts";
 import { alignUp } from "../../../support/numbers.ts";
 import { Abi } from "../../../target/target.ts";
 import {
@@ -76,6 +77,7 @@ export function selectEntry(s: Selector): void {
   fn.hasStackPointer = source.blocks.some(({ body }) => movesStackPointer(s, body));
   if (fn.shader !== null) selectShaderEntry(s, fn.shader);
   if (!fn.isCallable) return;
+  requireCopiesOnStack(s, source.signature);
   fn.frameRegister = fn.hasStackPointer ? FRAME_POINTER : STACK_POINTER;
   const words = source.arguments.map(({ type }) => wordsIn(type));
   const { homes, stackBytes } = layOutArguments(source.signature, words, s.features);
@@ -89,6 +91,16 @@ export function selectEntry(s: Selector): void {
     });
     s.define(argument, s.carry(argument, parts));
   });
+}
+
+function requireCopiesOnStack(s: Selector, { parameters }: Signature, call?: Value): void {
+  for (const { flags, type } of parameters) {
+    if ((flags & ParameterFlag.ByValue) !== 0 && type.space !== AddressSpace.Private)
+      throw s.source.error(
+        `a byval argument must be in address space 5, not ${type.space}, unless it is inlined`,
+        call,
+      );
+  }
 }
 
 export function selectReturn(s: Selector, value: Value): void {
@@ -198,6 +210,7 @@ export function selectCall(s: Selector, call: Value): Ref {
   if (!isCallable(signature.convention))
     throw s.source.error("only functions of the C, fast or amdgpu_gfx convention can be called", call);
   const callee = target.op === Op.Address && target.imm === 0 && target.symbol instanceof Func ? target.symbol : null;
+  requireCopiesOnStack(s, signature, call);
   const { homes, resultWords } = layOutCall(s, call);
   const obstacle = obstacleToJump(s, call);
   if (obstacle !== null && (call.flags & Flag.MustTail) !== 0) throw s.unsupported(`a musttail call ${obstacle}`, call);

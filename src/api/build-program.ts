@@ -1,6 +1,15 @@
 /** Drives the passes and a back end over a module, a function at a time, and gathers what they make into a program. */
 import type { CompiledFunction } from "../codegen/shared/compiled-function.ts";
-import { type Func, Global, type GlobalValue, isCallable, Linkage, type Module, stageOf } from "../ir/module.ts";
+import {
+  type Func,
+  Global,
+  type GlobalValue,
+  isCallable,
+  isWantedOutside,
+  Linkage,
+  type Module,
+  stageOf,
+} from "../ir/module.ts";
 import { hiddenArgumentBytes } from "../object/program/setup.ts";
 import { type FunctionReport, reportFunction } from "../object/program/report.ts";
 import { layOutKernelArguments } from "../passes/kernel-arguments.ts";
@@ -61,7 +70,8 @@ export function buildProgram(
   }
   includeCallees(functions, target);
   const reports = functions.map((compiled, i) => locatedAt(sources[i], () => reportFunction(compiled, target)));
-  const program = { target, functions, pipeline: module.pipeline, ...gatherSymbols(module, functions) };
+  const { pipeline, printfFormats } = module;
+  const program = { target, functions, pipeline, printfFormats, ...gatherSymbols(module, functions) };
   refuseForeignStack(module, program);
   return { program, reports };
 }
@@ -116,16 +126,14 @@ function shaderInterface(fn: Func, machine: CompiledFunction): ShaderInterface |
   return { stage, kills: false, inputsEnabled: 0, inputsAddressed: 0, ...machine.shader };
 }
 
-/** Keeps the variables that other objects can see, and all that these and the code refer to. */
+/** Keeps the variables that other objects or the host can see, and all that these and the code refer to. */
 function gatherSymbols(
   module: Module,
   functions: readonly ProgramFunction[],
 ): Pick<Program, "data" | "externals" | "aliases"> {
   const variables = module.globals.filter(isStored);
   const wanted = new Set(functions.flatMap(({ fixups }) => fixups.map(({ symbol }) => symbol)));
-  for (const { name, linkage, section } of variables) {
-    if (linkage === Linkage.External || linkage === Linkage.Weak || section !== null) wanted.add(name);
-  }
+  for (const variable of variables) if (isWantedOutside(variable)) wanted.add(variable.name);
   const aliases = module.aliases
     .filter(({ symbol }) => !isOnChip(symbol.space))
     .map(({ name, symbol, offset }) => ({ ...symbolOf(name), symbol: symbol.name, offset }));

@@ -57,14 +57,41 @@ export function includeCallees(functions: readonly Caller[], target: Target): vo
   if (unsettled.size === 0) return;
 
   const callable = functions.filter((fn) => fn.isCallable).map((fn) => fn.resources);
-  const leaves = functions.some(({ callees }) => [...callees].some((name) => name !== null && !byName.has(name)));
+  // A pointer too may lead to another object.
+  const leaves = functions.some(({ callees }) => [...callees].some((name) => !byName.has(name)));
   const anyone = [
     ...callable,
     leaves ? foreignNeeds(target) : {},
     { dynamicStack: true, usesVcc: true },
   ].reduce<Resources>(merge, callable[0] ?? functions[0].resources);
   const largestFrame = Math.max(0, ...callable.map(({ scratchBytes }) => scratchBytes));
-  for (const fn of unsettled.keys()) {
-    fn.resources = { ...merge(fn.resources, anyone), scratchBytes: fn.resources.scratchBytes + largestFrame };
+  for (const [fn, chain] of deepestChains(new Set(unsettled.keys()), byName)) {
+    const scratchBytes = Math.max(chain, fn.resources.scratchBytes + largestFrame);
+    fn.resources = { ...merge(fn.resources, anyone), scratchBytes };
   }
+}
+
+/**
+ * The stack that each of `open` needs for its direct calls, as far as the first that closes a cycle: a runtime's allowance
+ * for a stack of unknown depth need not cover that. The sizes of all other functions include their callees already.
+ */
+function deepestChains(open: ReadonlySet<Caller>, byName: ReadonlyMap<string | null, Caller>): Map<Caller, number> {
+  const chains = new Map<Caller, number>();
+  const entered = new Set<Caller>();
+  const depthOf = (fn: Caller): number => (open.has(fn) ? (chains.get(fn) ?? 0) : fn.resources.scratchBytes);
+  // Entry points come off first, so that a cycle is cut where they come into it.
+  const stack = [...open].sort((a, b) => Number(b.isCallable) - Number(a.isCallable));
+  while (stack.length > 0) {
+    const fn = stack[stack.length - 1];
+    const callees = [...fn.callees].flatMap((name) => byName.get(name) ?? []);
+    if (!entered.has(fn)) {
+      entered.add(fn);
+      for (const callee of callees) if (open.has(callee) && !entered.has(callee)) stack.push(callee);
+      continue;
+    }
+    stack.pop();
+    const deepest = callees.reduce((most, callee) => Math.max(most, depthOf(callee)), 0);
+    if (!chains.has(fn)) chains.set(fn, fn.resources.scratchBytes + deepest);
+  }
+  return chains;
 }

@@ -18,6 +18,8 @@ export class Module {
   readonly flags = new Map<string, number>();
   /** What the front end says of a PAL pipeline: MessagePack, or in the older form, registers and their values in turn. */
   pipeline: Uint8Array | readonly number[] | undefined = undefined;
+  /** The strings of `!llvm.printf.fmts`, with which a runtime prints what the code leaves in the printf buffer. */
+  printfFormats: string[] = [];
 
   constructor(readonly types: Types) {}
 }
@@ -28,7 +30,7 @@ export const enum Linkage {
   Internal,
   /** May be overridden, and must be kept. */
   Weak,
-  /** May be overridden, and may be dropped when unused. */
+  /** May be overridden, and may be dropped when nothing can use it. */
   LinkOnce,
   AvailableExternally,
 }
@@ -74,6 +76,12 @@ export class Global extends GlobalValue {
   addresses: AddressField[] = [];
   /** A section that the linker reads, which keeps the variable whether or not anything names it. */
   section: string | null = null;
+}
+
+/** It stays though no code names it. Another object would bring its own `linkonce` copy, but the host looks one up by name. */
+export function isWantedOutside({ linkage, visibility, section }: Global): boolean {
+  if (section !== null || linkage === Linkage.External || linkage === Linkage.Weak) return true;
+  return linkage === Linkage.LinkOnce && visibility !== "hidden";
 }
 
 export const enum Convention {

@@ -73,6 +73,7 @@ class Linker {
       for (const alias of from.aliases()) this.offer({ ...alias, from });
       module.triple ||= from.module.triple;
       module.pipeline ??= from.module.pipeline;
+      module.printfFormats = [...new Set([...module.printfFormats, ...from.module.printfFormats])];
       for (const [name, value] of from.module.flags) if (!module.flags.has(name)) module.flags.set(name, value);
     }
     for (const each of symbols) {

@@ -16,6 +16,7 @@ import {
   Global,
   type GlobalValue,
   isCallable,
+  isWantedOutside,
   Linkage,
   type Module,
   ParameterFlag,
@@ -65,8 +66,8 @@ function canCall(callee: Func, { family, features }: Target): boolean {
 function mustBeKept(symbol: Func | Global): boolean {
   if (symbol instanceof Func ? symbol.blocks.length === 0 : !symbol.defined) return false;
   if (symbol.linkage === Linkage.AvailableExternally) return false;
-  if (symbol instanceof Func ? symbol.isKernel : symbol.section !== null) return true;
-  return symbol.linkage === Linkage.External || symbol.linkage === Linkage.Weak;
+  if (!(symbol instanceof Func)) return isWantedOutside(symbol);
+  return symbol.isKernel || symbol.linkage === Linkage.External || symbol.linkage === Linkage.Weak;
 }
 
 class Inliner {

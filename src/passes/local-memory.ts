@@ -20,7 +20,7 @@ interface Layout {
 }
 
 export function layOutLocalMemory(module: Module, target: Target): void {
-  if (!module.globals.some(isLocalVariable)) return;
+  if (!module.globals.some(isLocalVariable) && !module.functions.some((fn) => statedBytes(fn) > 0)) return;
   refuseInitialValues(module);
   const defined = module.functions.filter((fn) => fn.blocks.length > 0);
   const callees = defined.filter((fn) => !isEntry(fn));
@@ -34,6 +34,7 @@ export function layOutLocalMemory(module: Module, target: Target): void {
     const layout: Layout = { fn, addresses: new Map(), dynamic: [], end: 0 };
     if (shares) place(layout, shared);
     if (isEntry(fn)) place(layout, variablesOf(fn));
+    layout.end = Math.max(layout.end, statedBytes(fn));
     if (shares && shared.some(isDynamic)) sharing.push(layout);
     else finish([layout], target);
   }
@@ -43,6 +44,12 @@ export function layOutLocalMemory(module: Module, target: Target): void {
 
 function isEntry(fn: Func): boolean {
   return !isCallable(fn.signature.convention);
+}
+
+/** The least that an entry point must be given, for code that reaches LDS by number. */
+function statedBytes(fn: Func): number {
+  const stated = fn.attributes.get("amdgpu-lds-size");
+  return stated === undefined || !isEntry(fn) ? 0 : Math.max(0, parseInt(stated) || 0);
 }
 
 function isLocalVariable(symbol: GlobalValue): symbol is Global {
@@ -94,7 +101,7 @@ function finish(layouts: Layout[], target: Target): void {
   );
   const limit = target.features.maxLdsBytes;
   for (const { fn, addresses, dynamic } of layouts) {
-    if (addresses.size + dynamic.length === 0) continue;
+    if (addresses.size + dynamic.length + statedBytes(fn) === 0) continue;
     if (end > limit) {
       throw fn.error(`@${fn.name} needs ${end} bytes of local memory (LDS), and ${target.chip.name} has ${limit}`);
     }

@@ -10,6 +10,8 @@ export interface Program {
   readonly aliases?: readonly ProgramAlias[];
   /** What the front end says of a PAL pipeline: MessagePack, or registers and their values in turn. */
   readonly pipeline?: Uint8Array | readonly number[];
+  /** With any of these, an HSA runtime gives the kernels a printf buffer. */
+  readonly printfFormats?: readonly string[];
 }
 
 export interface ProgramSymbol {

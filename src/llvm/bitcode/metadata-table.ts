@@ -26,6 +26,8 @@ export class MetadataTable {
   flags: readonly number[] = [];
   /** The tuple in `!amdgpu.pal.metadata`, in either form. */
   pipeline = -1;
+  /** The members of `!llvm.printf.fmts`. */
+  printfFormats: readonly number[] = [];
 
   constructor(private readonly stream: Bitstream) {}
 
@@ -40,6 +42,7 @@ export class MetadataTable {
       else if (code === Code.Kind) this.kinds.set(record.get(0), record.text(1));
       else if (code === Code.Name) name = record.text();
       else if (code === Code.NamedTuple && name.startsWith("amdgpu.pal.metadata")) this.pipeline = record.get(0);
+      else if (code === Code.NamedTuple && name === "llvm.printf.fmts") this.printfFormats = record.copy().low;
       else if (code === Code.NamedTuple) this.flags = name === "llvm.module.flags" ? record.copy().low : this.flags;
       else if (code === Code.Value) nodes.push(record.get(1));
       else if (code === Code.String) nodes.push(Uint8Array.from(record.copy().low));

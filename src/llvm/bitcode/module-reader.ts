@@ -189,6 +189,10 @@ class BitcodeModule implements LazyModule, Tables {
     const { pipeline } = this.metadata;
     if (pipeline >= 0)
       this.module.pipeline = this.metadata.bytes(pipeline) ?? this.metadataItems(pipeline)?.map(Number);
+    for (const node of this.metadata.printfFormats) {
+      const [format] = this.metadataItems(node) ?? [];
+      if (typeof format === "string") this.module.printfFormats.push(format);
+    }
     for (const node of this.metadata.flags) {
       const [, name, value] = this.metadataItems(node) ?? [];
       if (typeof name === "string" && typeof value === "number") this.module.flags.set(name, value);

@@ -86,6 +86,7 @@ export class TextModule implements LazyModule {
   private hasSymbolLikeIntrinsic = false;
   private pipeline: NodeReference | null = null;
   private flags: NodeReference | null = null;
+  private printfFormats: NodeReference | null = null;
   private readonly standIns = (symbol: GlobalValue): Value | null => this.meaningOf(symbol);
 
   constructor(source: SourceText, types: Types, legacy: boolean) {
@@ -171,6 +172,7 @@ export class TextModule implements LazyModule {
         lexer.assignee();
         const node = this.metadata.reference();
         if (name === "!llvm.module.flags") this.flags = node;
+        if (name === "!llvm.printf.fmts") this.printfFormats = node;
         if (name.startsWith("!amdgpu.pal.metadata")) this.pipeline = node;
         return;
       }
@@ -408,6 +410,10 @@ export class TextModule implements LazyModule {
     const [pipeline] = (this.pipeline && this.metadata.items(this.pipeline)) ?? [];
     if (typeof pipeline === "object" && pipeline !== null) {
       this.module.pipeline = this.metadata.bytes(pipeline) ?? this.metadata.items(pipeline)?.map(Number);
+    }
+    for (const node of (this.printfFormats && this.metadata.items(this.printfFormats)) ?? []) {
+      const [format] = (typeof node === "object" && node !== null && this.metadata.items(node)) || [];
+      if (typeof format === "string") this.module.printfFormats.push(format);
     }
     for (const node of (this.flags && this.metadata.items(this.flags)) ?? []) {
       const [, name, value] = (typeof node === "object" && node !== null && this.metadata.items(node)) || [];

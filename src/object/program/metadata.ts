@@ -16,15 +16,19 @@ import { entryDescriptor, kernargAlign } from "./setup.ts";
 const ACCESS_QUALIFIERS = ["read_only", "write_only", "read_write"];
 const SPACE_NAMES = ["generic", "global", "region", "local", "constant", "private"];
 
-export function metadataOf({ functions, target }: Program): MetadataMap {
+export function metadataOf({ functions, target, printfFormats = [] }: Program): MetadataMap {
+  const prints = printfFormats.length > 0;
   return {
-    "amdhsa.kernels": functions.flatMap((fn) => (fn.kernel === null ? [] : [kernelMetadata(fn, fn.kernel, target)])),
+    "amdhsa.kernels": functions.flatMap((fn) =>
+      fn.kernel === null ? [] : [kernelMetadata(fn, fn.kernel, target, prints)],
+    ),
+    "amdhsa.printf": prints ? printfFormats : undefined,
     "amdhsa.target": targetId(target),
     "amdhsa.version": [1, target.codeObjectVersion >= 5 ? 2 : 1],
   };
 }
 
-function kernelMetadata(fn: ProgramFunction, kernel: KernelInterface, target: Target): MetadataMap {
+function kernelMetadata(fn: ProgramFunction, kernel: KernelInterface, target: Target, prints: boolean): MetadataMap {
   const { name, resources } = fn;
   const descriptor = entryDescriptor(fn, target);
   const { attributes } = kernel;
@@ -33,7 +37,7 @@ function kernelMetadata(fn: ProgramFunction, kernel: KernelInterface, target: Ta
     .split(",")
     .map((text) => (Number(text) > 0 && Number(text) < 0xffffffff ? Number(text) : undefined));
   return {
-    ".args": [...kernel.arguments.map(argumentMetadata), ...hiddenArguments(kernel, target)],
+    ".args": [...kernel.arguments.map(argumentMetadata), ...hiddenArguments(kernel, target, prints)],
     ".group_segment_fixed_size": descriptor.group_segment_fixed_size,
     ".kernarg_segment_align": kernargAlign(kernel),
     ".kernarg_segment_size": descriptor.kernarg_size,
@@ -99,6 +103,7 @@ const HIDDEN_V4: readonly HiddenArgument[] = [
   ["hidden_global_offset_x", 0, 8],
   ["hidden_global_offset_y", 8, 8],
   ["hidden_global_offset_z", 16, 8],
+  ["hidden_printf_buffer", 24, 8],
   ["hidden_hostcall_buffer", 24, 8, "amdgpu-no-hostcall-ptr"],
   ["hidden_default_queue", 32, 8, "amdgpu-no-default-queue"],
   ["hidden_completion_action", 40, 8, "amdgpu-no-completion-action"],
@@ -119,6 +124,7 @@ const HIDDEN_V5: readonly HiddenArgument[] = [
   ["hidden_global_offset_y", 48, 8],
   ["hidden_global_offset_z", 56, 8],
   ["hidden_grid_dims", 64, 2],
+  ["hidden_printf_buffer", 72, 8],
   ["hidden_hostcall_buffer", 80, 8, "amdgpu-no-hostcall-ptr"],
   ["hidden_multigrid_sync_arg", 88, 8, "amdgpu-no-multigrid-sync-arg"],
   ["hidden_heap_v1", 96, 8, "amdgpu-no-heap-ptr"],
@@ -130,11 +136,13 @@ const HIDDEN_V5: readonly HiddenArgument[] = [
   ["hidden_queue_ptr", 200, 8],
 ];
 
-function hiddenArguments(kernel: KernelInterface, target: Target): MetadataMap[] {
+function hiddenArguments(kernel: KernelInterface, target: Target, prints: boolean): MetadataMap[] {
   const fromV5 = target.codeObjectVersion >= 5;
   const entries: MetadataMap[] = [];
   for (const { 0: kind, 1: offset, 2: size, 3: unless } of fromV5 ? HIDDEN_V5 : HIDDEN_V4) {
     if (offset + size > kernel.hiddenBytes) break;
+    // Before v5 the two buffers share one place.
+    if (kind === "hidden_printf_buffer" ? !prints : kind === "hidden_hostcall_buffer" && prints && !fromV5) continue;
     const needed = unless === undefined ? isNeeded(kind, kernel, target) : !kernel.attributes.has(unless);
     // Before v5 the list has no gaps.
     if (!needed && fromV5) continue;

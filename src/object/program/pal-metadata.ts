@@ -6,7 +6,7 @@ import { alignUp } from "../../support/numbers.ts";
 import { isRdna } from "../../target/chips.ts";
 import { isEntryPoint, type Program, type ProgramFunction } from "../../target/program.ts";
 import type { Target } from "../../target/target.ts";
-import { CONFIG_REGISTERS, type ConfigRegister, ldsGranule } from "../config.ts";
+import { CONFIG_REGISTERS, type ConfigRegister, ldsGranule, pixelLdsGranule } from "../config.ts";
 import { isMetadataMap, type Metadata, type MetadataMap } from "../message-pack.ts";
 import { PIXEL_INPUT_FIELDS, WAVE32_BITS } from "../pal.ts";
 import { unpackMetadata } from "../read-metadata.ts";
@@ -90,7 +90,7 @@ function addFields(pipeline: Node, stage: Node, fn: ProgramFunction, target: Tar
   stage[".lds_size"] = ldsBytes;
   if (shader?.stage !== "ps") return;
   const graphics = child(pipeline, ".graphics_registers");
-  graphics[".ps_extra_lds_size"] = ldsBytes;
+  graphics[".ps_extra_lds_size"] = alignUp(resources.ldsBytes, pixelLdsGranule(target));
   PIXEL_INPUT_FIELDS.forEach((field, bit) => {
     child(graphics, ".spi_ps_input_ena")[field] = ((shader.inputsEnabled >> bit) & 1) !== 0;
     child(graphics, ".spi_ps_input_addr")[field] = ((shader.inputsAddressed >> bit) & 1) !== 0;

@@ -67,6 +67,8 @@ export interface AddressField {
 export class Global extends GlobalValue {
   defined = false;
   constant = false;
+  /** A weak one that gives way to a larger of its kind when modules are linked. */
+  common = false;
   size = 0;
   align = 1;
   /** Null when all are zero or undefined. */

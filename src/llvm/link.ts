@@ -9,6 +9,7 @@ import { Types } from "../ir/types.ts";
 import type { Value } from "../ir/value.ts";
 import { symbolError } from "./build/initialiser.ts";
 import { type Export, isVisibleAlias, type LazyModule } from "./build/lazy-module.ts";
+import { MAX_NESTING, tooDeep } from "./limits.ts";
 import { openModule, readModule, type ReadOptions } from "./read.ts";
 
 export interface Input {
@@ -43,9 +44,20 @@ interface Definition extends Export {
 }
 
 /** Which of two definitions of a name wins. */
-function strength(linkage: Linkage): number {
-  return linkage === Linkage.External ? 3 : linkage === Linkage.Weak ? 2 : linkage === Linkage.LinkOnce ? 1 : 0;
+function strength(symbol: GlobalValue): number {
+  const { linkage } = symbol;
+  if (linkage === Linkage.External) return Infinity;
+  if (isCommon(symbol)) return 3 + symbol.size;
+  return linkage === Linkage.Weak ? 2 : linkage === Linkage.LinkOnce ? 1 : 0;
 }
+
+function isCommon(symbol: GlobalValue | undefined): symbol is Global {
+  return symbol instanceof Global && symbol.common;
+}
+
+/** An entry of a table of constructors is `{ i32 priority, ptr function, ptr data }`. */
+const ENTRY_BYTES = 24;
+const DATA_OFFSET = 16;
 
 /** The tables of constructors and destructors, which are joined end to end. */
 function isList(symbol: GlobalValue): symbol is Global {
@@ -76,12 +88,9 @@ class Linker {
       module.printfFormats = [...new Set([...module.printfFormats, ...from.module.printfFormats])];
       for (const [name, value] of from.module.flags) if (!module.flags.has(name)) module.flags.set(name, value);
     }
-    for (const each of symbols) {
-      const { symbol } = each;
-      const wins =
-        symbol.linkage === Linkage.Internal || isList(symbol) || this.byName.get(symbol.name)?.symbol === symbol;
-      if (wins) this.keep(each);
-    }
+    for (const from of [...inputs, ...this.libraries])
+      from.resolveWeakAlias = (alias) => this.follow({ ...alias, from });
+    for (const each of symbols) if (isList(each.symbol) || this.wins(each.symbol)) this.keep(each);
     module.aliases = [...this.byName.values()].filter(isVisibleAlias).map(({ name, symbol, offset, from }) => {
       const target = this.resolve(symbol, from);
       return { name, symbol: target.symbol, offset: offset + target.offset };
@@ -103,7 +112,12 @@ class Linker {
     if (rival?.linkage === Linkage.External && name.linkage === Linkage.External) {
       throw symbolError(name, `it is already defined in ${rival.source?.file}`);
     }
-    if (rival === undefined || strength(name.linkage) > strength(rival.linkage)) this.byName.set(name.name, definition);
+    if (isCommon(name) && isCommon(rival)) name.align = rival.align = Math.max(name.align, rival.align);
+    if (rival === undefined || strength(name) > strength(rival)) this.byName.set(name.name, definition);
+  }
+
+  private wins(symbol: GlobalValue): boolean {
+    return symbol.linkage === Linkage.Internal || this.byName.get(symbol.name)?.name === symbol;
   }
 
   private keep(definition: Definition): void {
@@ -114,14 +128,31 @@ class Linker {
 
   /** What `symbol` means in the linked module, which keeps it. */
   private resolve(symbol: Func | Global, from: LazyModule): Definition {
-    let definition: Definition = { name: symbol, symbol, offset: 0, from };
-    if (symbol.linkage !== Linkage.Internal) {
-      definition = this.byName.get(symbol.name) ?? this.search(symbol.name) ?? definition;
-      this.byName.set(symbol.name, definition);
+    return this.follow({ name: symbol, symbol, offset: 0, from });
+  }
+
+  /** What a module's own symbol or alias means in the linked module, which keeps it. */
+  private follow(own: Definition, depth = 0): Definition {
+    const { name, symbol } = own;
+    if (depth > MAX_NESTING) throw symbolError(name, tooDeep("aliases"));
+    let definition = own;
+    if (name.linkage !== Linkage.Internal) {
+      definition = this.byName.get(name.name) ?? this.search(name.name) ?? own;
+      this.byName.set(name.name, definition);
     }
     const found = definition.symbol;
     if (found.space !== symbol.space || found instanceof Func !== symbol instanceof Func) {
-      throw symbolError(symbol, `${found.source?.file} has it as another kind of symbol, or in another address space`);
+      throw symbolError(name, `${found.source?.file} has it as another kind of symbol, or in another address space`);
+    }
+    if (definition.name !== found) {
+      // What the alias names may have been overridden in its turn.
+      const target = this.follow({ name: found, symbol: found, offset: 0, from: definition.from }, depth + 1);
+      return { ...target, offset: target.offset + definition.offset };
+    }
+    // One declaration must not promise less than another needs.
+    if (found instanceof Global && symbol instanceof Global && !found.defined) {
+      found.constant &&= symbol.constant;
+      found.align = Math.max(found.align, symbol.align);
     }
     this.keep(definition);
     return definition;
@@ -138,6 +169,7 @@ class Linker {
   private load({ symbol, from }: Definition): void {
     from.load(symbol);
     if (symbol instanceof Global) {
+      if (isList(symbol)) this.dropOverriddenEntries(symbol);
       symbol.addresses = symbol.addresses.map((field) => {
         const target = this.resolve(field.symbol as Func | Global, from);
         return { ...field, symbol: target.symbol, addend: field.addend + target.offset };
@@ -164,6 +196,16 @@ class Linker {
     }
   }
 
+  /** A constructor or destructor runs only if its own module's copy of its data is the one that is kept. */
+  private dropOverriddenEntries(list: Global): void {
+    const entryOf = (offset: number): number => Math.floor(offset / ENTRY_BYTES);
+    const lost = list.addresses.filter(
+      ({ offset, symbol }) => offset % ENTRY_BYTES === DATA_OFFSET && !this.wins(symbol),
+    );
+    const dropped = new Set(lost.map(({ offset }) => entryOf(offset)));
+    list.addresses = list.addresses.filter(({ offset }) => !dropped.has(entryOf(offset)));
+  }
+
   private addGlobal(global: Global): void {
     const list = isList(global) ? this.module.globals.find((each) => each.name === global.name) : undefined;
     if (list === undefined) return void this.module.globals.push(global);
@@ -178,6 +220,7 @@ class Linker {
   private renameClashes(): void {
     const all: GlobalValue[] = [...this.module.globals, ...this.module.functions];
     const taken = new Set(all.filter((symbol) => symbol.linkage !== Linkage.Internal).map((symbol) => symbol.name));
+    for (const { name } of this.module.aliases) taken.add(name.name);
     let suffix = 0;
     for (const symbol of all) {
       if (symbol.linkage !== Linkage.Internal) continue;

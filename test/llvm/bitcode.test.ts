@@ -55,3 +55,10 @@ test("damaged bitcode gives valid IR or a diagnostic", () => {
   }
   assert.ok(refused > 50, `${refused} were refused`);
 });
+
+test("data before a function is refused, as it is in text", needs("llvm-as-22"), () => {
+  for (const kind of ["prefix", "prologue"]) {
+    const bitcode = tool("llvm-as-22", ["-"], `define void @f() ${kind} i32 1 { ret void }`);
+    assert.throws(() => read(bitcode), new RegExp(`${kind} data is not supported`));
+  }
+});

@@ -68,3 +68,60 @@ function checkLibrary(library: string | Uint8Array) {
 
 test("a library gives what is used, and the rest is never read", () => checkLibrary(LIBRARY));
 test("so does one in bitcode", needs("llvm-as-22"), () => checkLibrary(tool("llvm-as-22", ["-"], LIBRARY)));
+
+/** The same test on text, and on its bitcode. */
+function inBothForms(name: string, check: (form: (text: string) => string | Uint8Array) => void) {
+  test(name, () => check((text) => text));
+  test(`${name}, in bitcode`, needs("llvm-as-22"), () => check((text) => tool("llvm-as-22", ["-"], text)));
+}
+
+inBothForms("a common variable is as large and as aligned as any of its definitions", (form) => {
+  const weak = form("@c = weak addrspace(1) global i32 5");
+  const small = form("@c = common addrspace(1) global i32 0, align 16");
+  const large = form("@c = common addrspace(1) global [8 x i32] zeroinitializer, align 4");
+  for (const inputs of [files(weak, small, large), files(large, small, weak)]) {
+    const linked = linkModules(inputs).globals.map(({ size, align, bytes }) => [size, align, bytes]);
+    assert.deepEqual(linked, [[32, 16, null]]);
+  }
+  assert.equal(linkModules(files(large, "@c = addrspace(1) global i32 1")).globals[0].size, 4);
+});
+
+inBothForms("a weak alias gives way, within its own module too", (form) => {
+  const unit = form(`${constant("fallback", 1, "internal")}@hook = weak alias i32 (), ptr @fallback
+    @table = addrspace(1) global ptr @hook
+    define i32 @f() { %x = call i32 @hook()  %p = load ptr, ptr addrspace(1) @table  %y = call i32 %p()
+      %z = add i32 %x, %y  ret i32 %z }`);
+  const hook = constant("hook", 20);
+  assert.deepEqual(runKernel(linkModules(files(KERNEL, unit)), [0]), [2]);
+  assert.deepEqual(runKernel(linkModules(files(KERNEL, unit, hook)), [0]), [40]);
+  assert.deepEqual(runKernel(linkModules(files(KERNEL), { libraries: files(unit) }), [0]), [2]);
+  assert.deepEqual(runKernel(linkModules(files(KERNEL + hook), { libraries: files(unit) }), [0]), [40]);
+});
+
+test("an alias follows what overrides its target, and no two symbols share a name", () => {
+  const aliased = `${constant("g", 1, "weak")}@f = alias i32 (), ptr @g`;
+  const module = linkModules(files(KERNEL, aliased, constant("g", 2) + constant("f", 3, "internal")));
+  assert.deepEqual(runKernel(module, [0]), [2]);
+  assert.deepEqual(module.functions.map((fn) => fn.name).sort(), ["f.1", "g", "k"]);
+  const reverse = `${constant("f", 1, "weak")}@g = alias i32 (), ptr @f`;
+  assert.throws(() => linkModules(files(aliased, reverse)), /aliases are nested/);
+});
+
+test("a variable that two modules construct is constructed once", () => {
+  const unit = (name: string) => `define internal void @${name}() { ret void }
+    @data = linkonce_odr global i32 0
+    @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 7, ptr @${name}, ptr @data }]`;
+  const list = linkModules(files(unit("a"), unit("b"))).globals.find(({ name }) => name === "llvm.global_ctors")!;
+  assert.deepEqual(
+    list.addresses.map(({ symbol }) => symbol.name),
+    ["a", "data"],
+  );
+});
+
+test("a variable that is only declared is constant if every module says so, and has the greatest alignment", () => {
+  const unit = (name: string, kind: string, align: number) =>
+    `@d = external addrspace(1) ${kind} i32, align ${align}\n@${name} = addrspace(1) global ptr addrspace(1) @d`;
+  const { globals } = linkModules(files(unit("p", "constant", 4), unit("q", "global", 16)));
+  const declared = globals.find(({ name }) => name === "d")!;
+  assert.deepEqual([declared.constant, declared.align], [false, 16]);
+});

@@ -260,3 +260,14 @@ store i32 %${name}3, ${pointer} %p`),
   assert.deepEqual(text("ptr addrspace(01)", "<4  x\ti32>", ".Add-x", "\n="), usual);
   assert.deepEqual(text("ptr addrspace(1)", "<04 x i32>", "add", "  = "), usual);
 });
+
+test("a numbered convention needs no space", () => {
+  const [fn] = read("define cc100 void @f(ptr %p) { call cc100 void %p()  ret void }").functions;
+  assert.equal(fn.signature.convention, Convention.Gfx);
+  assert.deepEqual(fn.blocks[0].body[0].data, { ...fn.signature, parameters: [] });
+});
+
+test("a star in a string of several lines does not make a text old", () => {
+  const [fn] = read(body('call void asm sideeffect "\n.long 2 * 3\n", ""()')).functions;
+  assert.equal(fn.signature.convention, Convention.C);
+});

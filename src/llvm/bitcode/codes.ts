@@ -95,9 +95,12 @@ export function alignment(code: number): number {
   return code <= 0 ? 0 : 2 ** Math.min(code - 1, 32);
 }
 
+export const COMMON_LINKAGE = 8;
+
 export function linkage(code: number): Linkage {
   if (code === 3 || code === 9 || code === 13 || code === 14) return Linkage.Internal;
   if (code === 4 || code === 11 || code === 18 || code === 19) return Linkage.LinkOnce;
-  if (code === 1 || code === 7 || code === 8 || code === 10 || code === 16 || code === 17) return Linkage.Weak;
+  if (code === 1 || code === 7 || code === COMMON_LINKAGE || code === 10 || code === 16 || code === 17)
+    return Linkage.Weak;
   return code === 12 ? Linkage.AvailableExternally : Linkage.External;
 }

@@ -12,12 +12,12 @@ import { hasWidePointers, numberedConvention } from "../build/conventions.ts";
 import type { FunctionBuilder } from "../build/function-builder.ts";
 import { initialiserBuilder, resolveAlias, setInitialValue, setLayout } from "../build/initialiser.ts";
 import { type IntrinsicCall, isIntrinsicName, resolveIntrinsic } from "../build/intrinsic-calls.ts";
-import { type Export, isLinkerNote, type LazyModule, type TypesFor } from "../build/lazy-module.ts";
+import { type Export, isLinkerNote, isOverridable, type LazyModule, type TypesFor } from "../build/lazy-module.ts";
 import { TypeMaker } from "../build/type-maker.ts";
 import { AttributeTable } from "./attribute-table.ts";
 import { type BitRecord, Bitstream, decodeName, Entry } from "./bitstream.ts";
 import { BodyReader, readRecords, type Tables } from "./body-reader.ts";
-import { alignment, BlockId, linkage } from "./codes.ts";
+import { alignment, BlockId, COMMON_LINKAGE, linkage } from "./codes.ts";
 import { MAGIC, unwrap } from "./magic.ts";
 import { MetadataTable } from "./metadata-table.ts";
 import { TypeTable } from "./type-table.ts";
@@ -53,6 +53,8 @@ const enum FunctionField {
   IsDeclaration = 4,
   Attributes = 6,
   Visibility = 9,
+  Prologue = 12,
+  Prefix = 15,
 }
 
 const enum AliasField {
@@ -141,6 +143,7 @@ export function openBitcode(bytes: Uint8Array, file: string, typesFor: TypesFor)
 
 class BitcodeModule implements LazyModule, Tables {
   readonly module: Module;
+  resolveWeakAlias: LazyModule["resolveWeakAlias"] = null;
   readonly stream: Bitstream;
   readonly types: TypeTable;
   readonly attributes: AttributeTable;
@@ -272,7 +275,12 @@ class BitcodeModule implements LazyModule, Tables {
 
   private address(builder: FunctionBuilder, id: number): Value {
     const record = this.records[id];
-    if (record.code === Code.Alias) return this.values.build(builder, record.get(AliasField.Target));
+    if (record.code === Code.Alias) {
+      if (this.resolveWeakAlias === null || !isOverridable(linkage(record.get(Field.Linkage))))
+        return this.values.build(builder, record.get(AliasField.Target));
+      const { symbol, offset } = this.resolveWeakAlias(this.alias(id));
+      return builder.fn.address(symbol, offset);
+    }
     if (this.isNote(id)) throw builder.error(`@${this.names[id]} has no address`);
     return builder.fn.address(this.symbol(id));
   }
@@ -280,7 +288,7 @@ class BitcodeModule implements LazyModule, Tables {
   private alias(id: number): Export {
     const record = this.records[id];
     const name = this.describe(new Global(this.names[id], record.get(AliasField.Space)), record, AliasField.Visibility);
-    return resolveAlias(name, this.values.build(this.constants, id), () => null);
+    return resolveAlias(name, this.values.build(this.constants, record.get(AliasField.Target)), () => null);
   }
 
   private symbol(id: number): Func | Global {
@@ -308,6 +316,7 @@ class BitcodeModule implements LazyModule, Tables {
     const type = this.types.get(record.get(Field.Type));
     setLayout(global, type, alignment(record.get(Field.VariableAlignment)));
     global.constant = (bits & 1) !== 0 && record.get(Field.ExternallyInitialised) === 0;
+    global.common = record.get(Field.Linkage) === COMMON_LINKAGE;
     global.defined = record.get(Field.InitialValue) !== 0;
     if (!global.defined) return global;
     this.unread.set(global, () => {
@@ -325,6 +334,8 @@ class BitcodeModule implements LazyModule, Tables {
     const convention = numberedConvention(number);
     if (convention === undefined)
       throw inputError(`${this.source.file}: @${name}: the calling convention ${number} is not supported`);
+    const data = record.get(FunctionField.Prefix) ? "prefix" : record.get(FunctionField.Prologue) ? "prologue" : null;
+    if (data !== null) throw inputError(`${this.source.file}: @${name}: ${data} data is not supported`);
     const { result, parameters: types, variadic } = this.types.function(record.get(Field.Type));
     const attributes = this.attributes.get(record.get(FunctionField.Attributes));
     const parameters: Parameter[] = types.map((type, i) =>

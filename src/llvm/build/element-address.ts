@@ -43,16 +43,19 @@ export function elementAddress(
       type = type.fields[known];
       continue;
     }
+    let stride = type.size;
     if (i > 0) {
       if (type.kind < Kind.Vector) throw builder.error(`getelementptr cannot index into ${type.toString()}`);
+      // A vector has no padding between its elements.
+      stride = type.kind === Kind.Vector ? type.element.storeSize : type.element.size;
       type = type.element;
     }
-    if (Math.abs(known * type.size) < EXACT && Math.abs(offset) < EXACT) {
-      offset += known * type.size;
-    } else if (type.size !== 0) {
+    if (Math.abs(known * stride) < EXACT && Math.abs(offset) < EXACT) {
+      offset += known * stride;
+    } else if (stride !== 0) {
       if (offset !== 0 && !reordered && (flags & Flag.NoUnsignedWrap) === 0) addFlags = 0;
       reordered ||= offset !== 0;
-      pointer = builder.ptrAdd(pointer, scaled(builder, pointer.type, index, type.size, scaleFlags), addFlags);
+      pointer = builder.ptrAdd(pointer, scaled(builder, pointer.type, index, stride, scaleFlags), addFlags);
     }
   }
   if (offset === 0) return pointer;

@@ -14,6 +14,8 @@ import type { Export } from "./lazy-module.ts";
 interface Evaluated {
   readonly symbol: GlobalValue | null;
   readonly bits: bigint;
+  /** The width of the address, of which a narrower value holds only a part. */
+  readonly addressBits: number;
 }
 
 /** The value of an alias or of a symbol that was not yet known where it was named; null for a real symbol. */
@@ -49,7 +51,15 @@ export function setInitialValue(global: Global, value: Value, standIns: StandIns
 export function resolveAlias(name: GlobalValue, value: Value, standIns: StandIns): Export {
   const { symbol, bits } = evaluate(value, name, standIns);
   if (symbol === null) throw symbolError(name, "an alias must name a function or a variable");
-  return { name, symbol: symbol as Func | Global, offset: Number(BigInt.asIntN(32, bits)) };
+  return { name, symbol: symbol as Func | Global, offset: offsetOf(name, bits, value.type, 32) };
+}
+
+/** The signed number that is added to an address. `limit` is the width that the later stages keep exactly. */
+function offsetOf(owner: GlobalValue, bits: bigint, type: Type, limit: number): number {
+  const offset = BigInt.asIntN(type.bits, bits);
+  if (offset !== BigInt.asIntN(limit, offset))
+    throw symbolError(owner, `an offset of ${offset} from an address is not supported: the limit is ${limit} bits`);
+  return Number(offset);
 }
 
 function write(global: Global, value: Value, offset: number, standIns: StandIns): void {
@@ -67,7 +77,7 @@ function write(global: Global, value: Value, offset: number, standIns: StandIns)
   } else {
     const { symbol, bits } = evaluate(value, global, standIns);
     if (symbol !== null) {
-      global.addresses.push({ offset, bytes: type.storeSize, symbol, addend: Number(BigInt.asIntN(type.bits, bits)) });
+      global.addresses.push({ offset, bytes: type.storeSize, symbol, addend: offsetOf(global, bits, type, 53) });
     } else if (bits !== 0n) {
       const bytes = (global.bytes ??= new Uint8Array(global.size));
       for (let i = 0; i < type.storeSize; i++) bytes[offset + i] = Number((bits >> BigInt(8 * i)) & 0xffn);
@@ -83,11 +93,12 @@ function isWideSpace(space: AddressSpace): boolean {
 /** Works out a constant that `owner` is defined by. */
 function evaluate(value: Value, owner: GlobalValue, standIns: StandIns, depth = 0): Evaluated {
   if (depth > MAX_NESTING) throw symbolError(owner, tooDeep("constants or aliases"));
+  const operands = value.args.map((each) => evaluate(each, owner, standIns, depth + 1));
   const result = (symbol: GlobalValue | null, bits: bigint): Evaluated => ({
     symbol,
     bits: BigInt.asUintN(value.type.bits, bits),
+    addressBits: operands.find((each) => each.symbol !== null)?.addressBits ?? value.type.bits,
   });
-  const operands = value.args.map((each) => evaluate(each, owner, standIns, depth + 1));
   const [a, b] = operands;
   const scalar = value.type.kind < Kind.Vector;
   switch (value.op) {
@@ -113,9 +124,13 @@ function evaluate(value: Value, owner: GlobalValue, standIns: StandIns, depth = 
     case Op.Trunc:
     case Op.ZExt:
     case Op.PtrToInt:
-    case Op.IntToPtr:
-      if (scalar) return result(a.symbol, a.bits);
+    case Op.IntToPtr: {
+      const from = value.args[0].type.bits;
+      if (scalar && (a.symbol === null || value.type.bits <= from)) return result(a.symbol, a.bits);
+      // Widening cannot bring back what was cut from an address, and a negative offset stays negative.
+      if (scalar && from >= a.addressBits) return result(a.symbol, BigInt.asIntN(from, a.bits));
       break;
+    }
     case Op.AddrSpaceCast: {
       const [from, to] = [value.operandType.space, value.type.space];
       if (scalar && isWideSpace(from) && isWideSpace(to)) return a;

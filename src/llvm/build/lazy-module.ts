@@ -5,6 +5,8 @@ import type { Types } from "../../ir/types.ts";
 export interface LazyModule {
   /** It has the triple and the flags, but no symbols. */
   readonly module: Module;
+  /** What a use of a weak or linkonce alias means. The linker sets it, since another module may override the alias. */
+  resolveWeakAlias: ((alias: Export) => Export) | null;
   /** All functions and variables. They have no blocks and no bytes until they are loaded. */
   symbols(): (Func | Global)[];
   /** Uses of these within the module already name the symbol itself. */
@@ -21,6 +23,10 @@ export type Export = Alias;
 
 export function isVisibleAlias({ name, symbol }: Export): boolean {
   return name !== symbol && (name.linkage === Linkage.External || name.linkage === Linkage.Weak);
+}
+
+export function isOverridable(linkage: Linkage): boolean {
+  return linkage === Linkage.Weak || linkage === Linkage.LinkOnce;
 }
 
 /** Gives the types to build with, once the module's own word on the width of pointers is known. */

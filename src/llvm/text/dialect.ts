@@ -32,6 +32,8 @@ function withoutProse(text: string): string {
 export function isLegacyText(text: string): boolean {
   if (!hasTypedPointers(text)) return false;
   const code = withoutProse(text);
+  // A string may span lines, which a look at one line cannot tell.
+  if (!code.includes("*")) return false;
   if (!/\btarget\s+datalayout\b/.test(code) && !/[^\w.@%]amdgpu_(kernel|gfx|[vpcghel]s)\b/.test(code)) return true;
   // In the old syntax the first comma outside brackets comes after the pointer.
   for (const [, operands] of code.matchAll(/=[ \t]*(?:load|getelementptr)\b(.*)/g)) {

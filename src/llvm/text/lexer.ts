@@ -358,6 +358,10 @@ export class Lexer {
     } else if (first === Char.C && end === start + 1 && bytes[end] === Char.Quote) {
       this.token = Token.Bytes;
       this.end = this.stringEnd(end);
+    } else if (first === Char.C && bytes[start + 1] === Char.C && isDigit(bytes[start + 2])) {
+      // `cc100` is `cc 100`.
+      this.token = Token.NumberedConvention;
+      this.end = start + 2;
     } else if (first === Char.Dot && this.spelling === "...") {
       this.token = Token.Ellipsis;
     } else if (bytes[start + 1] === Char.Zero && /^[us]0x/.test(this.spelling)) {

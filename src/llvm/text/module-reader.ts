@@ -21,13 +21,13 @@ import { parameter } from "../build/calls.ts";
 import type { FunctionBuilder } from "../build/function-builder.ts";
 import { initialiserBuilder, resolveAlias, setInitialValue, setLayout } from "../build/initialiser.ts";
 import { isIntrinsicName } from "../build/intrinsic-calls.ts";
-import { type Export, isLinkerNote, type LazyModule } from "../build/lazy-module.ts";
+import { type Export, isLinkerNote, isOverridable, type LazyModule } from "../build/lazy-module.ts";
 import { readAlignment, readConvention, readFunctionAttribute, readValueAttributes } from "./attributes.ts";
 import { BodyReader, UNNAMED } from "./body-reader.ts";
 import { Lexer } from "./lexer.ts";
 import { Metadata, type NodeReference } from "./metadata.ts";
 import { OperandReader } from "./operand-reader.ts";
-import { DECLARED_ONLY, Token } from "./tokens.ts";
+import { COMMON, DECLARED_ONLY, Token } from "./tokens.ts";
 import { TypeReader } from "./type-reader.ts";
 
 /** What comes before a symbol's type. */
@@ -35,6 +35,7 @@ interface Prefix {
   readonly position: number;
   linkage: Linkage;
   declaredOnly: boolean;
+  common: boolean;
   /** The host may change it before a launch, so it is no constant even if it says so. */
   externallyInitialised: boolean;
   visibility: GlobalValue["visibility"];
@@ -64,6 +65,7 @@ const SHADER_TYPES: readonly Convention[] = [
 
 export class TextModule implements LazyModule {
   readonly module: Module;
+  resolveWeakAlias: LazyModule["resolveWeakAlias"] = null;
   private readonly listed: (Func | Global)[] = [];
   private readonly lexer: Lexer;
   private readonly types: TypeReader;
@@ -221,12 +223,14 @@ export class TextModule implements LazyModule {
       position,
       linkage: Linkage.External,
       declaredOnly: false,
+      common: false,
       externallyInitialised: false,
       visibility: "default",
     };
     for (;;) {
       if (lexer.at(Token.Linkage)) {
-        prefix.linkage = lexer.value & ~DECLARED_ONLY;
+        prefix.linkage = lexer.value & ~(DECLARED_ONLY | COMMON);
+        prefix.common = (lexer.value & COMMON) !== 0;
         prefix.declaredOnly = (lexer.take() & DECLARED_ONLY) !== 0;
       } else if (lexer.at(Token.Word)) {
         const word = lexer.spelling;
@@ -265,6 +269,7 @@ export class TextModule implements LazyModule {
     if (lexer.accept(Token.Alias)) return this.alias(global);
     global.constant = lexer.expect(Token.Variable, "'global' or 'constant'") === 1 && !changes;
     global.defined = !prefix.declaredOnly;
+    global.common = prefix.common;
     const type = types.read();
     setLayout(global, type, 0);
     if (global.defined) this.unreadValues.set(global, this.operands.value(type));
@@ -427,10 +432,18 @@ export class TextModule implements LazyModule {
     return symbol;
   }
 
+  private aliasNamed(name: GlobalValue): Export | undefined {
+    const alias = this.aliasTargets.get(name);
+    return alias !== undefined && isOverridable(name.linkage) ? (this.resolveWeakAlias?.(alias) ?? alias) : alias;
+  }
+
   private meaningOf(symbol: GlobalValue): Value | null {
     const id = this.mentions.get(symbol);
-    if (id === undefined) return this.aliasValues.get(symbol) ?? null;
-    return this.constants.fn.address(this.symbolNamed(id, symbol.position));
+    if (id !== undefined) return this.constants.fn.address(this.symbolNamed(id, symbol.position));
+    const alias = this.aliasNamed(symbol);
+    return alias === undefined
+      ? (this.aliasValues.get(symbol) ?? null)
+      : this.constants.fn.address(alias.symbol, alias.offset);
   }
 
   private addressOf(builder: FunctionBuilder, id: number, type: Type | null): Value {
@@ -443,7 +456,7 @@ export class TextModule implements LazyModule {
       return builder.fn.address(mention);
     }
     const named = this.symbolNamed(id, lexer.start);
-    const alias = this.aliasTargets.get(named);
+    const alias = this.aliasNamed(named);
     const address = builder.fn.address(alias?.symbol ?? named, alias?.offset ?? 0);
     // The old address space 0 was that of functions as well as of the stack.
     const converts =

@@ -69,8 +69,9 @@ function readRawFloat(fn: Func, type: Type, text: string): Value | null {
   const kind = text[2] === "H" ? Kind.Half : text[2] === "R" ? Kind.BFloat : Kind.Quad;
   const digits = text.slice(3);
   if (type.kind !== kind || !/^[0-9a-f]+$/i.test(digits) || digits.length * 4 > type.bits) return null;
-  // An fp128 is written with its lower half first.
-  return fn.bigConstant(type, BigInt(`0x${digits.slice(16)}${digits.slice(0, 16)}`));
+  // An fp128 is written with its lower half first, and fewer digits than that half has are the upper one.
+  const lower = kind === Kind.Quad && digits.length < 16 ? "" : digits.slice(0, 16);
+  return fn.bigConstant(type, BigInt(`0x${digits.slice(lower.length)}${lower || "0".repeat(16)}`));
 }
 
 /** The bits, in a narrower format, of the double in `scratch`. No integer when that format cannot hold it. */

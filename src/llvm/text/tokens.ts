@@ -111,6 +111,8 @@ export const enum Attachment {
 
 /** The value of `external` and `extern_weak` has this bit: a variable so marked has no initial value. */
 export const DECLARED_ONLY = 0x100;
+/** And that of `common` has this one. */
+export const COMMON = 0x200;
 
 type Row = readonly [Token, Readonly<Record<string, number>>];
 
@@ -161,7 +163,7 @@ export function keywordRows(): Row[] {
     [Token.Type, { type: 0 }],
     [Token.Linkage, {
       private: Linkage.Internal, internal: Linkage.Internal, linker_private: Linkage.Internal,
-      weak: Linkage.Weak, weak_odr: Linkage.Weak, common: Linkage.Weak, appending: Linkage.External,
+      weak: Linkage.Weak, weak_odr: Linkage.Weak, common: Linkage.Weak | COMMON, appending: Linkage.External,
       linkonce: Linkage.LinkOnce, linkonce_odr: Linkage.LinkOnce, available_externally: Linkage.AvailableExternally,
       external: Linkage.External | DECLARED_ONLY, extern_weak: Linkage.Weak | DECLARED_ONLY,
     }],

@@ -66,6 +66,7 @@ const DEFERRED: readonly { readonly after: readonly string[]; readonly modules: 
       "codegen/gcn/listing",
       "codegen/gcn/dump",
       "codegen/gcn/quad-mode",
+      "codegen/gcn/helper-lanes",
       "codegen/gcn/waterfall",
       "codegen/gcn/whole-wave",
       "codegen/gcn/select/buffers",

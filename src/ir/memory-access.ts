@@ -28,6 +28,8 @@ export class MemoryAccess {
   oneAddressSpace = false;
   volatile = false;
   nonTemporal = false;
+  /** An atomic update's memory is not remote, or not fine-grained, so the chip itself carries it out. */
+  onDevice = false;
   /** Nothing writes the memory while the kernel runs, or nothing can have before this load. */
   invariant = false;
   /** In lowered code, a load of one or two bytes fills its word with the sign, not with zeros. */
@@ -52,6 +54,7 @@ export class MemoryAccess {
     copy.oneAddressSpace = this.oneAddressSpace;
     copy.volatile = this.volatile;
     copy.nonTemporal = this.nonTemporal;
+    copy.onDevice = this.onDevice;
     copy.invariant = this.invariant;
     return copy;
   }

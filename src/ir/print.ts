@@ -139,6 +139,7 @@ function attachments(value: Value): string {
     value.flags & Flag.Within1Ulp ? `, !fpmath !{float ${ulps}}` : "",
     hasAccess(value) && value.access.invariant ? ", !invariant.load !{}" : "",
     hasAccess(value) && value.access.nonTemporal ? ", !nontemporal !{i32 1}" : "",
+    hasAccess(value) && value.access.onDevice ? ", !amdgpu.no.remote.memory !{}" : "",
   ].join("");
 }
 

@@ -292,3 +292,16 @@ never:
   ret void`);
   for (const cases of [values, values.map(() => 0)]) assertPreserved(source(cases), { items: 8 });
 });
+
+test("a block that is only a switch may be its own default", () => {
+  const source = kernel(`%low = and i32 %x, 1
+  br label %spin
+spin:
+  switch i32 %low, label %spin [ i32 0, label %even  i32 1, label %odd ]
+even:
+  store i32 5, G %op
+  ret void
+odd:
+  ret void`);
+  assertPreserved(source);
+});

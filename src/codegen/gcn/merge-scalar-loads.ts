@@ -1,12 +1,12 @@
 /**
  * Joins a block's scalar loads from one base into loads of up to sixteen words, at the place of the first. Scalar loads
- * read only what no earlier store has written, so they may all move up. A gap between two loaded words lies in the same
- * object as they do, and is loaded too; nothing beyond the last is.
+ * read only what no earlier store has written, so they may move up, though not past where the program may end. A gap
+ * between two loaded words lies in the same object as they do, and is loaded too; nothing beyond the last is.
  */
 import { Operand } from "../../isa/gcn/instruction.ts";
 import { Format, Trait } from "../../isa/gcn/opcode.ts";
 import { limitsOf } from "./limits.ts";
-import { Bank, type MachineFunction, type MachineInstruction, type Ref, sizeOf } from "./machine.ts";
+import { Bank, type MachineFunction, type MachineInstruction, type Ref, Role, sizeOf } from "./machine.ts";
 import { scalarLoadName } from "./select/memory.ts";
 
 const SIZES = [16, 8, 4, 2];
@@ -15,6 +15,10 @@ const REACH = 64;
 
 function isCandidate({ opcode, src1, invariant, ordered }: MachineInstruction): boolean {
   return (opcode.traits & Trait.Loads) !== 0 && invariant && !ordered && src1 === Operand.None;
+}
+
+function mayNotReturn({ role, opcode }: MachineInstruction): boolean {
+  return role === Role.Call || opcode.name === "s_endpgm" || opcode.name === "s_trap";
 }
 
 export function mergeScalarLoads(fn: MachineFunction): void {
@@ -37,6 +41,7 @@ function findGroups(fn: MachineFunction, body: readonly MachineInstruction[]): M
   let oldest = 0;
   for (let position = 0; position < body.length; position++) {
     const load = body[position];
+    if (load.ordered && mayNotReturn(load)) oldest = groups.length;
     if (load.opcode.format !== Format.Smem || !isCandidate(load)) continue;
     load.position = position;
     while (oldest < groups.length && groups[oldest][0].position < position - REACH) oldest++;

@@ -2,70 +2,25 @@
  * Helper lanes, kill and demote, as ordinary control flow round a mask of the live lanes.
  *
  * A shader that takes derivatives starts with whole quads on, and keeps them up to its last derivative. Until then,
- * whatever others could see runs under `if (live)`. A lane leaves for good in one of two ways. On the *trunk*, the blocks
- * outside loops that every lane passes, it is just taken out of EXEC. Elsewhere it branches to the return. A wavefront
- * with no live lane ends at once. Linear.
+ * what helpers must skip (`helper-lanes.ts`) runs under `if (live)`. A lane leaves for good in one of two ways. On the
+ * *trunk*, the blocks outside loops that every lane passes, it is just taken out of EXEC. Elsewhere it branches to the
+ * return. A wavefront with no live lane ends at once. Linear.
  */
 import type { Block } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
 import { Dominators } from "../../ir/cfg.ts";
-import { Effect } from "../../ir/intrinsics.ts";
 import { findLoops } from "../../ir/loops.ts";
 import type { Func } from "../../ir/module.ts";
-import { isTerminator, Op } from "../../ir/ops.ts";
-import { resourceForm } from "../../ir/resource-forms.ts";
+import { Op } from "../../ir/ops.ts";
 import { I1, VOID } from "../../ir/types.ts";
 import type { Value } from "../../ir/value.ts";
-import { expandAll, forEachInstruction } from "../../passes/edit.ts";
+import { expandAll } from "../../passes/edit.ts";
 import { fixShape } from "../../passes/shape/index.ts";
-import { AddressSpace } from "../../support/address-space.ts";
 import { Guards } from "./guards.ts";
+import { findHelperLimits, takesDerivatives } from "./helper-lanes.ts";
 import { endsLanes, isNamed } from "./lane-needs.ts";
 import type { MachineFunction } from "./machine.ts";
 import { keepsQuadsToTheEnd } from "./select/shader-io.ts";
-
-/** It reads its neighbours' coordinates. */
-export function takesDerivatives(value: Value): boolean {
-  return (
-    value.op === Op.Intrinsic &&
-    (value.intrinsic.effects & Effect.Convergent) !== 0 &&
-    resourceForm(value.intrinsic) !== null
-  );
-}
-
-/** A helper lane must not do it. */
-function isVisible(value: Value): boolean {
-  if (value.op === Op.Store || value.op === Op.AtomicRmw || value.op === Op.CmpXchg)
-    return value.access.space !== AddressSpace.Private;
-  if (value.op !== Op.Intrinsic) return value.op === Op.Call;
-  const { effects, name } = value.intrinsic;
-  if (/^amdgcn\.(exp|ds\.append|ds\.consume)/.test(name)) return true;
-  return (effects & (Effect.WritesMemory | Effect.Ordered)) === Effect.WritesMemory;
-}
-
-/**
- * What helpers must skip: all that is visible, and of what no derivative depends on, the votes, in which they would
- * count, and the loads whose addresses they have skipped.
- */
-function findExact(fn: Func, inQuads: ReadonlySet<Value>): Set<Value> {
-  const isRoot = (value: Value): boolean =>
-    isTerminator(value.op) ||
-    takesDerivatives(value) ||
-    (value.op === Op.Store && !isVisible(value)) ||
-    (value.op === Op.Intrinsic && /w[qw]m$|kill$/.test(value.intrinsic.name));
-  const needed = new Set([...inQuads].filter(isRoot));
-  for (const value of needed) for (const arg of value.args) needed.add(arg);
-  const exact = new Set<Value>();
-  const unknown = new Set<Value>();
-  forEachInstruction(fn, (value) => {
-    const isUnknown = value.args.some((arg) => unknown.has(arg));
-    const votes = value.op === Op.Intrinsic && value.intrinsic.effects === (Effect.Convergent | Effect.Uniform);
-    const skips = isVisible(value) || (!needed.has(value) && (votes || (isUnknown && value.op === Op.Load)));
-    if (skips && inQuads.has(value)) exact.add(value);
-    if (isUnknown || exact.has(value)) unknown.add(value);
-  });
-  return exact;
-}
 
 function findTrunk(fn: Func): Set<Block> {
   const { parent } = new Dominators(fn);
@@ -109,11 +64,17 @@ export function arrangeQuadMode(fn: MachineFunction): void {
   const exactFrom =
     last < 0 ? 0 : all.findIndex((value, at) => at > last && onTrunk.has(value) && value.op !== Op.ExtractValue);
   const inQuads = new Set(exactFrom < 0 ? all : all.slice(0, exactFrom));
-  const exact = findExact(source, inQuads);
+  const { exact, exits } = findHelperLimits(source, inQuads);
   const guards = new Guards(source);
   const live = (b: Builder): Value => b.intrinsic("amdgcn.live.mask", I1, []);
   const keep = (b: Builder, lanes: Value): Value => b.intrinsic("skerry.keep", VOID, [lanes]);
   if (last >= 0 && exactFrom >= 0) insertBefore(source, all[exactFrom], (b) => keep(b, live(b)));
+  for (const [branch, leavesOn] of exits) {
+    insertBefore(source, branch, (b) => {
+      const lanes = leavesOn ? b.binary(Op.Xor, live(b), source.bool(true)) : live(b);
+      branch.args = [b.binary(leavesOn ? Op.Or : Op.And, branch.args[0], lanes)];
+    });
+  }
 
   let branchesToReturn = false;
   const endLanes = (b: Builder, value: Value): null => {

@@ -4,12 +4,12 @@
  */
 import { filledList } from "../../ir/lists.ts";
 import { addressParts, isSampling } from "../../isa/gcn/image-address.ts";
-import { NOTHING_RARE, Operand, operandAt } from "../../isa/gcn/instruction.ts";
+import { Modifier, NOTHING_RARE, Operand, operandAt } from "../../isa/gcn/instruction.ts";
 import { Format, OperandType, Place, PLACES, Trait } from "../../isa/gcn/opcode.ts";
 import { registerCount } from "../../isa/gcn/operands.ts";
 import { Generation } from "../../target/chips.ts";
 import { BodyEdit } from "./body-edit.ts";
-import { Counter, type MachineFunction, type MachineInstruction, Memory, Role } from "./machine.ts";
+import { Counter, Drain, type MachineFunction, type MachineInstruction, Memory, Role } from "./machine.ts";
 import { COUNTERS, Marker, NO_WAIT, Scoreboard, type Snapshot } from "./scoreboard.ts";
 import { waitInstructions } from "./wait-instructions.ts";
 
@@ -116,7 +116,9 @@ class Waiter {
     let drained = 0;
     for (let kind = 0; instruction.drain >> kind !== 0; kind++)
       drained |= ((instruction.drain >> kind) & 1) << this.counters[kind];
-    const overwrites = (instruction.opcode.traits & Trait.Stores) !== 0 && (instruction.memory & Memory.Global) !== 0;
+    const stores = (instruction.opcode.traits & Trait.Stores) !== 0 && (instruction.memory & Memory.Global) !== 0;
+    // After a fence, a flag in LDS may tell another wavefront to store.
+    const overwrites = stores || (instruction.drain & Drain.Lds) !== 0;
     for (let counter = Counter.Load; suspects >> counter !== 0; counter++) {
       if (((suspects >> counter) & 1) === 0) continue;
       const drains = ((drained >> counter) & 1) === 1 || (overwrites && board.has(counter, Marker.MutableLoad));
@@ -187,7 +189,8 @@ class Waiter {
         this.issue(instruction, Counter.Export, Place.Dst, true);
         return board.mark(counters[Counter.Export], Marker.AttributeLoad, 1);
       case Format.Ds:
-        return this.issue(instruction, Counter.Lds, Place.Dst, true);
+        // GDS shares the counter with LDS, but not its order.
+        return this.issue(instruction, Counter.Lds, Place.Dst, (instruction.modifiers & Modifier.Gds) === 0);
       case Format.Flat: {
         // A generic access may go to LDS, to memory or to both, which answer at different speeds.
         const generic = (instruction.memory & Memory.Local) !== 0;

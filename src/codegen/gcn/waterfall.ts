@@ -13,8 +13,8 @@ import { fixShape } from "../../passes/shape/index.ts";
 import type { Target } from "../../target/target.ts";
 import { Divergence, Level } from "./divergence.ts";
 import { Guards, joinWords, splitWords } from "./guards.ts";
+import { takesDerivatives } from "./helper-lanes.ts";
 import { scalarOperands } from "./lane-needs.ts";
-import { takesDerivatives } from "./quad-mode.ts";
 
 export function insertWaterfalls(fn: Func, target: Target): void {
   const candidates: Value[] = [];

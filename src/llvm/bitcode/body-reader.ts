@@ -188,6 +188,8 @@ export class BodyReader {
       } else if (kind === "fpmath" && value !== null) {
         const ulps = tables.metadataItems(record.get(at + 1))?.[0];
         if (typeof ulps === "number") value.flags |= accuracyFlags(ulps);
+      } else if (value?.op === Op.AtomicRmw) {
+        value.access.onDevice ||= kind === "amdgpu.no.remote.memory" || kind === "amdgpu.no.fine.grained.memory";
       } else if (value?.op === Op.Load || value?.op === Op.Store) {
         if (kind === "invariant.load") value.access.invariant = value.op === Op.Load;
         else if (kind === "nontemporal") value.access.nonTemporal = true;

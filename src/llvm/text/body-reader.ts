@@ -446,6 +446,7 @@ export class BodyReader {
         continue;
       }
       this.metadata.skip();
+      if (kind === Attachment.OnDevice && value?.op === Op.AtomicRmw) value.access.onDevice = true;
       if (value?.op !== Op.Load && value?.op !== Op.Store) continue;
       if (kind === Attachment.InvariantLoad) value.access.invariant = value.op === Op.Load;
       else if (kind === Attachment.NonTemporal) value.access.nonTemporal = true;

@@ -107,6 +107,7 @@ export const enum Attachment {
   FpMath,
   InvariantLoad,
   NonTemporal,
+  OnDevice,
 }
 
 /** The value of `external` and `extern_weak` has this bit: a variable so marked has no initial value. */
@@ -221,6 +222,7 @@ export function keywordRows(): Row[] {
     }],
     [Token.MetadataName, {
       "!fpmath": Attachment.FpMath, "!invariant.load": Attachment.InvariantLoad, "!nontemporal": Attachment.NonTemporal,
+      "!amdgpu.no.remote.memory": Attachment.OnDevice, "!amdgpu.no.fine.grained.memory": Attachment.OnDevice,
     }],
   ];
 }

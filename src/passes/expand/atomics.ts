@@ -3,7 +3,7 @@
  * words, so one on a byte or two exchanges the word around it. Private memory has no other user, and needs no atomics.
  */
 import type { Builder } from "../../ir/builder.ts";
-import { type MemoryAccess, Ordering } from "../../ir/memory-access.ts";
+import { isSegment, type MemoryAccess, Ordering, Scope } from "../../ir/memory-access.ts";
 import type { Func } from "../../ir/module.ts";
 import { AtomicOp, IntPredicate, Op } from "../../ir/ops.ts";
 import { F32, F64, I1, I32, type Type } from "../../ir/types.ts";
@@ -33,10 +33,17 @@ function widestAtomic(target: Target): number {
   return target.family === Family.Gcn ? 8 : 4;
 }
 
+/** The host's memory is reached over PCIe, whose only atomics are exchange, add and compare-exchange. */
+function mayCrossBus({ space, scope, onDevice }: MemoryAccess): boolean {
+  return scope === Scope.System && !isSegment(space) && !onDevice;
+}
+
 function isNative(atomic: Value, target: Target): boolean {
   const { space, bytes, align } = atomic.access;
   if (space === AddressSpace.Private || bytes < 4 || bytes > widestAtomic(target) || align < bytes) return false;
   if (atomic.op === Op.CmpXchg) return true;
+  if (target.family === Family.Gcn && mayCrossBus(atomic.access))
+    return atomic.imm === AtomicOp.Exchange || atomic.imm === AtomicOp.Add;
   const inLds = space === AddressSpace.Local && target.family === Family.Gcn;
   switch (atomic.imm) {
     case AtomicOp.FAdd:

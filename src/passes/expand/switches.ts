@@ -64,7 +64,7 @@ function findRanges({ args, indices }: Value, succs: Block[], greatest: bigint):
   }
   if (!sorted) cases.sort((a, b) => (a.low < b.low ? -1 : 1));
   // Where the default cannot happen, the values between the cases may go anywhere.
-  if (succs[0].body[0].op === Op.Unreachable && cases.length > 0) {
+  if (succs[0].body.at(0)?.op === Op.Unreachable && cases.length > 0) {
     cases[0].low = 0n;
     for (let i = 0; i < cases.length; i++) cases[i].high = i + 1 < cases.length ? cases[i + 1].low - 1n : greatest;
   }

@@ -7,6 +7,7 @@
  */
 import type { Block } from "../../ir/block.ts";
 import { Builder } from "../../ir/builder.ts";
+import { Effect } from "../../ir/intrinsics.ts";
 import { emptyList, truncate } from "../../ir/lists.ts";
 import type { MemoryAccess } from "../../ir/memory-access.ts";
 import type { Func } from "../../ir/module.ts";
@@ -59,10 +60,15 @@ class Merger {
       const value = body[i];
       if (value.op < Op.Load) continue;
       if (isPlainAccess(value)) this.visit(new Location(value));
+      else if (mayNotReturn(value)) this.closeAll();
       else if (isMemoryBarrier(value)) this.closeConflicting(null);
     }
-    while (this.groups.length > 0) this.cutIntoRuns(this.groups.pop()!);
+    this.closeAll();
     if (this.found) this.rebuild(block);
+  }
+
+  private closeAll(): void {
+    while (this.groups.length > 0) this.cutIntoRuns(this.groups.pop()!);
   }
 
   private rebuild(block: Block): void {
@@ -145,7 +151,14 @@ function sortByOffset(group: Location[]): void {
   }
 }
 
-/** No store comes before such a load, so it may move up past anything, and a store may move down past it. */
+/** A lane may end here, and the addresses of later loads need be good only for those that go on. */
+function mayNotReturn(value: Value): boolean {
+  if (value.op !== Op.Intrinsic) return value.op === Op.Call;
+  const { effects, name } = value.intrinsic;
+  return (effects & Effect.Ordered) !== 0 && /(kill|demote|endpgm|trap)$/.test(name);
+}
+
+/** No store comes before such a load, so it may move up past any barrier, and a store may move down past it. */
 function isInvariant({ instruction }: Location): boolean {
   return instruction.op === Op.Load && instruction.access.invariant;
 }

@@ -186,3 +186,41 @@ test("a long branch waits until the pair of SGPRs that it borrows is safe to wri
     assert.deepEqual(outputOf(compile(source, { cpu, features }).bytes, { cpu }), INPUT.slice(0, ITEMS));
   }
 });
+
+test("a load is not merged into one before a call that may end the program", () => {
+  const rest = "define void @stop() { call void @llvm.amdgcn.endpgm()\nret void }";
+  const source = kernel(
+    `%last = getelementptr i32, G %in, i32 ${INPUT.length - 1}
+    %constant = addrspacecast G %last to ptr addrspace(4)
+    %a = load i32, ptr addrspace(4) %constant
+    store i32 %a, G %op
+    ${pointerTo("stop")}
+    call void %f()
+    %beyond = getelementptr i32, ptr addrspace(4) %constant, i32 1
+    %b = load i32, ptr addrspace(4) %beyond
+    ${finish("%b")}`,
+    { rest },
+  );
+  const { bytes } = compile(source, { cpu: "gfx900" });
+  assert.deepEqual(outputOf(bytes, { cpu: "gfx900" }), Array(ITEMS).fill(INPUT.at(-1)));
+  assert.match(listing(source, "gfx900"), /s_swappc_b64[^]*s_load_dword /);
+});
+
+test("GDS in inline assembly is not taken to answer in order with LDS", () => {
+  const source = `define i32 @f(ptr addrspace(3) %p) {
+    %a = call i32 asm sideeffect "ds_read_b32 $0, $1 gds", "=v,v"(i32 0)
+    store volatile i32 1, ptr addrspace(3) %p
+    %r = call i32 asm sideeffect "v_not_b32 $0, $1", "=v,v"(i32 %a)
+    ret i32 %r }`;
+  assert.match(listing(source, "gfx900"), /ds_write_b32.*\s+s_waitcnt lgkmcnt\(0\)\s+v_not_b32/);
+});
+
+test("on gfx12 a release waits for a scalar load of memory that others may then change", () => {
+  const source = `define amdgpu_kernel void @k(ptr addrspace(1) %p, ptr addrspace(3) %flag) {
+    %v = load i32, ptr addrspace(1) %p
+    store atomic i32 1, ptr addrspace(3) %flag syncscope("workgroup") release, align 4
+    store volatile i32 %v, ptr addrspace(3) null
+    ret void }`;
+  const [beforeFlag] = listing(source, "gfx1201").split("ds_store_b32");
+  assert.match(beforeFlag.split("s_load_b32").at(-1), /s_wait_kmcnt 0/);
+});

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { compile } from "../../../src/api/index.ts";
 import { isOnPath } from "../../../tools/support/command.ts";
+import { needs, tool } from "../../object/llvm.ts";
 import { agreesWithInterpreter, INPUT, ITEMS, kernel, listing, outputOf, repeat } from "./harness.ts";
 
 test("a uniform, negative distance from a pointer that looks like an index stays out of the buffer descriptor", () => {
@@ -155,4 +156,26 @@ test("the negative exponent of a half fills a result of 32 bits", () => {
   // The factor is 2 to the power -8.
   const expected = Array.from({ length: ITEMS }, (_, t) => (32 - Math.clz32(t + 1) - 8) >>> 0);
   for (const cpu of ["fiji", "gfx1100"]) assert.deepEqual(outputOf(source, { cpu, verify: true }), expected, cpu);
+});
+
+test("an atomic that PCIe lacks is a loop where it may reach the host", needs("llvm-as-22"), () => {
+  const updates = [
+    ["xor", "monotonic", "cmpswap"],
+    ["umax", 'syncscope("one-as") monotonic', "cmpswap"],
+    ["add", "monotonic", "add"],
+    ["xchg", "monotonic", "swap"],
+    ["and", 'syncscope("agent") monotonic', "and"],
+    ["or", "monotonic, !amdgpu.no.remote.memory !{}", "or"],
+    ["sub", "monotonic, !amdgpu.no.fine.grained.memory !{}", "sub"],
+  ];
+  const source = `define void @f(ptr addrspace(1) %p, i32 %v) {
+    ${updates.map(([name, rest]) => `atomicrmw ${name} ptr addrspace(1) %p, i32 %v ${rest}`).join("\n")}
+    ret void }`;
+  for (const input of [source, tool("llvm-as-22", [], source)]) {
+    const used = listing(input, "gfx900").match(/(?<=global_atomic_)\w+/g);
+    assert.deepEqual(
+      used,
+      updates.map((update) => update[2]),
+    );
+  }
 });

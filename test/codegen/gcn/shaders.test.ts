@@ -128,6 +128,91 @@ test("helpers do not count in a ballot that no derivative needs", () => {
   assert.ok(out[0] > 0 && out[0] < 64);
 });
 
+const POINTER = `%words = bitcast <4 x i32> %out to <2 x i64>
+  %descriptor = extractelement <2 x i64> %words, i32 0
+  %address = and i64 %descriptor, ${2 ** 48 - 1}
+  %base = inttoptr i64 %address to ptr addrspace(1)
+  %p = getelementptr i8, ptr addrspace(1) %base, i32 %at`;
+const EVERY_THIRD = "%low = urem i32 %n, 3\n%stays = icmp ne i32 %low, 0";
+
+/** What each pixel stores, when every third is a helper and a derivative is still to come. */
+const amongHelpers = (body) =>
+  drawn(
+    pixelShader(`${EVERY_THIRD}
+    call void @llvm.amdgcn.wqm.demote(i1 %stays)
+    ${POINTER}
+    ${body}
+    %c = ${SAMPLE}
+    ${exportOf("%c")}
+    ret void`),
+  ).out;
+const inLivePixels = (value) => range(COUNT, (n) => (n % 3 === 0 ? 0 : value(n)));
+
+test("helpers leave a compare-exchange loop", () => {
+  for (const [operation, operand, result] of [
+    ["fadd", "float 1.0", 0x3f800000],
+    ["add", "i8 7", 7],
+  ]) {
+    const out = amongHelpers(`%old = atomicrmw ${operation} ptr addrspace(1) %p, ${operand} monotonic`);
+    assert.deepEqual(
+      out,
+      inLivePixels(() => result),
+    );
+  }
+});
+
+test("helpers do not load from an address that an atomic gave on the turn before", () => {
+  const out = amongHelpers(`br label %loop
+  loop:
+    %turn = phi i32 [ 0, %entry ], [ %next, %loop ]
+    %offset = phi i32 [ 0, %entry ], [ %old, %loop ]
+    %sum = phi i32 [ 2, %entry ], [ %more, %loop ]
+    %q = getelementptr i32, ptr addrspace(1) %p, i32 %offset
+    %loaded = load i32, ptr addrspace(1) %q
+    %more = add i32 %sum, %loaded
+    %old = atomicrmw and ptr addrspace(1) %p, i32 123456789 syncscope("agent") monotonic
+    %next = add i32 %turn, 1
+    %again = icmp ult i32 %next, 3
+    br i1 %again, label %loop, label %end
+  end:
+    ${store("%more")}`);
+  assert.deepEqual(
+    out,
+    inLivePixels(() => 2),
+  );
+});
+
+test("a vote's result is never taken from a helper, and a reduction counts none", () => {
+  const chosen = amongHelpers(`%early = icmp ult i32 %n, 40
+    %mask = call i64 @llvm.amdgcn.ballot.i64(i1 %early)
+    %mine = call i1 @llvm.amdgcn.inverse.ballot.i64(i64 %mask)
+    %choice = select i1 %mine, i32 3, i32 4
+    ${store("%choice")}`);
+  assert.deepEqual(
+    chosen,
+    inLivePixels((n) => (n < 40 ? 3 : 4)),
+  );
+  const counts = amongHelpers(`%count = call i32 @llvm.amdgcn.wave.reduce.add.i32(i32 1, i32 0)\n${store("%count")}`);
+  assert.equal(counts.filter((count) => count === counts[1]).length, counts[1]);
+});
+
+test("a scalar result is not read from a killed lane that fills a quad", () => {
+  const body = `${EVERY_THIRD}
+    %early = icmp ult i32 %n, 50
+    br i1 %early, label %some, label %end
+  some:
+    call void @llvm.amdgcn.kill(i1 %stays)
+    br label %end
+  end:
+    %size = extractelement <4 x i32> %out, i32 2
+    %more = add i32 %size, 5
+    %first = insertvalue { i32, float } poison, i32 %more, 0
+    %both = insertvalue { i32, float } %first, float %s, 1
+    ret { i32, float } %both`;
+  const source = pixelShader(body, "{ i32, float }").replace("%own) {", '%own) "amdgpu-ps-wqm-outputs" {');
+  drawn(source, { returns: { sgprs: 1, vgprs: 1 } });
+});
+
 test("a whole-wave sum in a branch leaves the other lanes' registers alone", () => {
   const step = (i) => `%m${i} = call i32 @llvm.amdgcn.ds.swizzle(i32 %w${i}, i32 ${0x1f | (1 << (10 + i))})
     %w${i + 1} = add i32 %w${i}, %m${i}`;

@@ -60,10 +60,19 @@ export function keepsQuadsToTheEnd(fn: Func): boolean {
   return fn.attributes.has("amdgpu-ps-wqm-outputs");
 }
 
+/** The first active lane may be one that was killed, and is on again only to fill its quad. */
+function readLiveLane(s: Selector, word: Ref, live: Ref): Ref {
+  const { fn } = s;
+  const lane = fn.newRegister(Bank.Scalar, 1);
+  s.saluInto(lane, fn.maskOpcode("s_ff1_i32_b64"), live, Operand.None).ordered = true;
+  return s.append(fn.instruction("v_readlane_b32", fn.newRegister(Bank.Scalar, 1), word, lane)).dst;
+}
+
 export function selectShaderReturn(s: Selector, shader: Shader, value: Value): void {
   const { fn } = s;
   const banks = resultBanks(s);
   if (banks.length === 0) return void s.effect("s_endpgm");
+  const live = keepsQuadsToTheEnd(s.source) ? fn.inputs.get(LIVE_MASK) : undefined;
   const pinned = new Pinned();
   const next = [Operand.Sgpr0, Operand.Vgpr0];
   for (const result of value.args) {
@@ -72,12 +81,14 @@ export function selectShaderReturn(s: Selector, shader: Shader, value: Value): v
       if ((result.op === Op.Tuple && result.args.length === banks.length ? result.args[i] : result).op === Op.Undef)
         return;
       if (banks[i] === Bank.Vector) return void pinned.use(s.vgpr(word), register);
-      pinned.use(s.sgpr(word), standIn(fn, shader, register));
+      pinned.use(
+        live !== undefined && s.isVector(word) ? readLiveLane(s, word, live) : s.sgpr(word),
+        standIn(fn, shader, register),
+      );
       if (standIn(fn, shader, register) !== register) shader.movesOut.push([standIn(fn, shader, register), register]);
     });
   }
   // The code that follows knows nothing of what is outstanding, and expects only the live lanes.
-  const live = keepsQuadsToTheEnd(s.source) ? fn.inputs.get(LIVE_MASK) : undefined;
   const exit =
     live === undefined ? s.append(fn.pseudo(Role.Wait)) : s.effect(fn.maskOpcode("s_mov_b64"), Operand.Exec, live);
   exit.ordered = true;

@@ -18,7 +18,7 @@ function isCandidate({ opcode, src1, invariant, ordered }: MachineInstruction): 
 }
 
 function mayNotReturn({ role, opcode }: MachineInstruction): boolean {
-  return role === Role.Call || opcode.name === "s_endpgm" || opcode.name === "s_trap";
+  return role === Role.Call || role === Role.Assembly || opcode.name === "s_endpgm" || opcode.name === "s_trap";
 }
 
 export function mergeScalarLoads(fn: MachineFunction): void {

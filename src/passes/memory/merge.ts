@@ -153,7 +153,7 @@ function sortByOffset(group: Location[]): void {
 
 /** A lane may end here, and the addresses of later loads need be good only for those that go on. */
 function mayNotReturn(value: Value): boolean {
-  if (value.op !== Op.Intrinsic) return value.op === Op.Call;
+  if (value.op !== Op.Intrinsic) return value.op === Op.Call || value.op === Op.InlineAsm;
   const { effects, name } = value.intrinsic;
   return (effects & Effect.Ordered) !== 0 && /(kill|demote|endpgm|trap)$/.test(name);
 }

@@ -206,6 +206,20 @@ test("a load is not merged into one before a call that may end the program", () 
   assert.match(listing(source, "gfx900"), /s_swappc_b64[^]*s_load_dword /);
 });
 
+test("nor into one before anything else that may", () => {
+  for (const ending of ['call void asm sideeffect "s_endpgm", ""()', "call void @llvm.trap()"]) {
+    const source = `define amdgpu_kernel void @k(ptr addrspace(4) %in, ptr addrspace(1) %out) {
+      %a = load i32, ptr addrspace(4) %in
+      store volatile i32 %a, ptr addrspace(1) %out
+      ${ending}
+      %beyond = getelementptr i32, ptr addrspace(4) %in, i32 1
+      %b = load i32, ptr addrspace(4) %beyond
+      store volatile i32 %b, ptr addrspace(1) %out
+      ret void }`;
+    assert.match(listing(source, "gfx900"), /s_load_dword s[^]*(s_endpgm|s_trap)[^]*s_load_dword s/, ending);
+  }
+});
+
 test("GDS in inline assembly is not taken to answer in order with LDS", () => {
   const source = `define i32 @f(ptr addrspace(3) %p) {
     %a = call i32 asm sideeffect "ds_read_b32 $0, $1 gds", "=v,v"(i32 0)

@@ -5,6 +5,7 @@ import {
   Global,
   type GlobalValue,
   isCallable,
+  isOverridable,
   isWantedOutside,
   Linkage,
   type Module,
@@ -89,12 +90,7 @@ function locatedAt<Result>(fn: Func, step: () => Result): Result {
 }
 
 function symbolOf({ name, linkage, visibility }: GlobalValue): ProgramSymbol {
-  const binding =
-    linkage === Linkage.Internal
-      ? "local"
-      : linkage === Linkage.Weak || linkage === Linkage.LinkOnce
-        ? "weak"
-        : "global";
+  const binding = linkage === Linkage.Internal ? "local" : isOverridable(linkage) ? "weak" : "global";
   return { name, binding, visibility };
 }
 

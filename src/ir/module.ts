@@ -35,6 +35,10 @@ export const enum Linkage {
   AvailableExternally,
 }
 
+export function isOverridable(linkage: Linkage): boolean {
+  return linkage === Linkage.Weak || linkage === Linkage.LinkOnce;
+}
+
 export abstract class GlobalValue {
   linkage: Linkage = Linkage.External;
   visibility: "default" | "hidden" | "protected" = "default";
@@ -61,6 +65,13 @@ export interface AddressField {
   readonly bytes: number;
   readonly symbol: GlobalValue;
   readonly addend: number;
+}
+
+/** An entry of `llvm.global_ctors` or `llvm.global_dtors` is `{ i32 priority, ptr function, ptr data }`. */
+export const enum ConstructorEntry {
+  FunctionOffset = 8,
+  DataOffset = 16,
+  Bytes = 24,
 }
 
 /** A variable. Its type is forgotten once its initial value is laid out. */

@@ -3,7 +3,7 @@
  * libraries comes only what is reached, by a work list over the addresses in each definition that is loaded; it becomes
  * internal, so that it can be inlined and dropped. The cost is linear in what is kept.
  */
-import { Func, Global, type GlobalValue, Linkage, Module } from "../ir/module.ts";
+import { ConstructorEntry, Func, Global, type GlobalValue, Linkage, Module } from "../ir/module.ts";
 import { Op } from "../ir/ops.ts";
 import { Types } from "../ir/types.ts";
 import type { Value } from "../ir/value.ts";
@@ -54,10 +54,6 @@ function strength(symbol: GlobalValue): number {
 function isCommon(symbol: GlobalValue | undefined): symbol is Global {
   return symbol instanceof Global && symbol.common;
 }
-
-/** An entry of a table of constructors is `{ i32 priority, ptr function, ptr data }`. */
-const ENTRY_BYTES = 24;
-const DATA_OFFSET = 16;
 
 /** The tables of constructors and destructors, which are joined end to end. */
 function isList(symbol: GlobalValue): symbol is Global {
@@ -198,9 +194,9 @@ class Linker {
 
   /** A constructor or destructor runs only if its own module's copy of its data is the one that is kept. */
   private dropOverriddenEntries(list: Global): void {
-    const entryOf = (offset: number): number => Math.floor(offset / ENTRY_BYTES);
+    const entryOf = (offset: number): number => Math.floor(offset / ConstructorEntry.Bytes);
     const lost = list.addresses.filter(
-      ({ offset, symbol }) => offset % ENTRY_BYTES === DATA_OFFSET && !this.wins(symbol),
+      ({ offset, symbol }) => offset % ConstructorEntry.Bytes === ConstructorEntry.DataOffset && !this.wins(symbol),
     );
     const dropped = new Set(lost.map(({ offset }) => entryOf(offset)));
     list.addresses = list.addresses.filter(({ offset }) => !dropped.has(entryOf(offset)));

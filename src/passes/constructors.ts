@@ -5,7 +5,7 @@
  * gives those sections. They are weak, so one pair serves all the objects that are linked together.
  */
 import { Builder } from "../ir/builder.ts";
-import { Convention, Func, Global, Linkage, type Module, type Signature } from "../ir/module.ts";
+import { ConstructorEntry, Convention, Func, Global, Linkage, type Module, type Signature } from "../ir/module.ts";
 import { IntPredicate, Op } from "../ir/ops.ts";
 import { VOID } from "../ir/types.ts";
 import { AddressSpace } from "../support/address-space.ts";
@@ -17,8 +17,6 @@ import { offsetPointer } from "./edit.ts";
 type Phase = "init" | "fini";
 
 const ADDRESS_BYTES = 8;
-/** An entry of a list is `{ i32 priority, ptr function, ptr data }`. */
-const ENTRY_BYTES = 24;
 const DEFAULT_PRIORITY = 65535;
 
 export function lowerConstructors(module: Module, target: Target): void {
@@ -38,14 +36,17 @@ export function lowerConstructors(module: Module, target: Target): void {
 
 /** A variable for each priority. */
 function arraysOf(list: Global, phase: Phase): Global[] {
-  if (list.size % ENTRY_BYTES !== 0) {
+  if (list.size % ConstructorEntry.Bytes !== 0) {
     throw inputError(`@${list.name} must be an array of { i32, ptr, ptr }`, list.source, list.position);
   }
   const view = list.bytes && new DataView(list.bytes.buffer, list.bytes.byteOffset, list.bytes.length);
   const arrays = new Map<number, Global>();
   for (const field of list.addresses) {
-    if (field.offset % ENTRY_BYTES !== ADDRESS_BYTES) continue;
-    const priority = Math.min(view?.getUint32(field.offset - ADDRESS_BYTES, true) ?? 0, DEFAULT_PRIORITY);
+    if (field.offset % ConstructorEntry.Bytes !== ConstructorEntry.FunctionOffset) continue;
+    const priority = Math.min(
+      view?.getUint32(field.offset - ConstructorEntry.FunctionOffset, true) ?? 0,
+      DEFAULT_PRIORITY,
+    );
     let array = arrays.get(priority);
     if (array === undefined) {
       arrays.set(priority, (array = new Global(`__${phase}_array.${priority}`, AddressSpace.Global)));

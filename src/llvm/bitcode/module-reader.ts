@@ -3,7 +3,7 @@
  * where each body lies; everything is made from those when it is asked for. So a library costs little more than what is
  * taken from it.
  */
-import { Func, Global, type GlobalValue, Linkage, Module, type Parameter } from "../../ir/module.ts";
+import { Func, Global, type GlobalValue, isOverridable, Linkage, Module, type Parameter } from "../../ir/module.ts";
 import type { Value } from "../../ir/value.ts";
 import { inputError, SourceText } from "../../support/diagnostics.ts";
 import { MAX_FILE_BYTES, tooLarge } from "../../support/limits.ts";
@@ -12,7 +12,7 @@ import { hasWidePointers, numberedConvention } from "../build/conventions.ts";
 import type { FunctionBuilder } from "../build/function-builder.ts";
 import { initialiserBuilder, resolveAlias, setInitialValue, setLayout } from "../build/initialiser.ts";
 import { type IntrinsicCall, isIntrinsicName, resolveIntrinsic } from "../build/intrinsic-calls.ts";
-import { type Export, isLinkerNote, isOverridable, type LazyModule, type TypesFor } from "../build/lazy-module.ts";
+import { type Export, isLinkerNote, type LazyModule, type TypesFor } from "../build/lazy-module.ts";
 import { TypeMaker } from "../build/type-maker.ts";
 import { AttributeTable } from "./attribute-table.ts";
 import { type BitRecord, Bitstream, decodeName, Entry } from "./bitstream.ts";

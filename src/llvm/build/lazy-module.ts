@@ -25,10 +25,6 @@ export function isVisibleAlias({ name, symbol }: Export): boolean {
   return name !== symbol && (name.linkage === Linkage.External || name.linkage === Linkage.Weak);
 }
 
-export function isOverridable(linkage: Linkage): boolean {
-  return linkage === Linkage.Weak || linkage === Linkage.LinkOnce;
-}
-
 /** Gives the types to build with, once the module's own word on the width of pointers is known. */
 export type TypesFor = (widePointers: boolean) => Types;
 

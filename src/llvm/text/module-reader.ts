@@ -7,6 +7,7 @@ import {
   Func,
   Global,
   type GlobalValue,
+  isOverridable,
   Linkage,
   Module,
   type Parameter,
@@ -21,7 +22,7 @@ import { parameter } from "../build/calls.ts";
 import type { FunctionBuilder } from "../build/function-builder.ts";
 import { initialiserBuilder, resolveAlias, setInitialValue, setLayout } from "../build/initialiser.ts";
 import { isIntrinsicName } from "../build/intrinsic-calls.ts";
-import { type Export, isLinkerNote, isOverridable, type LazyModule } from "../build/lazy-module.ts";
+import { type Export, isLinkerNote, type LazyModule } from "../build/lazy-module.ts";
 import { readAlignment, readConvention, readFunctionAttribute, readValueAttributes } from "./attributes.ts";
 import { BodyReader, UNNAMED } from "./body-reader.ts";
 import { Lexer } from "./lexer.ts";

@@ -1,13 +1,10 @@
 /** Cases of instruction selection that random programs do not reach. */
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { compile } from "../../../src/api/index.ts";
-import { isOnPath } from "../../../tools/support/command.ts";
-import { needs, tool } from "../../object/llvm.ts";
+import { needs, scratchFolder, tool } from "../../object/llvm.ts";
 import { agreesWithInterpreter, INPUT, ITEMS, kernel, listing, outputOf, repeat } from "./harness.ts";
 
 test("a uniform, negative distance from a pointer that looks like an index stays out of the buffer descriptor", () => {
@@ -69,39 +66,30 @@ test("a result too large for registers comes back from a call through a pointer"
   agreesWithInterpreter(kernel(body, { rest: CALLEE }), { chips: ["tahiti", "gfx900", "gfx1201"] });
 });
 
-test(
-  "large results and byval copies lie where llc has them",
-  { skip: !isOnPath("llc-22") || !isOnPath("ld.lld-22") },
-  () => {
-    const triple = "amdgcn-amd-amdhsa";
-    const caller = kernel(CALLER, {
-      rest: `declare hidden ${RESULT} @callee(${PARAMETERS})`,
-      attributes: '"amdgpu-flat-work-group-size"="1,256"',
-    });
-    const whole = kernel(CALLER, { rest: CALLEE });
-    const callee = whole.slice(0, whole.indexOf("define amdgpu_kernel"));
-    const expected = INPUT.slice(0, ITEMS).map((x) => 301 + (x & 0xffff) + (x & 0xff));
-    const ours = (source, cpu) => compile(source, { cpu, triple, verify: true }).bytes;
-    const theirs = (source, cpu) =>
-      execFileSync("llc-22", [`-mtriple=${triple}`, `-mcpu=${cpu}`, "-filetype=obj"], { input: source });
-    const folder = mkdtempSync(join(tmpdir(), "skerry-"));
-    try {
-      for (const [cpu, first, second] of [
-        ["fiji", ours, theirs],
-        ["gfx1100", theirs, ours],
-      ] as const) {
-        writeFileSync(join(folder, "a.o"), first(caller, cpu));
-        writeFileSync(join(folder, "b.o"), second(callee, cpu));
-        execFileSync("ld.lld-22", ["-shared", "a.o", "b.o", "-o", "k.so"], { cwd: folder });
-        // llc's kernel declares too few registers for a function that it cannot see.
-        const options = { cpu, lenient: first === theirs };
-        assert.deepEqual(outputOf(readFileSync(join(folder, "k.so")), options), expected, cpu);
-      }
-    } finally {
-      rmSync(folder, { recursive: true });
-    }
-  },
-);
+test("large results and byval copies lie where llc has them", needs("llc-22", "ld.lld-22"), () => {
+  const triple = "amdgcn-amd-amdhsa";
+  const caller = kernel(CALLER, {
+    rest: `declare hidden ${RESULT} @callee(${PARAMETERS})`,
+    attributes: '"amdgpu-flat-work-group-size"="1,256"',
+  });
+  const whole = kernel(CALLER, { rest: CALLEE });
+  const callee = whole.slice(0, whole.indexOf("define amdgpu_kernel"));
+  const expected = INPUT.slice(0, ITEMS).map((x) => 301 + (x & 0xffff) + (x & 0xff));
+  const ours = (source, cpu) => compile(source, { cpu, triple, verify: true }).bytes;
+  const theirs = (source, cpu) => tool("llc-22", [`-mtriple=${triple}`, `-mcpu=${cpu}`, "-filetype=obj"], source);
+  const folder = scratchFolder();
+  for (const [cpu, first, second] of [
+    ["fiji", ours, theirs],
+    ["gfx1100", theirs, ours],
+  ] as const) {
+    writeFileSync(join(folder, "a.o"), first(caller, cpu));
+    writeFileSync(join(folder, "b.o"), second(callee, cpu));
+    tool("ld.lld-22", ["-shared", join(folder, "a.o"), join(folder, "b.o"), "-o", join(folder, "k.so")]);
+    // llc's kernel declares too few registers for a function that it cannot see.
+    const options = { cpu, lenient: first === theirs };
+    assert.deepEqual(outputOf(readFileSync(join(folder, "k.so")), options), expected, cpu);
+  }
+});
 
 test("a musttail call with its result on the stack is refused", () => {
   const source = `declare <40 x i32> @g()
